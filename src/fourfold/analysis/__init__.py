@@ -1,0 +1,1 @@
+"""From a source's sums to frozen results."""

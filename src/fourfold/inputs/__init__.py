@@ -1,0 +1,1 @@
+"""Files, frames, arrays and engines become checked columns. All validation is here."""

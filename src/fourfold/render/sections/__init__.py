@@ -1,0 +1,1 @@
+"""What each part of a result says, as blocks that every format can write."""

@@ -1,0 +1,1 @@
+"""The sums that every input is reduced to, and the row expressions that feed them."""
