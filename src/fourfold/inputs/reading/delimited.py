@@ -1,0 +1,108 @@
+"""CSV and its relatives."""
+
+import io
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import narwhals as nw
+import polars as pl
+
+from fourfold.inputs.reading.content import (
+    BLOCK_BYTES,
+    MOST_LINE_BYTES,
+    Content,
+    decoded,
+    line_too_long,
+    spool,
+    stream,
+)
+from fourfold.inputs.reading.dialect import detect_dialect
+from fourfold.inputs.reading.labels import BOOLEANS
+from fourfold.inputs.reading.numbers import PLAIN_NUMBER, WHOLE_NUMBER, decimal_marks
+from fourfold.inputs.reading.regularity import Extent, regular_extent
+from fourfold.inputs.reading.store import Field, Store, gather, readable
+from fourfold.inputs.reading.tidying import Tidying
+from fourfold.inputs.table import Kind
+
+
+class DelimitedStore(Store):
+    """A regular file is read where it lies; any other is first written again as one."""
+
+    def __init__(self, content: Content, name: str) -> None:
+        self.name = name
+        try:
+            self._open(content, name)
+        except UnicodeDecodeError:
+            self._open(decoded(content, name).encode(), name)
+        self.columns = self._dialect.header
+        marks = decimal_marks(cell for row in self._dialect.body for cell in row[:200])
+        if len(marks) == 1:
+            self.decimal_mark = marks.pop()
+        elif marks or self._dialect.separator != ",":
+            self.decimal_mark = None
+
+    def _open(self, content: Content, name: str) -> None:
+        with io.TextIOWrapper(stream(content), encoding="utf-8-sig", newline="") as text:
+            head = text.read(BLOCK_BYTES // 4)
+            for _ in range(10):
+                head += (line := text.readline(MOST_LINE_BYTES))
+                if len(line) == MOST_LINE_BYTES:
+                    raise line_too_long(name)
+            self._dialect = detect_dialect(head, name)
+            self._content, self._skipped = content, self._dialect.lines_above
+            extent = regular_extent(content, self._dialect)
+            if extent is None:
+                text.seek(0)
+                tidying = Tidying(text, self._dialect, name)
+                self._content, self._skipped = spool(tidying), 0
+                self.notes = tuple(tidying.notes)
+                extent = Extent(tidying.rows, blank_tail=False)
+        self._extent = extent
+
+    @property
+    def rows(self) -> int:
+        return self._extent.rows
+
+    def fetch(self, fields: Mapping[str, Field], collect: bool) -> nw.LazyFrame[Any]:
+        if not self.rows:
+            return nw.from_native(pl.LazyFrame(schema=dict.fromkeys(fields, pl.Null)))
+        likely = self._likely_types(fields)
+        # The first rows only suggest a type: one cell that does not fit fails the whole read.
+        with suppress(pl.exceptions.ComputeError):
+            scan = self._scan(fields, likely)
+            if likely and not collect:
+                gather(scan.select(pl.all().max()))
+            return nw.from_native(gather(scan).lazy() if collect else scan)
+        with readable(self.name):
+            scan = self._scan(fields, {})
+            return nw.from_native(gather(scan).lazy() if collect else scan)
+
+    def _scan(self, fields: Mapping[str, Field], types: Mapping[int, pl.DataType]) -> pl.LazyFrame:
+        scan = pl.scan_csv(
+            self._content,
+            has_header=False,
+            separator=self._dialect.separator,
+            skip_lines=self._skipped,
+            schema={str(at): types.get(at, pl.String()) for at in range(len(self.columns))},
+            n_rows=self.rows if self._extent.blank_tail else None,
+            glob=False,
+        )
+        return scan.select(pl.col(str(f.position)).alias(key) for key, f in fields.items())
+
+    def _likely_types(self, fields: Mapping[str, Field]) -> dict[int, pl.DataType]:
+        """For each column that Polars can probably parse by itself, as what."""
+        as_typed = {field.position for field in fields.values() if field.kind is Kind.KEY}
+        whole = {field.position for field in fields.values() if field.kind is not Kind.NUMBER}
+        types: dict[int, pl.DataType] = {}
+        for at in {field.position for field in fields.values()} - as_typed:
+            cells = {row[at] for row in self._dialect.body if at < len(row) and row[at]}
+            all_whole = all(re.match(WHOLE_NUMBER, cell) for cell in cells)
+            if all_whole and (at in whole or self.decimal_mark == ","):
+                types[at] = pl.Int64()
+            elif self.decimal_mark != "," and all(re.match(PLAIN_NUMBER, cell) for cell in cells):
+                types[at] = pl.Float64()
+            elif {cell.lower() for cell in cells} <= BOOLEANS:
+                types[at] = pl.Boolean()
+        return types

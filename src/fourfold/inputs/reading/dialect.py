@@ -1,0 +1,86 @@
+"""How a delimited file is laid out, judged from its first lines."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+from fourfold.errors import InputError
+from fourfold.inputs.reading.content import MOST_LINE_BYTES
+from fourfold.inputs.reading.headers import check_width
+from fourfold.inputs.reading.layout import HEAD_ROWS, Row, header_position
+
+# The comma comes last, since on a tie it is more likely a decimal mark.
+_SEPARATORS = "\t;|,"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """What the first lines tell."""
+
+    separator: str
+    lines_above: int
+    """Lines up to and including the header."""
+    header: tuple[str, ...]
+    body: tuple[Row, ...]
+    """The first rows of data."""
+
+
+def split_rows(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
+    """The cells of each row."""
+    csv.field_size_limit(max(csv.field_size_limit(), MOST_LINE_BYTES))
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def detect_dialect(head: str, name: str) -> Dialect:
+    """The dialect of a file that starts with these whole lines."""
+    lines = list(islice(io.StringIO(head, newline=""), 20 * HEAD_ROWS))
+    declared = re.match(r'"?sep=([^\w\s"]|\t)"?\W*$', lines[0], re.ASCII) if lines else None
+    if declared and declared[1].isascii():
+        lines[0] = "\n"
+    separators = declared[1] if declared and declared[1].isascii() else _SEPARATORS
+    readings = {separator: _first_rows(lines, separator) for separator in separators}
+    separator = max(readings, key=lambda each: _evenness(readings[each][0]))
+    rows, line_ends = readings[separator]
+    if not any(map(any, rows)):
+        raise empty(name)
+    check_width(max(map(len, rows)), name)
+    at = header_position(rows)
+    header, body = tuple(rows[at]), tuple(row for row in rows[at + 1 :] if any(row))
+    if _has_row_names(header, body) and "".join(lines[line_ends[at] :]).startswith('"'):
+        header = ("", *header)
+    return Dialect(separator, line_ends[at], header, body)
+
+
+def empty(name: str) -> InputError:
+    """The error for a file with nothing in it."""
+    return InputError(f"{name} is empty.", fix="check that the export finished, and save it again.")
+
+
+def _first_rows(lines: list[str], separator: str) -> tuple[list[Row], list[int]]:
+    """The first rows, and how many lines have passed at the end of each."""
+    remaining = iter(lines)
+    rows: list[Row] = []
+    line_ends = []
+    with suppress(csv.Error):
+        for row in islice(split_rows(remaining, separator), HEAD_ROWS):
+            rows.append([cell.strip() for cell in row])
+            line_ends.append(len(lines) - remaining.__length_hint__())  # type: ignore[attr-defined]
+    return rows, line_ends
+
+
+def _evenness(rows: list[Row]) -> tuple[int, bool]:
+    """How many rows share one width above 1, and whether the split leaves no loose quotes."""
+    widths = Counter(len(row) for row in rows if any(row))
+    even = max((count for width, count in widths.items() if width > 1), default=0)
+    return even, not any('"' in cell for row in rows[:20] for cell in row)
+
+
+def _has_row_names(header: Row, body: tuple[Row, ...]) -> bool:
+    """R's write.table gives each row a quoted name, and the header no cell above it."""
+    one_more = all(len(row) == len(header) + 1 for row in body)
+    return one_more and any(row[-1] for row in body) and len({row[0] for row in body}) == len(body)

@@ -1,0 +1,79 @@
+"""Columns of whatever type they were kept in, as the kind that was asked for."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import narwhals as nw
+import polars as pl
+
+from fourfold.inputs.reading.dates import parse_times
+from fourfold.inputs.reading.engines import is_engine, typed_in_engine
+from fourfold.inputs.reading.labels import BOOLEANS, parse_labels
+from fourfold.inputs.reading.numbers import CELL, given, parse_numbers, stripped
+from fourfold.inputs.reading.store import Field, gather, wrong_type
+from fourfold.inputs.table import Kind
+
+
+def typed(
+    frame: nw.LazyFrame[Any], fields: Mapping[str, Field], mark: str | None, collect: bool
+) -> tuple[nw.LazyFrame[Any], tuple[str, ...]]:
+    """The frame with each field as its kind, and notes on what was inferred."""
+    if is_engine(frame):
+        queries = {key: typed_in_engine(frame, key, field) for key, field in fields.items()}
+        notes = tuple(note for _, said in queries.values() for note in said)
+        return frame.select(**{key: query for key, (query, _) in queries.items()}), notes
+    native: pl.LazyFrame = frame.to_native()
+    before = native.collect_schema()
+    readings = {key: _reading(native, key, field, mark) for key, field in fields.items()}
+    native = native.select(**{key: reading for key, (reading, _) in readings.items()})
+    # Parsing is done once; the rest is cheap enough to leave to each query that needs it.
+    if collect and any(map(_is_text, before.values())):
+        native = gather(native).lazy()
+    floats = [key for key, dtype in native.collect_schema().items() if dtype.is_float()]
+    native = native.with_columns(pl.col(key).fill_nan(None) for key in floats)
+    return nw.from_native(native), tuple(note for _, said in readings.values() for note in said)
+
+
+def _is_text(dtype: pl.DataType) -> bool:
+    return dtype in (pl.String, pl.Categorical, pl.Enum, pl.Binary)
+
+
+def _reading(
+    frame: pl.LazyFrame, key: str, field: Field, mark: str | None
+) -> tuple[pl.Expr, tuple[str, ...]]:
+    dtype = frame.collect_schema()[key]
+    if not _is_text(dtype):
+        return _cast(pl.col(key), dtype, field), ()
+    if dtype == pl.Binary and field.kind is Kind.KEY:
+        return pl.col(key).bin.encode("hex"), ()
+    text = pl.col(key).cast(pl.String)
+    cells = frame.select(cell=text)
+    if field.kind is Kind.KEY:
+        return stripped(text), ()
+    if field.kind is Kind.LABEL:
+        return parse_labels(cells, field, mark, text)
+    if field.kind is Kind.TIME:
+        return parse_times(cells, field, mark, text)
+    others = cells.filter(~given(CELL).str.to_lowercase().is_in(sorted(BOOLEANS)))
+    if gather(others.head(1)).is_empty():
+        return (given(text).str.to_lowercase() == "true").cast(pl.Int64), ()
+    return parse_numbers(cells, field, mark, text)
+
+
+def _cast(column: pl.Expr, dtype: pl.DataType, field: Field) -> pl.Expr:
+    kind = field.kind
+    if dtype == pl.Null:
+        return column.cast(pl.String if kind is Kind.KEY else pl.Float64)
+    if dtype.is_decimal() and kind is Kind.KEY:
+        return column.cast(pl.String)
+    if dtype.is_decimal() or dtype == pl.Float16:
+        return column.cast(pl.Float64)
+    if dtype.is_numeric():
+        return column
+    if dtype == pl.Boolean and kind is not Kind.TIME:
+        return column.cast(pl.Int64) if kind is Kind.NUMBER else column
+    if dtype in (pl.Date, pl.Datetime, pl.Time) and kind is Kind.LABEL:
+        return column.cast(pl.String).str.replace(r"( 00:00:00)?\.0+$", "")
+    if dtype in (pl.Date, pl.Datetime) and kind is not Kind.NUMBER:
+        return column
+    raise wrong_type(field, dtype)

@@ -1,0 +1,74 @@
+"""Where the table is among the rows that people put around it."""
+
+import re
+from collections.abc import Sequence
+from statistics import median_low
+
+from fourfold.inputs.reading.numbers import MISSING_WORDS, looks_numeric
+
+Row = Sequence[str]
+"""The cells of one row, without stray spaces."""
+
+HEAD_ROWS = 200
+
+_SUMMARY = re.compile(r"((grand )?totals?|sum|average|mean):?", re.IGNORECASE)
+_REMARK = re.compile(r"```|#.*|\(\d+ rows?( affected)?\)|(source|notes?):.*", re.IGNORECASE)
+
+
+def header_position(rows: Sequence[Row]) -> int:
+    """Which of a table's first rows names its columns. At least one of them is not empty."""
+    used = [at for at, row in enumerate(rows) if any(row)]
+    body = [rows[at] for at in used[len(used) // 2 :]]
+    half = median_low(map(_filled, body)) / 2
+    wide = [at for at in used if _filled(rows[at]) > half] or used
+    numeric = _numeric_columns(body)
+    first_data = next(
+        (at for at in wide if any(looks_numeric(_cell(rows[at], column)) for column in numeric)), 0
+    )
+    above = [at for at in wide if at < first_data]
+    if not above:
+        return wide[0]
+    most = max(_names(rows[at]) for at in above)
+    best = [at for at in above if _names(rows[at]) == most]
+    # Details of an export end with an empty row; a row of units follows the header directly.
+    return max(at for at in best if at == best[0] or not any(rows[at - 1]))
+
+
+def _cell(row: Row, column: int) -> str:
+    return row[column] if column < len(row) else ""
+
+
+def _filled(row: Row) -> int:
+    """The first cell counts even if empty: pandas and R leave their index unnamed."""
+    return 1 + sum(map(bool, row[1:]))
+
+
+def _names(row: Row) -> int:
+    return len({row[0]} | {cell for cell in row if cell.lower() not in MISSING_WORDS})
+
+
+def _numeric_columns(body: Sequence[Row]) -> list[int]:
+    return [
+        column
+        for column in range(max(map(len, body)))
+        if 2 * sum(looks_numeric(_cell(row, column)) for row in body[:9]) > len(body[:9])
+    ]
+
+
+def is_footer(row: Row, body: Sequence[Row]) -> bool:
+    """Whether a last row is a total or a remark, unlike the first rows of the table."""
+    filled = [(column, cell) for column, cell in enumerate(row) if cell]
+    if not filled or len(body) < 2:
+        return False
+    column, first = filled[0]
+    if len(filled) == 1 and _REMARK.fullmatch(first):
+        return _filled(body[0]) > 1
+    if not _SUMMARY.fullmatch(first) or not all(looks_numeric(cell) for _, cell in filled[1:]):
+        return False
+    return len(filled) > 1 and all(_cell(other, column) != first for other in body if other != row)
+
+
+def footer_note(row: Row, name: str) -> str:
+    """The sentence that says a last row was left out."""
+    first = next(cell for cell in row if cell)
+    return f"The row {first[:40]!r} at the end of {name} was left out."

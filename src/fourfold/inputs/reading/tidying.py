@@ -1,0 +1,92 @@
+"""An irregular delimited file, written again with one whole row on each line."""
+
+import csv
+import io
+import re
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+from typing import IO
+
+from fourfold.errors import InputError, first_few, plural
+from fourfold.inputs.reading.content import MOST_LINE_BYTES, line_too_long, not_text
+from fourfold.inputs.reading.dialect import Dialect, split_rows
+from fourfold.inputs.reading.layout import footer_note, is_footer
+
+_MOST_FOOTERS = 5
+
+
+class Tidying:
+    """Iterates over the rewritten bytes; afterwards it knows the rows and what was left out."""
+
+    def __init__(self, text: IO[str], dialect: Dialect, name: str) -> None:
+        self.rows = 0
+        self.notes: list[str] = []
+        self._text = text
+        self._dialect = dialect
+        self._name = name
+        self._line = 0
+        self._named = max(at for at, cell in enumerate(dialect.header) if cell) + 1
+
+    def __iter__(self) -> Iterator[bytes]:
+        rows = (self._fitted(line, row) for line, row in self._without_footers())
+        while batch := list(islice(rows, 10_000)):
+            out = io.StringIO()
+            csv.writer(out, delimiter=self._dialect.separator).writerows(batch)
+            self.rows += len(batch)
+            yield out.getvalue().encode()
+
+    def _lines(self) -> Iterator[str]:
+        # Spaces after a closing quotation mark are harmless, but a strict reader refuses them.
+        padded = re.compile(rf'(?<=[^"]") +(?={re.escape(self._dialect.separator)}|\r?$)')
+        while line := self._text.readline(MOST_LINE_BYTES + 1):
+            self._line += 1
+            if len(line) > MOST_LINE_BYTES:
+                raise line_too_long(self._name)
+            if "\0" in line:
+                raise not_text(self._name)
+            if self._line > self._dialect.lines_above:
+                yield padded.sub("", line) if '" ' in line else line.removesuffix("\x1a")
+
+    def _data_rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row with the line it starts on, leaving out empty rows and repeats of the header."""
+        header = list(self._dialect.header)
+        line = self._dialect.lines_above + 1
+        try:
+            for row in split_rows(self._lines(), self._dialect.separator, strict=True):
+                is_header = bool(row) and row[0].strip("\ufeff ") == header[0]
+                is_header = is_header and [cell.strip() for cell in row[1:]] == header[1:]
+                if not is_header and "".join(row).strip():
+                    yield line, row
+                line = self._line + 1
+        except csv.Error as error:
+            raise InputError(
+                f"Line {line:,} of {self._name} has a quotation mark that is not closed properly.",
+                fix='close it at the end of its cell, and write a mark inside a cell as "".',
+            ) from error
+
+    def _without_footers(self) -> Iterator[tuple[int, list[str]]]:
+        last: deque[tuple[int, list[str]]] = deque()
+        for numbered in self._data_rows():
+            last.append(numbered)
+            if len(last) > _MOST_FOOTERS:
+                yield last.popleft()
+        while last and is_footer(row := [c.strip() for c in last[-1][1]], self._dialect.body):
+            self.notes.append(footer_note(row, self._name))
+            last.pop()
+        yield from last
+
+    def _fitted(self, line: int, row: list[str]) -> list[str]:
+        """The row at the header's width, if only empty or unnamed cells make the difference."""
+        width = len(self._dialect.header)
+        if len(row) == width:
+            return row
+        if len(row) >= self._named and not "".join(row[width:]).strip():
+            return (row + [""] * width)[:width]
+        too_many = f"put quotation marks around any cell that holds {self._dialect.separator!r}."
+        raise InputError(
+            f"Line {line:,} of {self._name} has {plural(len(row), 'cell')}, "
+            f"but the header has {width:,}.",
+            found=first_few(row, 8),
+            fix=too_many if len(row) > width else "complete or remove it; the file may be cut off.",
+        )
