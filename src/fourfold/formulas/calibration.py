@@ -1,0 +1,1 @@
+"""Metrics of whether probabilities mean what they say."""

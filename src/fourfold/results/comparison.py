@@ -1,0 +1,70 @@
+"""Several models, measured on the same rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from fourfold.results.estimate import Label
+from fourfold.results.findings import Finding, Status
+from fourfold.results.report import About, ReportResult, Requirement, Task
+
+Verdict = Literal["better", "worse", "not proven"]
+
+
+@dataclass(frozen=True)
+class Difference:
+    model: str
+    against: str
+    metric: str
+    value: float
+    """model - against."""
+    low: float
+    high: float
+    p_value: float
+    """With Holm's correction across the models."""
+    verdict: Verdict
+    better: Literal["higher", "lower"] = "higher"
+    method: str = ""
+    rows_needed: int | None = None
+    """If not proven: about how many more rows would settle a true difference of this size."""
+
+
+@dataclass(frozen=True)
+class Budget:
+    """What each model catches when all may flag the same number of rows."""
+
+    rows: int
+    caught: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Reversal:
+    """A slice where the leading model does worse than another."""
+
+    column: str
+    value: Label
+    rows: int
+    difference: Difference
+
+
+@dataclass(frozen=True)
+class ComparisonResult:
+    task: Task
+    rows: int
+    about: About
+    models: Mapping[str, ReportResult]
+    verdict: Verdict
+    """Of `challenger` against the first model, on `decided_by`."""
+    challenger: str
+    """Of the models after the first, the one that does best."""
+    decided_by: str
+    winner: str | None
+    differences: tuple[Difference, ...]
+    footing: str | None = None
+    """How the models were put on an equal footing for their cost."""
+    budget: Budget | None = None
+    reversals: tuple[Reversal, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    checks: Mapping[str, Status] = field(default_factory=dict)
+    not_checked: Mapping[str, str] = field(default_factory=dict)
+    requirements: tuple[Requirement, ...] = ()

@@ -1,0 +1,18 @@
+"""What a check found."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Severity = Literal["note", "warning", "critical"]
+Status = Literal["raised", "passed", "not checked"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    severity: Severity
+    message: str
+    """One sentence, with the user's own numbers."""
+    fix: str
+    ask_for: str
+    """The artefact that would settle the matter."""

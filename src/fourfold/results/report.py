@@ -1,0 +1,102 @@
+"""A whole report on one model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from fourfold.results.calibration import Calibration
+from fourfold.results.classification import (
+    Average,
+    Balance,
+    ClassRow,
+    Curves,
+    FourCounts,
+    Mixup,
+    SweepRow,
+    TopRow,
+)
+from fourfold.results.decision import Decision
+from fourfold.results.estimate import Estimate, Label
+from fourfold.results.findings import Finding, Status
+from fourfold.results.folds import Folds
+from fourfold.results.hygiene import Hygiene
+from fourfold.results.regression import RegressionDetail, WorstRow
+from fourfold.results.slices import Drift, Gap, Slice, SliceSearch
+
+Task = Literal["binary", "multiclass", "regression", "graded"]
+
+
+@dataclass(frozen=True)
+class About:
+    """What was evaluated, and how."""
+
+    version: str
+    level: float
+    seed: int
+    data: str | None = None
+    """The file's name."""
+    truth: str = "truth"
+    model: str = "model"
+    id_name: str | None = None
+    notes: tuple[str, ...] = ()
+    """What was inferred or left out, for the first screen."""
+    left_out: int = 0
+    from_labels: bool = False
+    """The counts come from predicted labels, not from a cut of the scores."""
+    output_range: tuple[float, float] | None = None
+    """The lowest and highest score or predicted number; None for labels alone."""
+    weighted: bool = False
+    resampled: tuple[str, ...] = ("rows",)
+    """What the intervals treat as independent: `rows`, `clusters`, `stretches of time`."""
+    currency: str | None = None
+    title: str | None = None
+    positive_name: str | None = None
+    command: str | None = None
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """One condition of a release gate, and how it fared."""
+
+    requirement: str
+    met: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class ReportResult:
+    task: Task
+    rows: int
+    about: About
+    headline: str
+    metrics: Mapping[str, Estimate]
+    threshold: float | None = None
+    counts: FourCounts | None = None
+    balance: Balance | None = None
+    sweep: tuple[SweepRow, ...] = ()
+    top: tuple[TopRow, ...] = ()
+    curves: Curves | None = None
+    certain_and_wrong: int = 0
+    """Rows that gave their true class a probability of exactly 0."""
+    decision: Decision | None = None
+    calibration: Calibration | None = None
+    classes: tuple[Label, ...] = ()
+    confusion: tuple[tuple[float, ...], ...] = ()
+    per_class: tuple[ClassRow, ...] = ()
+    averages: Mapping[str, Average] = field(default_factory=dict)
+    """`macro` and `weighted`."""
+    mixups: tuple[Mixup, ...] = ()
+    worst_rows: tuple[WorstRow, ...] = ()
+    regression: RegressionDetail | None = None
+    slices: tuple[Slice, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+    slice_search: SliceSearch | None = None
+    periods: tuple[Slice, ...] = ()
+    drift: Drift | None = None
+    folds: Folds | None = None
+    hygiene: Hygiene | None = None
+    findings: tuple[Finding, ...] = ()
+    checks: Mapping[str, Status] = field(default_factory=dict)
+    not_checked: Mapping[str, str] = field(default_factory=dict)
+    """What each check that could not run needs."""
+    requirements: tuple[Requirement, ...] = ()

@@ -1,0 +1,56 @@
+"""Whole results as JSON documents, which every later version can open."""
+
+from importlib import import_module
+from typing import Any
+
+from fourfold.errors import InputError
+from fourfold.results.codec import decode, encode
+
+FORMAT = 1
+
+# Each kind's result class lives in the module of this package that has the kind's name.
+KINDS = {
+    "report": "ReportResult",
+    "comparison": "ComparisonResult",
+    "audit": "AuditResult",
+    "advice": "AdviceResult",
+    "impact": "ImpactResult",
+}
+
+
+def kind_of(result: object) -> str:
+    return type(result).__module__.rpartition(".")[2]
+
+
+def to_document(result: object) -> dict[str, Any]:
+    document = {"format": FORMAT, "kind": kind_of(result), **encode(result)}
+    if document["kind"] == "comparison":  # so that each model's report can be saved by itself
+        models = document["models"].items()
+        document["models"] = {
+            name: {"format": FORMAT, "kind": "report", **one} for name, one in models
+        }
+    return document
+
+
+def is_document(saved: Any) -> bool:
+    return (
+        isinstance(saved, dict)
+        and type(saved.get("format")) is int
+        and isinstance(saved.get("kind"), str)
+    )
+
+
+def from_document(saved: Any, name: str) -> Any:
+    if not is_document(saved):
+        raise InputError(
+            f"{name} is not a result saved by fourfold.", fix="pass a file made with -o NAME.json."
+        )
+    if saved["format"] > FORMAT or saved["kind"] not in KINDS:
+        raise InputError(
+            f"{name} was saved by a later version of fourfold.", fix="upgrade fourfold."
+        )
+    shape = getattr(import_module(f"fourfold.results.{saved['kind']}"), KINDS[saved["kind"]])
+    try:
+        return decode(shape, saved)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} is damaged.", found=str(error), fix="save it again.") from None

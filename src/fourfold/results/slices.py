@@ -1,0 +1,63 @@
+"""Results for parts of the data: slices and periods."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from fourfold.results.classification import FourCounts
+from fourfold.results.estimate import Estimate, Label
+
+
+@dataclass(frozen=True)
+class Slice:
+    column: str
+    value: Label
+    rows: int
+    counts: FourCounts | None
+    metrics: Mapping[str, Estimate]
+    too_small: bool
+    """Too few rows to judge."""
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The widest difference in one rate between two slices of a column."""
+
+    column: str
+    metric: str
+    highest: Label
+    lowest: Label
+    difference: Estimate
+    """Its interval is widened for having picked the two extremes."""
+
+
+@dataclass(frozen=True)
+class WeakSlice:
+    """A slice that does worse than the other rows, beyond what the search could find by luck."""
+
+    name: str
+    rows: int
+    metric: str
+    value: float
+    elsewhere: float
+    p_value: float
+    """Corrected for every slice and metric that was tried."""
+
+
+@dataclass(frozen=True)
+class SliceSearch:
+    columns: tuple[str, ...]
+    tried: int
+    weak: tuple[WeakSlice, ...]
+
+
+@dataclass(frozen=True)
+class Drift:
+    """The clearest change for the worse in the headline, late rows against early ones."""
+
+    metric: str
+    early: str
+    late: str
+    before: float
+    after: float
+    p_value: float
+    """Corrected for the comparisons tried."""
