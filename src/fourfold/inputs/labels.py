@@ -1,0 +1,123 @@
+"""Class labels: when two spellings are one class, and which class a column is named after."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import narwhals as nw
+
+from fourfold.results.estimate import Label
+
+_SIDES = dict.fromkeys(["1", "true", "yes", "y", "t"], True) | dict.fromkeys(
+    ["0", "-1", "false", "no", "n", "f"], False
+)
+_SCORE_WORDS = {"p", "pr", "pred", "predict", "prediction", "prob", "proba", "probability", "class"}
+
+
+def plain_label(value: Any) -> Label:
+    """A label as a plain Python value; 1.0 is 1."""
+    value = value.item() if hasattr(value, "item") else value
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value if isinstance(value, bool | int | float) else str(value).strip()
+
+
+def spelling(value: Any, keep_case: bool = False) -> str:
+    """Equal for labels of one class."""
+    text = re.sub(r"^(-?\d+)\.0+$", r"\1", str(plain_label(value)))
+    return text if keep_case else text.casefold()
+
+
+def side(value: Any) -> bool | None:
+    """Whether a label conventionally means positive; None if it has no such meaning."""
+    return _SIDES.get(spelling(value))
+
+
+def conventional(labels: Iterable[Any]) -> bool:
+    """Whether these are one or both of a pair such as 0/1, -1/1, true/false or yes/no."""
+    sides = [_SIDES.get(text) for text in {spelling(label) for label in labels}]
+    return None not in sides and len(set(sides)) == len(sides)
+
+
+@dataclass(frozen=True)
+class Classes:
+    labels: tuple[Label, ...]
+    codes: Mapping[str, int]
+    """By spelling."""
+    keep_case: bool
+    merged: tuple[tuple[Label, Label], ...]
+    """Spellings that were taken as one class, for a note."""
+
+    @classmethod
+    def of(cls, seen: Sequence[Any], declared: Sequence[Any] = ()) -> "Classes":
+        """Declared classes in their order, then the others, sorted. The first spelling is shown."""
+        # Among more than a few single characters, as in handwriting, `a` and `A` are two classes.
+        letters = {text for label in seen if len(text := spelling(label, keep_case=True)) == 1}
+        keep_case = _case_matters(declared) or (len(letters) > 20 and _case_matters(letters))
+        shown: dict[str, Label] = {}
+        merged = []
+        for label in map(plain_label, [*declared, *seen]):
+            first = shown.setdefault(spelling(label, keep_case), label)
+            if isinstance(label, str) and isinstance(first, str) and label != first:
+                merged.append((label, first))
+        known = len({spelling(label, keep_case) for label in declared})
+        order = list(shown)[:known] + sorted(list(shown)[known:], key=_natural)
+        codes = {text: code for code, text in enumerate(order)}
+        return cls(
+            tuple(shown[text] for text in order), codes, keep_case, tuple(dict.fromkeys(merged))
+        )
+
+    def code(self, value: Any) -> int | None:
+        return self.codes.get(spelling(value, self.keep_case))
+
+    def coded(self, key: str, values: Sequence[Any]) -> nw.Expr:
+        """The column's class codes, given its distinct values."""
+        codes = [self.code(value) for value in values]
+        if all(
+            type(value) is int and value == code for value, code in zip(values, codes, strict=True)
+        ):
+            return nw.col(key).cast(nw.Int32)
+        if isinstance(values[0], bool):
+            known = dict(zip(values, codes, strict=True))
+            otherwise = nw.when(~nw.col(key)).then(known.get(False, 0))
+            return nw.when(nw.col(key)).then(known.get(True, 0)).otherwise(otherwise).cast(nw.Int32)
+        return nw.col(key).replace_strict(values, codes, default=None, return_dtype=nw.Int32)
+
+    def named_by(self, column: str | None) -> int | None:
+        """The class that a score column is named after, as in `Class1` or `.pred_good`."""
+        if column is None:
+            return None
+        if (code := self.code(column)) is not None:
+            return code
+        spans = list(re.finditer(r"-?\d+|[^\W\d_]+", column))
+        words = [span.group().casefold() for span in spans]
+        for length in range(len(spans), 0, -1):  # the longest wins: `not_fraud` before `fraud`
+            for start in range(len(spans) - length + 1):
+                text = column[spans[start].start() : spans[start + length - 1].end()]
+                tries = (
+                    text,
+                    text.replace("_", " "),
+                    text.replace("_", "-"),
+                    text.replace(".", " "),
+                )
+                code = next((found for found in map(self.code, tries) if found is not None), None)
+                rest = {*words[:start], *words[start + length :]}
+                if code is not None and not rest & {"not", "non", "no"}:
+                    # In `model_2` or `score_1` the number is more likely a model's than a class's.
+                    numbered = text.lstrip("-").isdigit() and not rest & _SCORE_WORDS
+                    return None if numbered and len(self.labels) == 2 else code
+        return None
+
+
+def _case_matters(labels: Iterable[Any]) -> bool:
+    texts = {spelling(label, keep_case=True) for label in labels}
+    return len({text.casefold() for text in texts}) < len(texts)
+
+
+def _natural(text: str) -> tuple[int, float, list[Any]]:
+    """Numbers by value, then text with its numbers by value: `class 2` before `class 10`."""
+    if re.fullmatch(r"-?\d+(\.\d+)?", text):
+        return 0, float(text), [text]
+    parts = re.split(r"([0-9]{1,18})", text)
+    return 1, 0.0, [int(part) if place % 2 else part for place, part in enumerate(parts)]

@@ -1,0 +1,215 @@
+"""The back end for rows held in memory: NumPy."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from math import prod
+
+import numpy as np
+
+from fourfold.tally.ordering import pack, tally_scores
+from fourfold.tally.rows import Array, Column, Expr
+from fourfold.tally.table import Tally, ones, row_sums
+
+# Expressions are evaluated a block at a time, so their temporary arrays stay in the cache.
+BLOCK = 1 << 15
+
+
+@dataclass(frozen=True, eq=False)
+class ArrayRows:
+    """Columns by name, or one block of their rows."""
+
+    column: Callable[[str], Array]
+    block: slice = field(default_factory=lambda: slice(None))
+
+    def __getitem__(self, name: str) -> Column:
+        return self.column(name)[self.block]
+
+    def abs(self, values: Column) -> Column:
+        return np.abs(values)
+
+    def log(self, values: Column) -> Column:
+        return np.log(values)
+
+    def exp(self, values: Column) -> Column:
+        return np.exp(values)
+
+    def clip(self, values: Column, low: float, high: float) -> Column:
+        return np.clip(values, low, high)
+
+    def where(self, condition: Column, then: Column, otherwise: Column) -> Column:
+        return np.where(condition, then, otherwise)
+
+    def number(self, values: Column) -> Column:
+        return np.asarray(values, dtype=float)
+
+    def floor(self, values: Column) -> Column:
+        return np.floor(values).astype(np.int64)
+
+    def bin(self, values: Column, edges: Sequence[float] | Array) -> Column:
+        if len(edges) > 200:
+            return np.searchsorted(edges, values, side="right")
+        # A binary search mispredicts its branches; plain comparisons are vectorised.
+        passed = np.zeros(len(values), dtype=np.uint8)
+        for edge in edges:
+            passed += (values >= edge).view(np.uint8)
+        return passed.astype(np.intp)
+
+    def lookup(self, codes: Column, table: Sequence[float] | Array) -> Column:
+        return np.take(table, codes)
+
+
+@dataclass(frozen=True, eq=False)
+class ArraySource:
+    """A column may be given as a function, which is called when it is first needed."""
+
+    columns: dict[str, Array | Callable[[], Array]]
+    length: int
+    exact: bool = True
+
+    @property
+    def weighted(self) -> bool:
+        return "weight" in self.columns
+
+    def column(self, name: str) -> Array:
+        values = self.columns[name]
+        if callable(values):
+            values = self.columns[name] = values()
+        return values
+
+    def evaluate(self, expr: Expr) -> Array:
+        """An expression's value on every row."""
+        blocks = self._blocks(BLOCK)
+        first = next(blocks)
+        head = np.asarray(expr(first))
+        if self.length <= BLOCK:
+            return head
+        if head.base is not None:  # a view, so a plain column that needs no copy
+            return np.asarray(expr(ArrayRows(self.column)))
+        values = np.empty(self.length, dtype=head.dtype)
+        values[first.block] = head
+        for rows in blocks:
+            values[rows.block] = expr(rows)
+        return values
+
+    def reduce(
+        self,
+        keys: Mapping[str, Expr],
+        sums: Mapping[str, Expr] | None = None,
+        most: Mapping[str, Expr] | None = None,
+    ) -> Tally:
+        sums, most = sums or {}, most or {}
+        with np.errstate(all="ignore"):
+            values = {name: self.evaluate(key) for name, key in keys.items()}
+            if self.length and all(key.dtype.kind in "biu" for key in values.values()):
+                ranges = [range(int(key.min()), int(key.max()) + 1) for key in values.values()]
+                if prod(map(len, ranges)) <= max(4 * self.length, BLOCK):
+                    return self._count(values, ranges, sums, most)
+            return self._sort(values, sums, most)
+
+    def largest(self, by: Expr, count: int, show: Mapping[str, Expr]) -> dict[str, Array]:
+        values = self.evaluate(by)
+        kth = max(self.length - count, 0)
+        candidates = np.flatnonzero(values >= np.partition(values, kth)[kth])
+        best = self._taken(candidates[np.argsort(-values[candidates], kind="stable")[:count]])
+        return {name: best.evaluate(expr) for name, expr in show.items()}
+
+    def where(self, condition: Expr) -> "ArraySource":
+        return self._taken(np.flatnonzero(self.evaluate(condition)))
+
+    def assign(self, columns: Mapping[str, Expr]) -> "ArraySource":
+        shared = {name: self._later(name, slice(None)) for name in self.columns}
+        added = {name: self.evaluate(expr) for name, expr in columns.items()}
+        return ArraySource({**shared, **added}, self.length, self.exact)
+
+    def _taken(self, places: Array) -> "ArraySource":
+        columns = {name: self._later(name, places) for name in self.columns}
+        return ArraySource({**columns}, len(places), self.exact)
+
+    def _later(self, name: str, places: Array | slice) -> Callable[[], Array]:
+        return lambda: self.column(name)[places]
+
+    def _blocks(self, size: int) -> Iterator[ArrayRows]:
+        for start in range(0, max(self.length, 1), size):
+            yield ArrayRows(self.column, slice(start, start + size))
+
+    def _count(
+        self,
+        keys: Mapping[str, Array],
+        ranges: Sequence[range],
+        sums: Mapping[str, Expr],
+        most: Mapping[str, Expr],
+    ) -> Tally:
+        """Group by small integer keys, in a dense table."""
+        size = prod(map(len, ranges))
+        names = [*(["weight", "squares"] if self.weighted else []), *sums]
+        totals = {name: np.zeros(size) for name in names}
+        maxima = {name: np.full(size, -np.inf) for name in most}
+        counts = np.zeros(size, dtype=np.int64)
+        for rows in self._blocks(max(BLOCK, 4 * size)):
+            length = min(rows.block.stop, self.length) - rows.block.start
+            place = _places([key[rows.block] for key in keys.values()], ranges) if keys else None
+            counts += length if place is None else np.bincount(place, minlength=size)
+            for name, values in self._terms(rows, sums):
+                totals[name] += values.sum() if place is None else np.bincount(place, values, size)
+            for name, expr in most.items():
+                if place is None:
+                    maxima[name] = np.maximum(maxima[name], expr(rows).max())
+                else:
+                    np.maximum.at(maxima[name], place, expr(rows))
+        used = np.flatnonzero(counts)
+        found = np.unravel_index(used, [len(span) for span in ranges]) if keys else ()
+        return Tally(
+            {
+                name: (index + span.start).astype(bool if key.dtype == bool else np.int64)
+                for (name, key), index, span in zip(keys.items(), found, ranges, strict=True)
+            },
+            {**row_sums(counts[used]), **{name: total[used] for name, total in totals.items()}},
+            {name: values[used] for name, values in maxima.items()},
+        )
+
+    def _terms(self, rows: ArrayRows, sums: Mapping[str, Expr]) -> Iterator[tuple[str, Array]]:
+        if not self.weighted:
+            yield from ((name, expr(rows)) for name, expr in sums.items())
+            return
+        weight = rows["weight"]
+        yield from (("weight", weight), ("squares", weight * weight))
+        yield from ((name, expr(rows) * weight) for name, expr in sums.items())
+
+    def _sort(
+        self, keys: Mapping[str, Array], sums: Mapping[str, Expr], most: Mapping[str, Expr]
+    ) -> Tally:
+        """Group by a float key, or by integer keys with too many combinations for a table."""
+        columns = list(keys.values())
+        scored = [key.dtype.kind for key in columns[-2:]] == ["f", "b"]
+        if scored and len(keys) == 2 and not (sums or most or self.weighted):
+            tally = tally_scores(*columns)
+            return Tally(dict(zip(keys, tally.keys.values(), strict=True)), tally.sums)
+        if scored:
+            columns[-2:] = [pack(*columns[-2:]).keys]
+        order = np.argsort(columns[-1]) if columns else np.arange(self.length)
+        for key in reversed(columns[:-1]):
+            # A stable sort of 16-bit keys is a radix sort.
+            small = self.length and key.min() >= 0 and key.max() < 1 << 16 and key.dtype.kind != "f"
+            order = order[
+                np.argsort((key.astype(np.uint16) if small else key)[order], kind="stable")
+            ]
+        weight = self.column("weight")[order] if self.weighted else None
+        terms = {name: self.evaluate(expr)[order] for name, expr in sums.items()}
+        if weight is not None:
+            terms = {name: values * weight for name, values in terms.items()}
+        return Tally(
+            {name: key[order] for name, key in keys.items()},
+            {**row_sums(ones(self.length), weight), **terms},
+            {name: self.evaluate(expr)[order] for name, expr in most.items()},
+        ).merge_runs()
+
+
+def _places(keys: Sequence[Array], ranges: Sequence[range]) -> Array:
+    """Each row's position in a dense table with one axis for each key."""
+    place = keys[0].astype(np.intp)
+    place -= ranges[0].start
+    for key, span in zip(keys[1:], ranges[1:], strict=True):
+        place *= len(span)
+        place += key
+        place -= span.start
+    return place

@@ -1,0 +1,209 @@
+"""Which data plays which role, and the columns that must be read for it."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+
+from fourfold.errors import InputError, first_few, nearest
+from fourfold.inputs.costs import Costs
+from fourfold.inputs.table import Kind, Request, Table
+
+MOST_SEARCHED_COLUMNS = 200
+
+_TRUTH_NAMES = "truth label target y y_true actual outcome class observed true ground_truth"
+_SCORE_NAMES = "score probability proba prob y_score y_prob y_proba risk"
+_PREDICTION_NAMES = "prediction predicted pred y_pred y_hat forecast"
+
+
+@dataclass(frozen=True, eq=False)
+class Outputs:
+    """What one model put out. Each is a column's name or the values themselves."""
+
+    name: str | None = None
+    score: Any = None
+    prediction: Any = None
+    grade: Any = None
+    part: int | None = None
+    """Of several files side by side, the one that holds this model."""
+
+
+@dataclass(frozen=True, eq=False)
+class Roles:
+    models: tuple[Outputs, ...]
+    truth: Any = None
+    weight: Any = None
+    by: Any = None
+    cluster: Any = None
+    time: Any = None
+    id: Any = None
+    split: Any = None
+    fold: Any = None
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """The columns to read, under the keys that the checked frame will use."""
+
+    requests: Mapping[str, Request]
+    scores: tuple[Mapping[str, str | None], ...]
+    """For each model, its score columns' keys, each with its name if it has one."""
+    features: Mapping[str, str | None]
+    """The keys of the `by` columns, each with the name it was given in a mapping."""
+    searched: tuple[str, ...]
+    """Those of them that `by="auto"` added."""
+
+
+def plan(table: Table, roles: Roles, costs: Costs | None) -> Plan:
+    _check_complete(table, roles)
+    kinds = {"weight": Kind.NUMBER, "cluster": Kind.KEY, "time": Kind.TIME, "id": Kind.KEY}
+    kinds |= dict.fromkeys(["truth", "split", "fold"], Kind.LABEL)
+    first = roles.models[0].part
+    requests = {
+        role: Request(getattr(roles, role), kind, role)
+        for role, kind in kinds.items()
+        if getattr(roles, role) is not None
+    }
+    for name, price in (costs.per_row if costs else {}).items():
+        requests[f"price_{name}"] = Request(price, Kind.NUMBER, f"{name} cost")
+    scores = []
+    for number, model in enumerate(roles.models):
+        columns = _score_columns(model.score)
+        scores.append({f"score{number}_{i}": name for i, (name, _) in enumerate(columns)})
+        for key, (_, value) in zip(scores[-1], columns, strict=True):
+            requests[key] = Request(value, Kind.NUMBER, "score", model.part)
+        for role in ("prediction", "grade"):
+            if (value := getattr(model, role)) is not None:
+                requests[f"{role}{number}"] = Request(value, Kind.LABEL, role, model.part)
+        if model.part != first and isinstance(roles.truth, str) and model.part is not None:
+            if _has(getattr(table, "part_columns")[model.part], roles.truth):  # noqa: B009
+                requests[f"truth{number}"] = Request(roles.truth, Kind.LABEL, "truth", model.part)
+    features: dict[str, str | None] = {}
+    searched = []
+    for name, value in _by_columns(table, roles.by):
+        auto = isinstance(value, str) and value == "auto" and "auto" not in table.columns
+        for column in _other_columns(table, requests, roles) if auto else [value]:
+            key = f"by{len(features)}"
+            requests[key], features[key] = Request(column, Kind.LABEL, "by"), name
+            searched += [key] if auto else []
+    return Plan(requests, tuple(scores), features, tuple(searched))
+
+
+def are_names(value: Any) -> bool:
+    """Whether this is a list of column names."""
+    listed = isinstance(value, list | tuple) and len(value) > 0
+    return listed and isinstance(value[0], str) and all(isinstance(item, str) for item in value)
+
+
+def _has(columns: Sequence[str], name: str) -> bool:
+    return name.strip().casefold() in {column.strip().casefold() for column in columns}
+
+
+def _score_columns(score: Any) -> list[tuple[str | None, Any]]:
+    """One (name, column) for a plain score, and one for each class otherwise."""
+    if score is None:
+        return []
+    if isinstance(score, str):
+        return [(score, score)]
+    if isinstance(score, Mapping):
+        return [(str(label), value) for label, value in score.items()]
+    if are_names(score) and not all(item.replace(".", "", 1).isdigit() for item in score[:1000]):
+        return [(name, name) for name in score]
+    frame = nw.from_native(score, eager_only=True, pass_through=True)
+    if isinstance(frame, nw.DataFrame):
+        return [(str(column.name), column.to_native()) for column in frame.iter_columns()]
+    nested = isinstance(score, list | tuple) and len(score) > 0 and np.ndim(score[0]) == 1
+    if nested and len(set(map(len, score))) > 1:
+        raise InputError(
+            "The rows of score differ in length.", fix="give one value for each class."
+        )
+    if nested or getattr(score, "ndim", 1) == 2:
+        return [(None, values) for values in np.ascontiguousarray(np.asarray(score).T)]
+    name = getattr(score, "name", None)
+    return [(name if isinstance(name, str) else None, score)]
+
+
+def _by_columns(table: Table, by: Any) -> list[tuple[str | None, Any]]:
+    if by is None or (isinstance(by, list | tuple) and not by):
+        return []
+    if isinstance(by, Mapping):
+        return [(str(name), value) for name, value in by.items()]
+    frame = nw.from_native(by, eager_only=True, pass_through=True)
+    if isinstance(frame, nw.DataFrame):
+        return [(str(column.name), column.to_native()) for column in frame.iter_columns()]
+    if isinstance(by, list | tuple):
+        named = are_names(by) and len(set(by)) == len(by) <= len(table.columns) + 1
+        if (named and table.columns) or np.ndim(by[0]) == 1:
+            return [(None, value) for value in by]
+    return [(None, by)]
+
+
+def _other_columns(table: Table, requests: Mapping[str, Request], roles: Roles) -> list[str]:
+    """The columns with no role. A price or a date is still worth slicing by."""
+    used = [
+        request.value
+        for key, request in requests.items()
+        if isinstance(request.value, str) and not key.startswith("price_")
+    ]
+    used += [name for name in _listed(roles.by) if isinstance(name, str)]
+    others = [name for name in table.columns if name.strip() and not _has(used, name)]
+    others = [name for name in others if table.columns.count(name) == 1]
+    if len(others) > MOST_SEARCHED_COLUMNS:
+        raise InputError(
+            f"--by auto searches at most {MOST_SEARCHED_COLUMNS} columns.",
+            found=f"{len(others):,} other columns",
+            fix="name the columns that matter with --by, once for each.",
+        )
+    return others
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if are_names(value) else [value]
+
+
+def _check_complete(table: Table, roles: Roles) -> None:
+    graded = any(model.grade is not None for model in roles.models)
+    predicted = [model.score is not None or model.prediction is not None for model in roles.models]
+    if graded and (any(predicted) or roles.truth is not None):
+        raise InputError(
+            "--grade is for items that are already graded, so it takes no truth or predictions.",
+            fix="give either --grade, or --truth with --score or --prediction.",
+        )
+    if graded or (roles.truth is not None and all(predicted)):
+        return
+    lacking = ["the truth"] * (roles.truth is None) + ["the model's output"] * (not all(predicted))
+    problem = f"Say which column holds {' and which holds '.join(lacking)}."
+    if not table.columns:
+        raise InputError(problem, fix="pass truth=, and score= or prediction=.")
+    raise InputError(
+        problem,
+        found=f"columns {first_few(table.columns, 40)}",
+        fix=f"try {_suggest(table, roles)}",
+    )
+
+
+def _suggest(table: Table, roles: Roles) -> str:
+    """A command to try, from the columns' names alone."""
+
+    def guess(names: str, among: Sequence[str]) -> str | None:
+        exact = (column for name in names.split() for column in among if _has([column], name))
+        partial = (
+            column
+            for name in names.split()
+            for column in among
+            if len(name) > 3 and name in column.lower()
+        )
+        return next(exact, None) or next(partial, None)
+
+    score = guess(_SCORE_NAMES, table.columns)
+    output = score or guess(_PREDICTION_NAMES, table.columns) or table.columns[-1]
+    rest = [column for column in table.columns if column != output] or [output]
+    named_like_file = nearest((table.name or "").rsplit(".", 1)[0], rest)
+    truth = roles.truth if isinstance(roles.truth, str) else guess(_TRUTH_NAMES, rest)
+    truth = truth or next(iter(named_like_file), rest[-1])
+    path = str(table.paths[0]) if len(table.paths) == 1 else "FILE"
+    role = "--score" if score else "--prediction"
+    return shlex.join(["fourfold", "report", path, "--truth", truth, role, output])

@@ -1,0 +1,157 @@
+"""A first scan that finds what the columns hold, and the rows that cannot be used."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import narwhals as nw
+
+from fourfold.errors import InputError, first_few, plural
+from fourfold.inputs.engine import collect
+
+Frame = nw.LazyFrame[Any]
+
+# Enough rows to see at once that a column is continuous, without scanning all of it.
+_GLANCE = 50_000
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What one column holds."""
+
+    dtype: nw.dtypes.DType
+    missing: int
+    low: float = math.nan
+    high: float = math.nan
+    fractional: bool = False
+
+    @property
+    def numeric(self) -> bool:
+        return self.dtype.is_numeric()
+
+    @property
+    def probabilities(self) -> bool:
+        return self.low >= 0 and self.high <= 1
+
+    @property
+    def finite(self) -> bool:
+        return not (math.isinf(self.low) or math.isinf(self.high))
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """A frame, with what its columns hold and what the user calls them."""
+
+    frame: Frame
+    rows: int
+    contents: Mapping[str, Contents]
+    names: Mapping[str, str]
+
+    def filter(self, keep: nw.Expr) -> "Survey":
+        return survey(self.frame.filter(keep), self.contents, self.names)
+
+    def refuse(self, key: str, bad: nw.Expr, problem: str, fix: str) -> InputError:
+        """The error for some rows of a column; `problem` ends where their count goes."""
+        rows = self.frame.filter(bad).select("row")
+        count = collect(rows.select(nw.len())).item()
+        first = sorted(collect(rows.top_k(6, by="row", reverse=True))["row"].to_list())
+        return InputError(
+            f"Column {self.names[key]!r} {problem} in {plural(count, 'row')}.",
+            found=f"{'first at rows' if count > 1 else 'at row'} {first_few(first)} of the data",
+            fix=fix,
+        )
+
+    def values(self, key: str, most: int) -> dict[Any, int] | None:
+        """The column's distinct values with their rows, or None if there are more than `most`."""
+        present = self.frame.select(key).drop_nulls()
+        for frame in [present.head(_GLANCE), present] if self.rows > _GLANCE else [present]:
+            found = collect(frame.group_by(key).agg(nw.len().alias("_rows")).head(most + 1))
+            if len(found) > most:
+                return None
+        return dict(found.sort(key).rows())
+
+    def labels(self, key: str, most: int) -> list[Any] | None:
+        """The distinct values, commonest first. Plain 0 and 1 need no scan."""
+        held = self.contents[key]
+        if held.dtype == nw.Boolean or (held.high - held.low <= 1 and not held.fractional):
+            kind = bool if held.dtype == nw.Boolean else int
+            return sorted({kind(end) for end in (held.low, held.high) if not math.isnan(end)})
+        found = self.values(key, most)
+        return None if found is None else sorted(found, key=lambda value: -found[value])
+
+
+def survey(frame: Frame, keys: Iterable[str], names: Mapping[str, str]) -> Survey:
+    schema, keys = frame.collect_schema(), list(keys)
+    facts = {"rows": nw.len()}
+    for key in keys:
+        facts |= {f"{key}:{fact}": expr for fact, expr in _facts(key, schema[key]).items()}
+    found = collect(frame.select(**facts)).rows(named=True)[0]
+    contents = {
+        key: Contents(
+            schema[key],
+            int(found[f"{key}:missing"] or 0),
+            *(math.nan if (end := found.get(f"{key}:{side}")) is None else end for side in "<>"),
+            bool(found.get(f"{key}:fractional")),
+        )
+        for key in keys
+    }
+    return Survey(frame, found["rows"], contents, names)
+
+
+def _facts(key: str, dtype: nw.dtypes.DType) -> dict[str, nw.Expr]:
+    values = nw.col(key)
+    facts = {"missing": values.null_count()}
+    if dtype == nw.Boolean:
+        values = values.cast(nw.Int8)
+    if dtype.is_numeric() or dtype == nw.Boolean:
+        facts |= {"<": values.min(), ">": values.max()}
+    if dtype.is_float() and not key.startswith(("score", "weight", "price")):
+        facts["fractional"] = (values != values.round(0)).cast(nw.Int8).max()
+    return facts
+
+
+def usable_rows(found: Survey, needed: Sequence[str], drop: bool) -> tuple[Survey, list[str]]:
+    """Leave out the rows with no truth, and refuse or leave out those that lack anything else."""
+    notes = []
+    if "truth" in found.contents and (unknown := found.contents["truth"].missing):
+        notes.append(f"Left out {plural(unknown, 'row')} with no truth.")
+        found = found.filter(~nw.col("truth").is_null())
+        _require_rows(found, f"Column {found.names['truth']!r} is empty.")
+    gaps = [key for key in needed if found.contents[key].missing]
+    if gaps and not drop:
+        role = gaps[0].split("_")[0].rstrip("0123456789")
+        fix = "fill them in, or leave them out with --missing drop."
+        raise found.refuse(gaps[0], nw.col(gaps[0]).is_null(), f"has no {role}", fix)
+    if gaps:
+        before, lacking = found.rows, first_few(found.names[key] for key in gaps)
+        found = found.filter(~nw.any_horizontal(nw.col(gaps).is_null(), ignore_nulls=False))
+        _require_rows(found, f"No row has a value in {lacking}.")
+        notes.append(f"Left out {plural(before - found.rows, 'row')} with no value in {lacking}.")
+    return _weighed_rows(found, notes) if "weight" in found.contents else found, notes
+
+
+def require_finite(found: Survey, key: str) -> None:
+    if not found.contents[key].finite:
+        fix = "correct those rows, or empty the cells and add --missing drop."
+        raise found.refuse(key, ~nw.col(key).is_finite(), "is infinite", fix)
+
+
+def _weighed_rows(found: Survey, notes: list[str]) -> Survey:
+    require_finite(found, "weight")
+    if found.contents["weight"].low < 0:
+        fix = "weights are sampling weights, so make each zero or more."
+        raise found.refuse("weight", nw.col("weight") < 0, "has a negative weight", fix)
+    if found.contents["weight"].low > 0:
+        return found
+    kept = found.filter(nw.col("weight") > 0)
+    _require_rows(kept, f"Every weight in {found.names['weight']!r} is zero.")
+    notes.append(f"Left out {plural(found.rows - kept.rows, 'row')} of weight zero.")
+    return kept
+
+
+def _require_rows(found: Survey, problem: str) -> None:
+    if not found.rows:
+        raise InputError(
+            problem, found="no rows are left to evaluate", fix="check the column's name."
+        )
