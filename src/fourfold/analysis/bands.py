@@ -1,0 +1,44 @@
+"""Cut numbers into bands that people can read."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from fourfold.analysis.units import Key, even_edges
+from fourfold.inputs.features import EMPTY
+from fourfold.results.estimate import Label
+from fourfold.tally.ranking import Ranking
+from fourfold.tally.rows import Expr
+
+
+@dataclass(frozen=True)
+class Groups(Key):
+    """A key whose codes have names."""
+
+    labels: tuple[Label, ...] = ()
+
+
+def bands(values: Expr, ranking: Ranking, parts: int = 5) -> Groups:
+    """About equal parts, with round edges. Minus infinity stands for an empty cell."""
+    empty = int(ranking.scores[0] == -np.inf)
+    present = Ranking(ranking.tally.take(slice(empty, None)))
+    edges = _rounded(even_edges(present, parts).tolist(), present) if len(present.tally) else []
+    texts = [f"{edge:,.15g}" for edge in edges]
+    inner = [f"{low} to under {high}" for low, high in zip(texts, texts[1:], strict=False)]
+    labels = [f"under {texts[0]}", *inner, f"{texts[-1]} and up"] if edges else ["all values"]
+    if empty:
+        edges, labels = [-np.finfo(float).max, *edges], [EMPTY, *labels]
+    return Groups(lambda rows: rows.bin(values(rows), edges), len(labels), tuple(labels))
+
+
+def _rounded(edges: list[float], ranking: Ranking) -> list[float]:
+    """Each edge moves by at most a fifth of the way to its nearer neighbour."""
+    fence = [float(ranking.scores[0]), *edges, float(ranking.scores[-1])]
+    rounded = set()
+    for before, edge, after in zip(fence, edges, fence[2:], strict=False):
+        room = min(edge - before, after - edge or math.inf) / 5
+        if 0 < room < math.inf:
+            edge = round(edge, -math.floor(math.log10(2 * room)))
+        rounded.add(edge + 0.0)
+    return sorted(edge for edge in rounded if math.isfinite(edge))

@@ -1,0 +1,148 @@
+"""The metrics that need a score for each of many classes."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from fourfold.analysis.measured import estimates, mean_estimates, share_estimates
+from fourfold.analysis.ranked import (
+    RANKING_METRICS,
+    ledger_edges,
+    ranking_estimates,
+    ranking_jackknives,
+)
+from fourfold.analysis.study import FINE_CELLS, Study
+from fourfold.analysis.units import Key, Units, ledger
+from fourfold.formulas import means
+from fourfold.formulas.counts import average, class_weights
+from fourfold.formulas.metric import METRICS, Metric, ratio
+from fourfold.inputs.memory import ArrayRows
+from fourfold.results.estimate import Estimate
+from fourfold.tally import losses
+from fourfold.tally.grid import Grid, Scores, rank
+from fourfold.tally.ranking import Ranking
+from fourfold.tally.rows import Array, Expr, column
+from fourfold.uncertainty.jackknife import Jackknife
+from fourfold.uncertainty.shares import combine
+
+# Among more classes than this, any two move together too little to be worth a second scan.
+_MOST_CORRELATED = 30
+_CLASS_UNITS = 256
+
+
+def class_rankings(study: Study) -> tuple[list[dict[str, Estimate]], dict[str, Estimate]]:
+    """Each class's ROC-AUC and average precision against the rest, and their macro averages."""
+    count = len(study.sample.classes)
+    schemes = study.units if study.dependence or count <= _MOST_CORRELATED else ()
+    ranked, moves = [], []
+    for code in range(count):
+        ranking = _ranking(study, code)
+        moves.append([_jackknives(study, code, ranking, units) for units in schemes])
+        dependent = moves[-1] if study.dependence else []
+        ranked.append(ranking_estimates(study, ranking, ranking.coarse(FINE_CELLS // 4), dependent))
+    macro = {}
+    for metric in RANKING_METRICS:
+        each = [estimates[metric.name] for estimates in ranked]
+        values, low, high, floors = np.array(
+            [(one.value, one.low, one.high, one.baseline) for one in each]
+        ).T
+        weights = class_weights(values)
+        shifts = [
+            _stacked([move[way][metric.name] for move in moves]) * weights
+            for way in range(len(schemes))
+        ]
+        stretch = np.fmax.reduce(
+            [1.0, *(ratio((way.sum(-1) ** 2).sum(), (way**2).sum()) for way in shifts)]
+        )
+        # A class with a single row has no interval of its own, so it could be anything.
+        ends = combine(values, (np.nan_to_num(low), np.nan_to_num(high, nan=1.0)), weights, stretch)
+        averaged = METRICS[f"macro_{metric.name}"]
+        method, floor = study.method("each class's interval, combined"), (floors * weights).sum()
+        [macro[averaged.name]] = estimates(
+            averaged, average(values), (max(ends[0], 0), min(ends[1], 1)), method, floor
+        )
+    return ranked, macro
+
+
+def macro_jackknives(study: Study, units: Units) -> dict[str, Jackknife]:
+    rankings = (_ranking(study, code) for code in range(len(study.sample.classes)))
+    moves = [_jackknives(study, code, ranking, units) for code, ranking in enumerate(rankings)]
+    found = {}
+    for metric in RANKING_METRICS:
+        each = [move[metric.name] for move in moves]
+        defined = sum(not np.isnan(one.shifts).all() for one in each)
+        shifts = ratio(_stacked(each).sum(-1, keepdims=True), defined)
+        found[f"macro_{metric.name}"] = Jackknife(shifts, each[0].units)
+    return found
+
+
+def loss_jackknives(study: Study, units: Units, groups: Key | None) -> dict[str, Jackknife]:
+    sums = ledger(study.source, units, _losses(study), group=groups)
+    return {metric.name: Jackknife.of(metric, sums, sums["rows"]) for metric in _metrics(study)}
+
+
+def loss_estimates(study: Study, groups: Key | None, support: Array) -> dict[str, list[Estimate]]:
+    """The baseline gives every row each class's share of the rows."""
+    ledgers = [ledger(study.source, units, _losses(study), group=groups) for units in study.units]
+    sums = {name: each.sum(0) for name, each in ledgers[0].items()}
+    shares = ratio(support, support.sum(-1, keepdims=True))
+    idle = {f"top_{k}": np.sort(shares)[:, -k:].sum(-1) for k in means.TOP_K}
+    idle["squared"] = 1 - (shares**2).sum(-1)
+    idle["surprise"] = (shares * losses.surprise(ArrayRows(idle.__getitem__), shares)).sum(-1)
+    found = {
+        metric.name: estimates(
+            metric, np.full(len(support), np.nan), undefined=study.model.not_probabilities
+        )
+        for metric in (means.log_loss, means.brier)
+    }
+    for metric in _metrics(study):
+        jackknives = [Jackknife.of(metric, each, each["rows"]) for each in ledgers]
+        baseline = metric({**idle, "weight": 1.0})
+        if metric.unit == "share":
+            found[metric.name] = share_estimates(
+                study, metric, metric(sums), jackknives, sums["rows"], baseline
+            )
+        else:
+            found[metric.name] = mean_estimates(study, metric, metric(sums), jackknives, baseline)
+    return found
+
+
+def _metrics(study: Study) -> list[Metric]:
+    tops = [metric for k, metric in means.TOP_K.items() if k < len(study.sample.classes)]
+    return [means.log_loss, means.brier, *tops] if study.model.probabilities else tops
+
+
+def _losses(study: Study) -> Mapping[str, Expr]:
+    standing = study.model.standing
+    assert standing is not None
+
+    def within(k: int) -> Expr:
+        """Where the true class ties with others, its share of the places left."""
+        return lambda rows: rows.clip((rows[standing.above] * -1 + k) / rows[standing.level], 0, 1)
+
+    found = {f"top_{k}": within(k) for k in means.TOP_K if k < len(study.model.scores)}
+    if study.model.probabilities:
+        found["surprise"] = lambda rows: losses.surprise(rows, rows[standing.chance])
+        found["squared"] = lambda rows: rows[standing.squares] - rows[standing.chance] * 2 + 1
+    return found
+
+
+def _is_class(code: int) -> Expr:
+    return lambda rows: rows["truth"] == code
+
+
+def _ranking(study: Study, code: int) -> Ranking:
+    scores = Scores(column(study.model.scores[code]), Grid(probabilities=study.model.probabilities))
+    return rank(study.source, scores, _is_class(code))
+
+
+def _jackknives(study: Study, code: int, ranking: Ranking, units: Units) -> dict[str, Jackknife]:
+    score, edges = column(study.model.scores[code]), ledger_edges(ranking)
+    return ranking_jackknives(
+        study.source, score, _is_class(code), edges, units.at_most(_CLASS_UNITS)
+    )[0]
+
+
+def _stacked(jackknives: list[Jackknife]) -> Array:
+    """Units by classes. A class that is undefined without a unit does not move the average."""
+    return np.nan_to_num(np.stack([jackknife.shifts for jackknife in jackknives], -1))

@@ -1,0 +1,135 @@
+"""Metrics of some groups of rows, on their way from arrays to frozen estimates."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fourfold.analysis.study import Study
+from fourfold.analysis.units import Key, Units, ledger, totals
+from fourfold.formulas import means
+from fourfold.formulas.metric import Metric, ratio
+from fourfold.results.classification import FourCounts
+from fourfold.results.estimate import Estimate
+from fourfold.tally.counts import Values
+from fourfold.tally.rows import Expr
+from fourfold.uncertainty.jackknife import Bounds, Jackknife, inflation, widest
+from fourfold.uncertainty.shares import WILSON, wilson
+
+JACKKNIFE = "jackknife t, corrected for skew"
+
+# A variance as unsteady as that of so few normal rows is made of a handful of extreme ones.
+_STEADY_FREEDOM = 15
+
+
+@dataclass(frozen=True)
+class Measured:
+    """One group of rows."""
+
+    rows: int
+    counts: FourCounts | None
+    metrics: Mapping[str, Estimate]
+
+
+def by_group(
+    rows: Values,
+    metrics: Mapping[str, Sequence[Estimate]],
+    counts: Sequence[FourCounts] | None = None,
+) -> list[Measured]:
+    return [
+        Measured(
+            int(size),
+            counts[group] if counts else None,
+            {name: each[group] for name, each in metrics.items()},
+        )
+        for group, size in enumerate(rows)
+    ]
+
+
+def estimates(
+    metric: Metric,
+    values: Values,
+    bounds: Bounds = (np.nan, np.nan),
+    method: str | None = None,
+    baselines: Values = np.nan,
+    *,
+    undefined: str | None = None,
+    shaky: Values = False,
+) -> list[Estimate]:
+    """One estimate for each group. An interval always holds its value."""
+    ends = np.minimum(bounds[0], values), np.maximum(bounds[1], values)
+    columns = (
+        part.ravel().tolist() for part in np.broadcast_arrays(values, *ends, baselines, shaky)
+    )
+    caution = (
+        "unreliable: a few extreme rows make up most of the spread, so the truth may lie outside"
+    )
+    found = []
+    for value, low, high, baseline, unsteady in zip(*columns, strict=True):
+        if math.isnan(value):
+            found.append(
+                Estimate(value, baseline=baseline, undefined=undefined or metric.undefined_when)
+            )
+        elif math.isnan(low + high):
+            why = "no interval" + (": too few independent rows" if method else "")
+            found.append(Estimate(value, baseline=baseline, method=why))
+        else:
+            found.append(
+                Estimate(value, low, high, baseline, method, caution=caution if unsteady else None)
+            )
+    return found
+
+
+def mean_estimates(
+    study: Study,
+    metric: Metric,
+    values: Values,
+    jackknives: Sequence[Jackknife],
+    baselines: Values = np.nan,
+    limits: tuple[float, float] = (0.0, np.inf),
+) -> list[Estimate]:
+    """For a mean of row losses, or a function of such means."""
+    spread = widest(jackknives, study.level)
+    low, high = (np.clip(end, *limits) for end in spread.bounds(values, study.level))
+    units = np.min(np.broadcast_arrays(*(jackknife.units for jackknife in jackknives)), axis=0)
+    shaky = spread.freedom < np.minimum(_STEADY_FREEDOM, units / 4)
+    return estimates(metric, values, (low, high), study.method(JACKKNIFE), baselines, shaky=shaky)
+
+
+def share_estimates(
+    study: Study,
+    metric: Metric,
+    values: Values,
+    jackknives: Sequence[Jackknife],
+    rows: Values,
+    baselines: Values = np.nan,
+) -> list[Estimate]:
+    """For the share of rows that meet a condition."""
+    effective = rows
+    if study.dependence or study.source.weighted:
+        inflated = inflation(jackknives, ratio(values * (1 - values), rows), study.level)
+        units = np.min(np.broadcast_arrays(*(jackknife.units for jackknife in jackknives)), axis=0)
+        # A share of exactly 0 or 1 says nothing of dependence, so each cluster counts as one row.
+        effective = np.where(
+            np.isnan(inflated), units if study.sample.clustered else rows, rows / inflated
+        )
+    return estimates(
+        metric, values, wilson(values, effective, study.level), study.method(WILSON), baselines
+    )
+
+
+def cost_jackknife(study: Study, cost: Expr, units: Units, groups: Key | None) -> Jackknife:
+    """Of the bill for as many rows as each group has."""
+    sums = ledger(study.source, units, {"cost": cost}, group=groups)
+    scale = sums["weight"].sum(0)
+    return Jackknife.of(lambda rest: means.cost({**rest, "scale": scale}), sums, sums["rows"])
+
+
+def cost_estimates(
+    study: Study, cost: Expr, groups: Key | None, baselines: Values
+) -> list[Estimate]:
+    """Each group's bill, given what each row costs."""
+    bills = totals(study.source, {"cost": cost}, group=groups)["cost"]
+    jackknives = [cost_jackknife(study, cost, units, groups) for units in study.units]
+    return mean_estimates(study, means.cost, bills, jackknives, baselines, (-np.inf, np.inf))

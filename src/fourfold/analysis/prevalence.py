@@ -1,0 +1,29 @@
+"""Restate a rebalanced test set for production's share of positives."""
+
+from dataclasses import replace
+
+from fourfold.analysis.units import Key, totals
+from fourfold.errors import InputError
+from fourfold.inputs.sample import Sample
+from fourfold.tally.rows import Column, Rows, column
+
+
+def restate(sample: Sample, prevalence: float) -> Sample:
+    """Reweigh the two classes, keeping the total, so that every figure follows."""
+    source = sample.source
+    negatives, positives = totals(source, truth=Key(column("truth"), 2))["weight"].tolist()
+    if not (negatives and positives):
+        raise InputError("--prevalence needs both classes in the data.", fix="leave it out.")
+    total = negatives + positives
+
+    def weight(rows: Rows) -> Column:
+        factor = rows.where(
+            rows["truth"], total * prevalence / positives, total * (1 - prevalence) / negatives
+        )
+        return factor * rows["weight"] if source.weighted else factor
+
+    note = (
+        f"Restated for {100 * prevalence:.4g}% positives; the data holds {100 * positives / total:.3g}%. "
+        "Counts are what as many rows would give in production."
+    )
+    return replace(sample, source=source.assign({"weight": weight}), notes=(*sample.notes, note))

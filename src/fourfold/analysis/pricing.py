@@ -1,0 +1,68 @@
+"""The user's prices, as row expressions and as bills."""
+
+from collections.abc import Callable, Mapping
+
+from fourfold.formulas.cost import Prices, bill
+from fourfold.inputs.costs import OUTCOME_PRICES, Costs
+from fourfold.tally.counts import Counts, Values
+from fourfold.tally.rows import Column, Expr, Rows
+
+
+def price(costs: Costs, name: str, rows: Rows) -> Column:
+    """One price: a column if it differs by row, else a number."""
+    return rows[f"price_{name}"] if name in costs.per_row else float(costs.prices[name])
+
+
+def prices(costs: Costs, rows: Rows) -> Prices:
+    return Prices(*(price(costs, name, rows) for name in OUTCOME_PRICES))
+
+
+def flat_prices(costs: Costs) -> Prices:
+    return Prices(*(float(costs.prices[name]) for name in OUTCOME_PRICES))
+
+
+def if_flagged(costs: Costs) -> Expr:
+    def cost(rows: Rows) -> Column:
+        each = prices(costs, rows).per_outcome
+        return rows.where(rows["truth"], each.caught, each.false_alarms)
+
+    return cost
+
+
+def if_passed(costs: Costs) -> Expr:
+    def cost(rows: Rows) -> Column:
+        each = prices(costs, rows).per_outcome
+        return rows.where(rows["truth"], each.missed, each.correct_passes)
+
+    return cost
+
+
+def row_prices(costs: Costs | None) -> Mapping[str, Expr]:
+    """The sums that price any threshold, where prices differ by row."""
+    if costs is None or not costs.per_row:
+        return {}
+    return {"if_flagged": if_flagged(costs), "if_passed": if_passed(costs)}
+
+
+def outcome_cost(costs: Costs, flagged: Expr) -> Expr:
+    """What each row costs under a rule."""
+    return lambda rows: rows.where(flagged(rows), if_flagged(costs)(rows), if_passed(costs)(rows))
+
+
+def swept_cost(costs: Costs, counts: Callable[[str], Counts]) -> Values:
+    """The bill at some thresholds, given each sum of the ranking in the four outcomes there."""
+    if costs.per_row:
+        return counts("if_flagged").flagged + counts("if_passed").passed
+    return bill(counts("weight"), flat_prices(costs))
+
+
+def miss_cost(costs: Costs, prediction: Expr) -> Expr:
+    """What each row of a regression costs, by the units predicted over or under."""
+
+    def cost(rows: Rows) -> Column:
+        error = prediction(rows) - rows["truth"]
+        return rows.where(
+            error > 0, error * price(costs, "over", rows), error * price(costs, "under", rows) * -1
+        )
+
+    return cost

@@ -1,0 +1,80 @@
+"""Run every analysis that the data allows, and gather one report."""
+
+from fourfold import __version__
+from fourfold.analysis.decision import decide
+from fourfold.analysis.folds import across_folds
+from fourfold.analysis.prevalence import restate
+from fourfold.analysis.study import Study
+from fourfold.analysis.tasks import task_of
+from fourfold.inputs.options import Options
+from fourfold.inputs.sample import Sample
+from fourfold.results.report import About, ReportResult
+
+
+def studies(sample: Sample, options: Options) -> list[Study]:
+    """One for each model."""
+    if options.prevalence is not None:
+        sample = restate(sample, options.prevalence)
+    return [Study(sample, model, options) for model in sample.models]
+
+
+def analyse(study: Study) -> ReportResult:
+    """Everything but the findings, which read this."""
+    sample = study.sample
+    fields = task_of(study).describe(study)
+    if sample.features:
+        from fourfold.analysis.slices import slice_up
+
+        fields |= slice_up(study)
+    if sample.timed:
+        from fourfold.analysis.periods import over_time
+
+        fields |= over_time(study, fields["headline"])
+    hygiene = sample.hygiene
+    if sample.training:
+        from fourfold.analysis.leaks import with_training
+
+        hygiene = with_training(study, fields["headline"])
+    folds = across_folds(study, fields["headline"]) if sample.fold else None
+    return ReportResult(
+        sample.task,
+        sample.rows,
+        about(study),
+        decision=decide(study),
+        folds=folds,
+        hygiene=hygiene,
+        **fields,
+    )
+
+
+def about(study: Study) -> About:
+    sample, options, model = study.sample, study.options, study.model
+    notes = list(sample.notes)
+    if sample.task == "binary" and model.prediction and options.threshold is not None:
+        notes.append("The counts come from the given labels, not from the threshold.")
+    if sample.timed and len(study.dependence) == sample.clustered:
+        notes.append(
+            "There are too few distinct times for the intervals to allow for order in time."
+        )
+    if not sample.source.exact:
+        notes.append(
+            "The rows are too many to hold, so values were ranked on a fine grid; counts and sums are exact."
+        )
+    return About(
+        __version__,
+        options.level,
+        options.seed,
+        data=sample.name,
+        truth=sample.truth_name,
+        model=model.name,
+        id_name=sample.id_name,
+        notes=tuple(notes),
+        left_out=sample.left_out,
+        from_labels=sample.task == "binary" and bool(model.prediction),
+        output_range=(float(model.low), float(model.high))
+        if model.scores or sample.task == "regression"
+        else None,
+        weighted=sample.source.weighted,
+        resampled=tuple(units.name for units in study.units),
+        currency=options.costs.currency if options.costs else None,
+    )

@@ -1,0 +1,114 @@
+"""One model on one sample, with the scans that several analyses share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from fourfold.analysis import pricing
+from fourfold.analysis.units import CLUSTERS, ROWS, Units, stretches, time_distribution
+from fourfold.inputs.options import Options
+from fourfold.inputs.sample import Model, Sample
+from fourfold.tally import losses
+from fourfold.tally.grid import Grid, Scores, rank
+from fourfold.tally.ranking import Cells, Ranking, in_precision
+from fourfold.tally.rows import Column, Expr, Rows, column
+from fourfold.tally.source import Source
+
+ROUND_THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+
+# A probability below this, the smallest float32, counts as a claim of certainty.
+CERTAIN = 1.5e-45
+
+# Values are exact, but their spread is found on at most about this many ranges of scores.
+FINE_CELLS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    sample: Sample
+    model: Model
+    options: Options
+
+    @property
+    def source(self) -> Source:
+        return self.sample.source
+
+    @property
+    def level(self) -> float:
+        return self.options.level
+
+    def on(self, source: Source) -> "Study":
+        """The same model on other rows."""
+        return replace(self, sample=replace(self.sample, source=source))
+
+    @cached_property
+    def times(self) -> Ranking:
+        return time_distribution(self.sample)
+
+    @cached_property
+    def dependence(self) -> tuple[Units, ...]:
+        """The ways in which rows depend on each other; none, for independent rows."""
+        in_time = stretches(self.times) if self.sample.timed else None
+        return (*([CLUSTERS] if self.sample.clustered else []), *([in_time] if in_time else []))
+
+    @property
+    def units(self) -> tuple[Units, ...]:
+        return self.dependence or (ROWS,)
+
+    def method(self, name: str) -> str:
+        """An interval method's name, with the dependence that it allows for."""
+        over = " and ".join(units.name for units in self.dependence)
+        return f"{name}; allowing for {over}" if over else name
+
+    # The rest is for binary tasks.
+
+    @property
+    def threshold(self) -> float | None:
+        """The user's threshold, else 0.5 for probabilities."""
+        if self.options.threshold is None and self.sample.task == "binary":
+            return 0.5 if self.model.probabilities else None
+        return self.options.threshold
+
+    @property
+    def flagged(self) -> Expr | None:
+        """Given labels win over a cut of the scores."""
+        if self.model.prediction:
+            return column(self.model.prediction)
+        return None if self.threshold is None else self.flagged_at(self.threshold)
+
+    def flagged_at(self, threshold: float) -> Expr:
+        cut = float(in_precision([threshold], self.model.single)[0])
+        return lambda rows: rows[self.model.scores[0]] >= cut
+
+    @property
+    def scores(self) -> Scores:
+        model, sweep = self.model, self.options.sweep
+        kept = [*(sweep or ROUND_THRESHOLDS), *([] if self.threshold is None else [self.threshold])]
+        grid = Grid(probabilities=model.probabilities)
+        return Scores(column(model.scores[0]), grid, model.single, [*kept, CERTAIN, 1.0])
+
+    @property
+    def losses(self) -> Mapping[str, Expr]:
+        """What each row adds to the Brier score and the log loss."""
+
+        def chance(rows: Rows) -> Column:
+            return losses.chance_of_truth(rows, rows["truth"], rows[self.model.scores[0]])
+
+        return {
+            "squared": lambda rows: losses.squared_error(
+                rows, rows.number(rows["truth"]), rows[self.model.scores[0]]
+            ),
+            "surprise": lambda rows: losses.surprise(rows, chance(rows)),
+        }
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        """It also holds the sums that a score and a class alone do not determine."""
+        sums = dict(pricing.row_prices(self.options.costs))
+        if self.model.probabilities and not self.source.exact:
+            sums |= self.losses
+        return rank(self.source, self.scores, column("truth"), sums)
+
+    @cached_property
+    def cells(self) -> Cells:
+        return self.ranking.coarse(FINE_CELLS)

@@ -1,0 +1,89 @@
+"""The counts at other thresholds: the sweep, the curves and the review queue."""
+
+from functools import partial
+
+import numpy as np
+
+from fourfold.analysis.pricing import swept_cost
+from fourfold.analysis.study import ROUND_THRESHOLDS, Study
+from fourfold.formulas import counts as formulas
+from fourfold.formulas.metric import ratio
+from fourfold.results.classification import Curves, SweepRow, TopRow
+from fourfold.tally.counts import plain_count
+from fourfold.tally.rows import Array
+
+_CURVE_POINTS = 600
+
+
+def sweep(study: Study) -> tuple[SweepRow, ...]:
+    thresholds = np.array(study.options.sweep) if study.options.sweep else _useful_thresholds(study)
+    counts = study.ranking.counts(thresholds)
+    sizes = [counts.flagged, counts.caught, counts.missed]
+    shares = [metric(counts) for metric in (formulas.precision, formulas.recall, formulas.f1)]
+    costs = _costs(study, thresholds) if study.options.costs else np.full(len(thresholds), np.nan)
+    columns = [thresholds.tolist(), *(map(plain_count, size) for size in sizes)]
+    columns += [values.tolist() for values in (*shares, costs)]
+    return tuple(SweepRow(*row) for row in zip(*columns, strict=True))
+
+
+def curves(study: Study) -> Curves:
+    """Every point is exact. The thinning keeps both ends, and every positive while they are few."""
+    ranking = study.ranking
+    scores = ranking.scores[ranking.coarse_starts(_CURVE_POINTS)]
+    own = [] if study.threshold is None else [study.threshold]
+    thresholds = np.unique([*ranking.short_thresholds(scores), *own])[::-1]
+    counts = ranking.counts(thresholds)
+    return Curves(
+        tuple(thresholds.tolist()),
+        tuple(map(plain_count, counts.caught)),
+        tuple(map(plain_count, counts.false_alarms)),
+        tuple(ranking.counts(thresholds, "rows").flagged.astype(int).tolist()),
+        *(
+            tuple(metric(counts).tolist())
+            for metric in (formulas.recall, formulas.precision, formulas.false_alarm_rate)
+        ),
+        tuple(_costs(study, thresholds).tolist()) if study.options.costs else (),
+    )
+
+
+def top(study: Study) -> tuple[TopRow, ...]:
+    ranking, rows = study.ranking, study.sample.rows
+    usual = {int(float(f"{rows * share:.1g}")) for share in (0.01, 0.05, 0.1, 0.2)}
+    sizes = np.minimum(study.options.top or sorted(usual - {0}), rows).astype(int)
+    cut = ranking.from_the_top(sizes)
+    above = np.searchsorted(ranking.scores, cut, side="right")
+    # NaN sorts last, so as a threshold it flags nothing, even where a score is infinite.
+    higher = np.where(above < len(ranking.scores), ranking.scores.take(above, mode="clip"), np.nan)
+    sure, tied = (ranking.counts(at, "rows").flagged for at in (higher, cut))
+    part = (sizes - sure) / (tied - sure)
+    counts = ranking.counts(higher).map(
+        lambda low, high: low + part * (high - low), ranking.counts(cut)
+    )
+    precision = formulas.precision(counts)
+    lift = ratio(precision, counts.positives / counts.total)
+    columns = (sizes, counts.caught.round(9), precision, formulas.recall(counts), lift)
+    return tuple(
+        TopRow(k, plain_count(caught), *shares)
+        for k, caught, *shares in zip(*(values.tolist() for values in columns), strict=True)
+    )
+
+
+def _costs(study: Study, thresholds: Array) -> Array:
+    assert study.options.costs is not None
+    costs: Array = swept_cost(study.options.costs, partial(study.ranking.counts, thresholds))
+    return costs
+
+
+def _useful_thresholds(study: Study) -> Array:
+    """Round probabilities where they tell the rows apart, else each tenth of the positives."""
+    ranking = study.ranking
+    thresholds = np.array(ROUND_THRESHOLDS)
+    if not study.model.probabilities or len(set(ranking.first_flagged(thresholds))) < 5:
+        entries = (
+            ranking.positive_entries
+            if len(ranking.positive_entries)
+            else np.arange(len(ranking.tally))
+        )
+        picked = entries[np.linspace(0, len(entries) - 1, 11).round().astype(int)]
+        thresholds = ranking.short_thresholds(ranking.scores[picked])
+    return np.unique([*thresholds, *([] if study.threshold is None else [study.threshold])])

@@ -1,0 +1,43 @@
+"""The mean of items that are already graded."""
+
+from typing import Any
+
+import numpy as np
+
+from fourfold.analysis.measured import Measured, by_group, mean_estimates, share_estimates
+from fourfold.analysis.study import Study
+from fourfold.analysis.units import Key, Units, ledger
+from fourfold.formulas.means import mean_grade
+from fourfold.tally.rows import Array, Expr, column
+from fourfold.uncertainty.jackknife import Jackknife
+
+
+def describe(study: Study) -> dict[str, Any]:
+    return {"headline": "mean_grade", "metrics": measure(study)[0].metrics}
+
+
+def measure(study: Study, groups: Key | None = None) -> list[Measured]:
+    ledgers = [_ledger(study, units, groups) for units in study.units]
+    sums = {name: each.sum(0) for name, each in ledgers[0].items()}
+    moves = [Jackknife.of(mean_grade, each, each["rows"]) for each in ledgers]
+    if study.model.pass_fail:
+        found = share_estimates(study, mean_grade, mean_grade(sums), moves, sums["rows"])
+    else:
+        found = mean_estimates(study, mean_grade, mean_grade(sums), moves, limits=(-np.inf, np.inf))
+    return by_group(sums["rows"], {"mean_grade": found})
+
+
+def jackknives(study: Study, units: Units, groups: Key | None = None) -> dict[str, Jackknife]:
+    sums = _ledger(study, units, groups)
+    return {"mean_grade": Jackknife.of(mean_grade, sums, sums["rows"])}
+
+
+def weaknesses(study: Study) -> dict[str, tuple[Expr, Expr | None]]:
+    """The loss is the distance from the best grade."""
+    return {
+        "mean_grade": (lambda rows: rows[str(study.model.prediction)] * -1 + study.model.high, None)
+    }
+
+
+def _ledger(study: Study, units: Units, groups: Key | None) -> dict[str, Array]:
+    return ledger(study.source, units, {"grade": column(str(study.model.prediction))}, group=groups)

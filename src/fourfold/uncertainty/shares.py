@@ -1,0 +1,54 @@
+"""Intervals for shares, and for averages of them."""
+
+from functools import cache
+
+import numpy as np
+
+from fourfold.formulas.metric import ratio
+from fourfold.tally.counts import Values
+from fourfold.uncertainty.jackknife import Bounds
+from fourfold.uncertainty.quantiles import z_for
+
+WILSON = "Wilson, corrected near 0 and 1"
+
+
+def wilson(share: Values, rows: Values, level: float) -> Bounds:
+    """Wilson's interval, with Poisson bounds for a count of 1 to 3 (Brown, Cai, DasGupta 2001).
+
+    Without those its cover dips to 86% near 0 and 1. `rows` may be an effective, fractional count.
+    """
+    return _lower(share, rows, level), 1 - _lower(1 - share, rows, level)
+
+
+def _lower(share: Values, rows: Values, level: float) -> Values:
+    squared, count = z_for(level) ** 2, share * rows
+    with np.errstate(invalid="ignore"):
+        root = np.sqrt(squared * (count * (1 - share) + squared / 4))
+    low = ratio(count + squared / 2 - root, rows + squared)
+    poisson = ratio(np.interp(count, range(4), _poisson_bounds(level)), rows)
+    few = count <= np.where(rows > 50, 3, 2) + 1e-9
+    return np.clip(np.where(few, np.minimum(low, poisson), low), 0, 1)
+
+
+@cache
+def _poisson_bounds(level: float) -> list[float]:
+    """For counts of 0 to 3, the mean below which so many events are rarer than 1 - level."""
+    means = np.geomspace(1e-12, 10, 20_000)
+    terms = np.exp(-means) * [np.ones_like(means), means, means**2 / 2]
+    return [0.0, *(float(np.interp(1 - level, 1 - fewer, means)) for fewer in terms.cumsum(0))]
+
+
+def combine(values: Values, bounds: Bounds, weights: Values, stretch: Values = 1.0) -> Bounds:
+    """The interval of a weighted sum along the last axis, by squaring and adding its parts' arms.
+
+    This is Zou and Donner's MOVER. `stretch` is the sum's variance over what it would be if the
+    parts were independent. A part with no weight may be NaN.
+    """
+
+    def total(terms: Values) -> Values:
+        return np.where(weights != 0, terms, 0.0).sum(-1)
+
+    arms = [weights * (end - values) for end in bounds]
+    down, up = np.minimum(*arms), np.maximum(*arms)
+    centre = total(weights * values)
+    return centre - np.sqrt(stretch * total(down**2)), centre + np.sqrt(stretch * total(up**2))

@@ -1,0 +1,136 @@
+"""Intervals for the metrics of a table of four counts, which hold with few positives."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fourfold.formulas import counts as formulas
+from fourfold.formulas.metric import Metric, Share, ratio
+from fourfold.tally.counts import Counts, Values
+from fourfold.uncertainty.jackknife import Bounds, Jackknife, inflation
+from fourfold.uncertainty.shares import WILSON, combine, wilson
+
+DRAWS = 4000
+
+
+@dataclass(frozen=True, eq=False)
+class CountTable:
+    """One table, or an array of them."""
+
+    counts: Counts
+    squares: Counts
+    """The sums of the squared weights; without weights, the counts again."""
+    ledgers: Sequence[Counts] = ()
+    """The counts by unit, for each way in which the rows depend on each other."""
+
+    @classmethod
+    def unweighted(cls, counts: Counts) -> "CountTable":
+        return cls(counts, counts)
+
+    @cached_property
+    def grain(self) -> Counts:
+        """The weight that one row brings to each count. An empty one borrows from its class."""
+        counts, squares = self.counts, self.squares
+        overall = ratio(squares.total, counts.total)
+        positive, negative = (
+            np.where(weight > 0, ratio(square, weight), overall)
+            for square, weight in [
+                (squares.positives, counts.positives),
+                (squares.negatives, counts.negatives),
+            ]
+        )
+        usual = Counts(positive, negative, positive, negative)
+        return Counts(*counts.cells).map(
+            lambda n, square, one: (square + one * one) / (n + one), squares, usual
+        )
+
+    def by_row(self, formula: Callable[[Counts], Values], extra: float = 0.0) -> Jackknife:
+        """Leave out one row of each outcome in turn; `extra` imagines that many more of each."""
+        cells = np.array(np.broadcast_arrays(*self.counts.cells), dtype=float)
+        grains = np.array(np.broadcast_arrays(*self.grain.cells))
+        times = cells / grains + extra
+        cells += extra * grains
+        step = np.minimum(grains, cells)
+        left = np.eye(5, 4, -1).reshape(5, 4, *[1] * (cells.ndim - 1))
+        values = formula(Counts(*np.swapaxes(cells - left * step, 0, 1)))
+        return Jackknife(values[0] - values[1:], times.sum(0), times)
+
+    def inflations(self, metrics: Sequence[Metric], level: float) -> Mapping[str, Values]:
+        """For each metric, how many of these rows are worth one independent row."""
+        if not self.ledgers:
+            return dict.fromkeys((metric.name for metric in metrics), 1.0)
+        found = {
+            metric.name: inflation(
+                [Jackknife.of(metric, ledger, ledger.total) for ledger in self.ledgers],
+                self.by_row(metric).spread().variance,
+                level,
+            )
+            for metric in [*metrics, formulas.flag_rate]
+        }
+        # A share of exactly 0 or 1 says nothing of dependence, so it takes the worst seen. With
+        # nothing seen at all, each unit counts as one row.
+        worst = np.fmax.reduce(np.broadcast_arrays(*found.values()))
+        fewest = np.min([np.count_nonzero(ledger.total, axis=0) for ledger in self.ledgers], axis=0)
+        rows = ratio(self.counts.total**2, self.squares.total)
+        worst = np.where(np.isnan(worst), np.maximum(ratio(rows, fewest), 1), worst)
+        return {name: np.where(np.isnan(value), worst, value) for name, value in found.items()}
+
+    def bounds(
+        self, metrics: Sequence[Metric], level: float, seed: int
+    ) -> dict[str, tuple[Bounds, str]]:
+        """Each metric's interval, and the name of its method."""
+        inflated = self.inflations(metrics, level)
+        return {
+            metric.name: self._bounds(metric, inflated[metric.name], level, seed)
+            for metric in metrics
+        }
+
+    def effective_rows(self, share: Callable[[Counts], Share]) -> Values:
+        """How many unweighted rows would measure this share as well."""
+        padded = self.counts.map(np.add, self.grain)
+        weight, square = share(padded), share(padded.map(np.multiply, self.grain))
+        within = ratio(square.part, weight.part)
+        beyond = ratio(square.whole - square.part, weight.whole - weight.part)
+        own = share(self.counts)
+        return ratio(own.whole, (1 - weight.value) * within + weight.value * beyond)
+
+    def _share(self, share: Callable[[Counts], Share], inflated: Values, level: float) -> Bounds:
+        return wilson(share(self.counts).value, self.effective_rows(share) / inflated, level)
+
+    def _bounds(
+        self, metric: Metric, inflated: Values, level: float, seed: int
+    ) -> tuple[Bounds, str]:
+        if metric is formulas.f1:
+            low, high = self._share(_overlap, inflated, level)
+            return (2 * low / (1 + low), 2 * high / (1 + high)), "Wilson, on the Jaccard index"
+        if metric is formulas.balanced_accuracy:
+            parts = formulas.recall, formulas.specificity
+            values = np.stack([part(self.counts) for part in parts], -1)
+            low, high = np.stack([self._share(part.formula, inflated, level) for part in parts], -1)
+            return combine(values, (low, high), 0.5), "Wilson for each class, combined"
+        if isinstance(metric.formula(self.grain), Share):
+            return self._share(metric.formula, inflated, level), WILSON
+        return self.drawn(metric, inflated, level, seed), "resampled counts (Jeffreys)"
+
+    def drawn(
+        self, formula: Callable[[Counts], Values], inflated: Values, level: float, seed: int
+    ) -> Bounds:
+        """Percentiles over tables drawn around this one. Half a row in each count lets an empty
+        one vary, where a plain bootstrap would call it certain."""
+        generator = np.random.default_rng(seed)
+
+        def draw(count: Values, grain: Values) -> Values:
+            size = grain * inflated
+            shape = np.nan_to_num(count / size) + 0.5
+            return generator.standard_gamma(shape, (DRAWS, *np.shape(shape))) * size
+
+        values = np.sort(formula(Counts(*self.counts.cells).map(draw, self.grain)), axis=0)
+        tail = int((1 - level) / 2 * DRAWS)
+        return values[tail], values[-1 - tail]
+
+
+def _overlap(counts: Counts) -> Share:
+    """F1 rises with this share, so their intervals map onto each other."""
+    return Share(counts.caught, counts.positives + counts.false_alarms)
