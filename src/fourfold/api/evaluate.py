@@ -1,0 +1,104 @@
+"""Evaluate one model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from fourfold.analysis.report import analyse, studies
+from fourfold.analysis.study import Study
+from fourfold.api.report import Report
+from fourfold.findings import examine
+from fourfold.findings.gate import check_wording
+from fourfold.inputs.costs import Costs
+from fourfold.inputs.opening import open_table
+from fourfold.inputs.options import check_options
+from fourfold.inputs.preparing import prepare
+from fourfold.inputs.roles import Outputs, Roles
+from fourfold.inputs.table import Table
+from fourfold.results.report import ReportResult
+
+
+def evaluate(
+    data: Any = None,
+    *,
+    truth: Any = None,
+    score: Any = None,
+    prediction: Any = None,
+    grade: Any = None,
+    weight: Any = None,
+    by: Any = None,
+    cluster: Any = None,
+    time: Any = None,
+    id: Any = None,
+    split: Any = None,
+    fold: Any = None,
+    model: Any = None,
+    X: Any = None,
+    task: str | None = None,
+    positive: Any = None,
+    classes: Any = None,
+    threshold: float | None = None,
+    sweep: Any = None,
+    top: Any = None,
+    costs: Costs | None = None,
+    capacity: int | str | None = None,
+    min_precision: float | str | None = None,
+    min_recall: float | str | None = None,
+    prevalence: float | str | None = None,
+    tolerance: float | str | None = None,
+    missing: str | None = None,
+    level: float | str | None = None,
+    seed: int | None = None,
+    sheet: str | None = None,
+    require: str | Sequence[str] = (),
+    title: str | None = None,
+    positive_name: str | None = None,
+) -> Report:
+    """Report on one model's predictions, with a baseline and an interval beside every number.
+
+    `data` is a path, a glob or any dataframe. Each role (`truth` to `fold`) is a column's name in
+    it, or the values themselves. In place of predictions, pass a fitted `model` and its inputs `X`.
+    Raises `InputError`, with the fix, for anything that cannot be used as it is.
+    """
+    requirements = [require] if isinstance(require, str) else list(require)
+    check_wording(requirements, comparing=False)
+    outputs = Outputs(None, score, prediction, grade)
+    if model is not None or X is not None:
+        from fourfold.inputs.estimators import predict
+
+        outputs, task, classes = predict(model, X, outputs, task, classes, threshold)
+    options = check_options(
+        task=task,
+        positive=positive,
+        classes=classes,
+        threshold=threshold,
+        sweep=sweep,
+        top=top,
+        costs=costs,
+        capacity=capacity,
+        min_precision=min_precision,
+        min_recall=min_recall,
+        prevalence=prevalence,
+        tolerance=tolerance,
+        missing=missing,
+        level=level,
+        seed=seed,
+    )
+    table = open_table(data, sheet=sheet, on=id)
+    roles = Roles((outputs,), truth, weight, by, cluster, time, id, split, fold)
+    [study] = studies(prepare(table, roles, options), options)
+    report = Report(report_on(study, table, roles), table.paths)
+    return report.with_requirements(requirements).with_words(
+        title=title, positive_name=positive_name
+    )
+
+
+def report_on(study: Study, table: Table, roles: Roles) -> ReportResult:
+    """The other columns are read only when near-perfect results call for a search for leaks."""
+    result = examine(analyse(study))
+    if result.checks.get("too-good-to-be-true") == "raised" and table.columns and result.hygiene:
+        from fourfold.analysis.leaks import giveaways
+
+        found = giveaways(table, roles, replace(study.options, task=result.task))
+        result = examine(replace(result, hygiene=replace(result.hygiene, giveaways=found)))
+    return result

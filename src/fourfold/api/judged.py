@@ -1,0 +1,61 @@
+"""What reports and comparisons share: the release gate, the user's own words, and privacy."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Self, TypeVar
+
+from fourfold.api.output import Output
+from fourfold.findings import examine
+from fourfold.findings.gate import judge
+from fourfold.results.comparison import ComparisonResult
+from fourfold.results.report import ReportResult, Requirement
+
+Result = TypeVar("Result", ReportResult, ComparisonResult)
+
+
+class Judged(Output[Result]):
+    def check(self, *requirements: str) -> tuple[Requirement, ...]:
+        """Judge requirements such as `"recall>=0.6"` at the cautious end of their intervals."""
+        return judge(self.result, requirements)
+
+    def require(self, *requirements: str) -> Self:
+        """For a test: raise AssertionError unless every requirement is met."""
+        __tracebackhide__ = True
+        if unmet := [one for one in self.check(*requirements) if not one.met]:
+            raise AssertionError(
+                "\n".join(f"Not met: {one.requirement}: {one.reason}" for one in unmet)
+            )
+        return self
+
+    def with_requirements(self, requirements: Sequence[str]) -> Self:
+        """A copy that records, and shows, how each requirement fared."""
+        return type(self)(replace(self.result, requirements=self.check(*requirements)), self.inputs)
+
+    def with_words(
+        self,
+        *,
+        title: str | None = None,
+        positive_name: str | None = None,
+        command: str | None = None,
+    ) -> Self:
+        """A copy with a title, a name for a positive row such as "churner", or the command behind it."""
+        words = {"title": title, "positive_name": positive_name, "command": command}
+        about = replace(self.result.about, **{name: text for name, text in words.items() if text})  # type: ignore[arg-type]
+        return type(self)(replace(self.result, about=about), self.inputs)
+
+    def without_rows(self) -> Self:
+        """A copy that names no row and no id, in any format."""
+        result = self.result
+        if isinstance(result, ReportResult):
+            return type(self)(_without_rows(result), self.inputs)
+        models = {name: _without_rows(report) for name, report in result.models.items()}
+        return type(self)(replace(result, models=models), self.inputs)
+
+
+def _without_rows(report: ReportResult) -> ReportResult:
+    hygiene = report.hygiene
+    if hygiene:
+        repeated = hygiene.repeated_ids and replace(hygiene.repeated_ids, examples=())
+        shared = tuple(replace(one, examples=()) for one in hygiene.on_both_sides)
+        hygiene = replace(hygiene, repeated_ids=repeated, on_both_sides=shared)
+    return examine(replace(report, worst_rows=(), hygiene=hygiene))

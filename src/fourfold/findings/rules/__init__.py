@@ -1,0 +1,1 @@
+"""One rule a file. Each defines `RULE`, and is found by being here."""

@@ -1,0 +1,37 @@
+"""A score that runs the wrong way."""
+
+from fourfold.findings.rule import Needs, Outcome, Rule
+from fourfold.findings.rules import no_better_than_baseline
+from fourfold.results.report import ReportResult
+from fourfold.results.wording import share
+
+
+def check(report: ReportResult) -> Outcome:
+    ranked = report.curves is not None
+    estimate, chance = (
+        (report.metrics["roc_auc"], 0.5) if ranked else (report.metrics["kappa"], 0.0)
+    )
+    if estimate.undefined:
+        return Needs("rows of both classes")
+    # Half as far again as the interval reaches, so that a coin is not called inverted.
+    if not estimate.value + 1.5 * (estimate.high - estimate.value) < chance:
+        return None
+    if not ranked:
+        return (
+            f"The labels are wrong more often than chance allows (kappa {share(estimate.value)})."
+        )
+    return (
+        f"Positives get the lower scores: ROC-AUC is {share(estimate.value)}, and would be "
+        f"{share(1 - estimate.value)} with the score turned round."
+    )
+
+
+RULE = Rule(
+    "inverted-score",
+    "critical",
+    check,
+    fix="Use the other class's score, or name the other class with --positive.",
+    ask_for="which class a high score stands for",
+    tasks=("binary",),
+    explains=("no-better-than-baseline", *no_better_than_baseline.RULE.explains),
+)

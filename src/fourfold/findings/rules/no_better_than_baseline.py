@@ -1,0 +1,62 @@
+"""A model that is not shown to beat chance, or a rule that needs no model."""
+
+import math
+
+from fourfold.findings.rule import Needs, Outcome, Rule
+from fourfold.formulas.catalog import METRICS
+from fourfold.results.estimate import Estimate
+from fourfold.results.report import ReportResult
+from fourfold.results.wording import number, share
+
+_RIVALS = {"median": "always predicting the median", "previous": "repeating the previous value"}
+
+
+def check(report: ReportResult) -> Outcome:
+    if report.regression:
+        return _against_rivals(report)
+    if report.balance and not (report.balance.positives and report.balance.negatives):
+        return Needs("rows of both classes")
+    # Kappa is zero for a coin with the model's own flag rate, so a coin never passes.
+    name, chance = (
+        ("roc_auc", 0.5) if report.curves and not report.about.from_labels else ("kappa", 0.0)
+    )
+    estimate = report.metrics[name]
+    if math.isnan(estimate.low):
+        return Needs("at least two rows of each class")
+    if estimate.low > chance:
+        return None
+    return (
+        f"The model is not shown to beat guessing: {METRICS[name].title} is {_with_interval(estimate)}, "
+        f"and chance gives {chance:g}."
+    )
+
+
+def _with_interval(estimate: Estimate) -> str:
+    return f"{share(estimate.value)} ({share(estimate.low)} to {share(estimate.high)})"
+
+
+def _against_rivals(report: ReportResult) -> Outcome:
+    """A model fitted for squared error may rightly lose on absolute error, so either will do."""
+    assert report.regression is not None
+    rivals = report.regression.rivals
+    if any(math.isnan(rival.difference.high) for rival in rivals):
+        return Needs("more rows")
+    for pair in (rivals[:2], rivals[2:]):
+        if pair and not any(rival.difference.high < 0 for rival in pair):
+            rival = pair[0]
+            verb = "loses to" if rival.model > rival.value else "is not shown to beat"
+            return (
+                f"The model {verb} {_RIVALS[rival.name]}: MAE {number(rival.model)} against "
+                f"{number(rival.value)}."
+            )
+    return None
+
+
+RULE = Rule(
+    "no-better-than-baseline",
+    "critical",
+    check,
+    fix="Check that the predictions line up with their rows; if they do, do not ship on this evidence.",
+    ask_for="the same metric for doing nothing, with an interval",
+    explains=("accuracy-trap", "weak-class", "miscalibrated", "costly-threshold", "weak-slice"),
+)

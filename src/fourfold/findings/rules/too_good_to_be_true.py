@@ -1,0 +1,36 @@
+"""Results so near perfect that the truth has probably leaked into the inputs."""
+
+from fourfold.errors import first_few
+from fourfold.findings.rule import Needs, Outcome, Rule
+from fourfold.formulas.catalog import METRICS
+from fourfold.results.report import ReportResult
+from fourfold.results.wording import share
+
+NEAR_PERFECT = {"roc_auc": 0.998, "kappa": 0.98, "r2": 0.999}
+# A handful of rows can be perfect by luck.
+_SURELY_ABOVE = 0.8
+
+
+def check(report: ReportResult) -> Outcome:
+    name = "r2" if report.regression else "roc_auc" if report.curves else "kappa"
+    estimate = report.metrics[name]
+    if estimate.undefined:
+        return Needs("a truth that varies")
+    if not (estimate.value >= NEAR_PERFECT[name] and estimate.low >= _SURELY_ABOVE):
+        return None
+    message = f"{METRICS[name].title} {share(estimate.value)} is near perfect, which more often means a leak than a great model"
+    if leaks := [
+        giveaway.column for giveaway in (report.hygiene and report.hygiene.giveaways) or ()
+    ]:
+        each = "column {} alone gives" if len(leaks) == 1 else "columns {} each give"
+        return f"{message}: {each.format(first_few(leaks))} the truth away."
+    return f"{message}."
+
+
+RULE = Rule(
+    "too-good-to-be-true",
+    "warning",
+    check,
+    fix="Remove any input that is only known after the outcome, and test on untouched rows.",
+    ask_for="the list of inputs, with when each becomes known",
+)

@@ -1,0 +1,122 @@
+"""What a report on a binary task says."""
+
+import math
+
+from fourfold.render.blocks import Block, Paragraph, Section, Table
+from fourfold.render.sections.classes import class_section
+from fourfold.results import wording
+from fourfold.results.classification import FourCounts
+from fourfold.results.report import ReportResult
+from fourfold.results.wording import count, percent, share
+
+FIRST_METRICS = ("recall", "precision", "f1", "average_precision", "roc_auc", "accuracy", "cost")
+
+
+def subtitle(report: ReportResult) -> str:
+    balance = report.balance
+    assert balance is not None
+    weighted = " by weight" if report.about.weighted else ""
+    return (
+        f"{report.rows:,} rows, {balance.positive_rows:,} positive ({percent(balance.prevalence)}{weighted})"
+        f"   positive: {report.about.truth} = {wording.label(balance.positive)}"
+    )
+
+
+def opening(report: ReportResult) -> list[Block]:
+    if report.counts is None:
+        return [
+            Paragraph(
+                "The scores are not probabilities, so the four counts need a cut: give --threshold, or pick one from the sweep."
+            )
+        ]
+    at = (
+        "By its own labels"
+        if report.about.from_labels or report.threshold is None
+        else f"At threshold {wording.threshold(report.threshold)}"
+    )
+    return [
+        Paragraph(f"{at} the model {outcome(report.counts, report.about.positive_name)}.", "lead"),
+        four_counts(report.counts, report.about.positive_name),
+    ]
+
+
+def outcome(counts: FourCounts, positive_name: str | None = None) -> str:
+    """`catches 5 of 45 positives and raises no false alarm`."""
+    alarms = (
+        "no false alarm"
+        if not counts.false_alarms
+        else _counted(counts.false_alarms, "false alarm")
+    )
+    return f"catches {count(counts.caught)} of {_counted(counts.positives, positive_name or 'positive')} and raises {alarms}"
+
+
+def four_counts(counts: FourCounts, positive_name: str | None = None) -> Table:
+    positive, negative = (
+        (positive_name, f"not {positive_name}") if positive_name else ("positive", "negative")
+    )
+    return Table(
+        ("", "flagged", "passed"),
+        [
+            (
+                positive,
+                f"{count(counts.caught)} caught (TP)",
+                f"{count(counts.missed)} missed (FN)",
+            ),
+            (
+                negative,
+                f"{_counted(counts.false_alarms, 'false alarm')} (FP)",
+                f"{_counted(counts.correct_passes, 'correct pass')} (TN)",
+            ),
+        ],
+    )
+
+
+def details(report: ReportResult) -> list[Section]:
+    sections = [_sweep(report)] if report.sweep else []
+    if report.top:
+        rows = [
+            (
+                f"{row.k:,}",
+                count(row.caught),
+                share(row.precision),
+                share(row.recall),
+                wording.number(row.lift),
+            )
+            for row in report.top
+        ]
+        table = Table(("top rows", "caught", "precision", "recall", "lift"), rows, ())
+        sections.append(Section("top", "If you review the highest scores", [table]))
+    return sections + ([class_section(report)] if report.per_class else [])
+
+
+def _sweep(report: ReportResult) -> Section:
+    priced = not math.isnan(report.sweep[0].cost)
+    rows = [
+        (
+            wording.threshold(row.threshold),
+            *map(count, (row.flagged, row.caught, row.missed)),
+            *(
+                "-" if math.isnan(value) else share(value)
+                for value in (row.precision, row.recall, row.f1)
+            ),
+            *([wording.money(row.cost, report.about.currency)] if priced else []),
+        )
+        for row in report.sweep
+    ]
+    header = (
+        "threshold",
+        "flagged",
+        "caught",
+        "missed",
+        "precision",
+        "recall",
+        "F1",
+        *["cost"] * priced,
+    )
+    return Section("sweep", "At other thresholds", [Table(header, rows, ())])
+
+
+def _counted(amount: float, noun: str) -> str:
+    if amount == 1 or (noun.endswith("s") and not noun.endswith("ss")):
+        return f"{count(amount)} {noun}"
+    return f"{count(amount)} {noun}{'es' if noun.endswith(('s', 'x', 'ch', 'sh')) else 's'}"

@@ -1,0 +1,52 @@
+"""Findings, checks and requirements, for any kind of result."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from fourfold.render.blocks import Block, Callout, Section, Table, Tone
+from fourfold.results.findings import Finding
+from fourfold.results.report import Requirement
+
+_TONES: dict[str, Tone] = {"critical": "critical", "warning": "warning", "note": "plain"}
+_LABELS = {"critical": "Stop", "warning": "Beware", "note": "Note"}
+
+
+def warnings(findings: Sequence[Finding]) -> list[Block]:
+    """One line each, for the first screen."""
+    return [Callout(_LABELS[one.severity], one.message, _TONES[one.severity]) for one in findings]
+
+
+def requirement_callouts(requirements: Sequence[Requirement]) -> list[Block]:
+    return [
+        Callout(
+            "Met" if one.met else "NOT MET",
+            f"{one.requirement}: {one.reason.rstrip('.')}.",
+            "good" if one.met else "critical",
+        )
+        for one in requirements
+    ]
+
+
+def check_sections(result: Any) -> list[Section]:
+    """What to do about each finding, and the state of every check."""
+    rows = [(one.code, f"{one.fix} Ask for {one.ask_for}.") for one in result.findings]
+    sections = (
+        [Section("findings", "What to do about the findings", [Table(("", ""), rows, (0, 1))])]
+        if rows
+        else []
+    )
+    by_status: dict[str, list[str]] = defaultdict(list)
+    for code, status in result.checks.items():
+        by_status[status].append(code)
+    states = [
+        (status, ", ".join(by_status[status]))
+        for status in ("raised", "passed")
+        if by_status[status]
+    ]
+    states += [
+        ("not checked", f"{code}: needs {needs}") for code, needs in result.not_checked.items()
+    ]
+    if states:
+        sections.append(Section("checks", "Checks", [Table(("", ""), states, (0, 1))]))
+    return sections

@@ -1,0 +1,98 @@
+"""Estimates as text, and the table that sets each beside its interval and its baseline."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from fourfold.formulas.catalog import METRICS
+from fourfold.render.blocks import Block, Paragraph, Table
+from fourfold.results import wording
+from fourfold.results.estimate import Estimate
+
+
+def title(name: str) -> str:
+    return METRICS[name].title if name in METRICS else name
+
+
+def figure(name: str, value: float, currency: str | None = None) -> str:
+    """A value of the named metric."""
+    unit = METRICS[name].unit if name in METRICS else "number"
+    if unit == "money":
+        return wording.money(value, currency)
+    if name in ("mape", "wape", "beyond_tolerance"):
+        return wording.percent(value)
+    return wording.share(value) if unit == "share" or name == "r2" else wording.number(value)
+
+
+def interval(name: str, estimate: Estimate, currency: str | None = None) -> str:
+    if math.isnan(estimate.low):
+        return ""
+    ends = (figure(name, end, currency) for end in (estimate.low, estimate.high))
+    return " to ".join(ends) + (" ?" if estimate.caution else "")
+
+
+def with_interval(name: str, estimate: Estimate, currency: str | None = None) -> str:
+    """`0.667 (0.437 to 0.837)`."""
+    ends = interval(name, estimate, currency)
+    return figure(name, estimate.value, currency) + (f" ({ends})" if ends else "")
+
+
+def compact(name: str, estimate: Estimate, currency: str | None = None) -> str:
+    """`0.67 (0.44-0.84)`, for tables with several estimates in a row."""
+    if name not in METRICS or METRICS[name].unit != "share" or not estimate.low >= 0:
+        return with_interval(name, estimate, currency)
+    decimals = 2 if min(estimate.high, 1 - estimate.low) >= 0.02 else 3
+
+    def short(value: float) -> str:
+        """Only what is exactly 0 or 1 reads so."""
+        least = 10.0**-decimals
+        return (
+            f"{value:.0f}"
+            if value in (0, 1)
+            else f"{min(max(value, least), 1 - least):.{decimals}f}"
+        )
+
+    return f"{short(estimate.value)} ({short(estimate.low)}-{short(estimate.high)})"
+
+
+def level_heading(level: float) -> str:
+    return f"{wording.percent(level)} interval"
+
+
+def metric_table(
+    metrics: Mapping[str, Estimate],
+    names: Iterable[str],
+    level: float,
+    currency: str | None = None,
+    headline: str = "",
+) -> Table:
+    rows = [
+        (
+            title(name) + (" (headline)" if name == headline else ""),
+            figure(name, estimate.value, currency),
+            interval(name, estimate, currency),
+            "-" if math.isnan(estimate.baseline) else figure(name, estimate.baseline, currency),
+        )
+        for name in dict.fromkeys(names)
+        if (estimate := metrics.get(name))
+    ]
+    return Table(("", "model", level_heading(level), "doing nothing"), rows)
+
+
+def footnotes(metrics: Mapping[str, Estimate], names: Iterable[str]) -> list[Block]:
+    """Why values are undefined, and which intervals and values to doubt, each reason told once."""
+    reasons: dict[str, list[str]] = defaultdict(list)
+    for name in dict.fromkeys(names):
+        if (estimate := metrics.get(name)) is None:
+            continue
+        if estimate.undefined:
+            reasons[f"Undefined, as {estimate.undefined}"].append(title(name))
+        if estimate.caution:
+            reasons[f"? The interval is {estimate.caution}"].append(title(name))
+        if estimate.error_bound is not None:
+            reasons["Ranked on a grid, so exact to within"].append(
+                f"{estimate.error_bound:.1g} for {title(name)}"
+            )
+    return [
+        Paragraph(f"{reason}: {', '.join(names)}.", "aside") for reason, names in reasons.items()
+    ]

@@ -1,0 +1,8 @@
+"""What a report says of folds."""
+
+from fourfold.render.blocks import Section
+from fourfold.results.report import ReportResult
+
+
+def sections(report: ReportResult) -> list[Section]:
+    return []

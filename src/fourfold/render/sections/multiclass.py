@@ -1,0 +1,71 @@
+"""What a report on many classes says."""
+
+from fourfold.render.blocks import Block, Paragraph, Section, Table
+from fourfold.render.sections.classes import class_section, weakest_classes
+from fourfold.render.sections.figures import compact
+from fourfold.results.report import ReportResult
+from fourfold.results.wording import count, label, percent
+
+FIRST_METRICS = ("accuracy", "balanced_accuracy", "mcc", "macro_roc_auc", "log_loss", "cost")
+_MOST_IN_MATRIX = 8
+
+
+def subtitle(report: ReportResult) -> str:
+    return f"{report.rows:,} rows   multiclass: {len(report.classes):,} classes of {report.about.truth}"
+
+
+def opening(report: ReportResult) -> list[Block]:
+    accuracy = report.metrics["accuracy"]
+    weakest = min(
+        (row for row in report.per_class if row.support),
+        key=lambda row: (row.recall.value, -row.rows),
+    )
+    text = f"The model is right on {percent(accuracy.value)} of rows; always naming the commonest class gets {percent(accuracy.baseline)}."
+    if weakest.caught < weakest.support:
+        text += f" It is weakest on {label(weakest.label)}, finding {count(weakest.caught)} of {count(weakest.support)}."
+    return [Paragraph(text, "lead")]
+
+
+def details(report: ReportResult) -> list[Section]:
+    sections = [class_section(report)]
+    if len(report.classes) <= _MOST_IN_MATRIX:
+        sections.append(Section("confusion", "Confusion matrix", [_matrix(report)]))
+    if report.mixups:
+        rows = [
+            (label(one.truth), label(one.prediction), count(one.count), percent(one.share))
+            for one in report.mixups
+        ]
+        table = Table(("truth", "taken for", "rows", "of the class"), rows, (0, 1))
+        sections.append(Section("mixups", "The commonest confusions", [table]))
+    ranked = [
+        (
+            label(row.label),
+            compact("roc_auc", row.roc_auc),
+            compact("average_precision", row.average_precision),
+        )
+        for row in weakest_classes(report)
+        if row.roc_auc and row.average_precision
+    ]
+    if ranked:
+        sections.append(
+            Section(
+                "class_ranking",
+                "Each class's score against the rest",
+                [Table(("class", "ROC-AUC", "PR-AUC"), ranked)],
+            )
+        )
+    return sections
+
+
+def _matrix(report: ReportResult) -> Table:
+    """Long labels would not fit across the top, so there the classes go by number."""
+    names = [label(name) for name in report.classes]
+    across = names
+    if (
+        sum(max(len(name), 5) + 2 for name in names) + max(map(len, [*names, "truth / predicted"]))
+        > 78
+    ):
+        across = [f"({place})" for place in range(1, len(names) + 1)]
+        names = [f"{number} {name}" for number, name in zip(across, names, strict=True)]
+    rows = [(name, *map(count, row)) for name, row in zip(names, report.confusion, strict=True)]
+    return Table(("truth / predicted", *across), rows)

@@ -1,0 +1,111 @@
+"""What a report on a regression says."""
+
+import math
+
+from fourfold.render.blocks import Block, Paragraph, Section, Table
+from fourfold.render.sections.figures import figure, interval, level_heading, title, with_interval
+from fourfold.results.regression import RegressionDetail, Rival
+from fourfold.results.report import ReportResult
+from fourfold.results.wording import label, number, percent
+
+FIRST_METRICS = (
+    "rmse",
+    "r2",
+    "bias",
+    "median_absolute_error",
+    "max_error",
+    "beyond_tolerance",
+    "cost",
+)
+_RIVALS = {"median": "the median", "mean": "the mean", "previous": "the previous value"}
+
+
+def subtitle(report: ReportResult) -> str:
+    return f"{report.rows:,} rows   regression: {report.about.truth}"
+
+
+def opening(report: ReportResult) -> list[Block]:
+    detail = report.regression
+    assert detail is not None
+    text = f"The model misses by {number(report.metrics['mae'].value)} on average"
+    if not math.isnan(detail.mae_share_of_mean):
+        text += f", {percent(detail.mae_share_of_mean)} of the mean ({number(detail.mean)})"
+    rivals = [
+        f"It {_outcome(rival)} predicting {_RIVALS[rival.name]}, which misses by {number(rival.value)}."
+        for rival in detail.rivals
+        if rival.metric == "mae"
+    ]
+    if detail.tolerance:
+        rivals.append(
+            f"{percent(report.metrics['beyond_tolerance'].value)} of rows miss by more than {detail.tolerance}."
+        )
+    return [Paragraph(f"{text}.", "lead"), Paragraph(" ".join(rivals))]
+
+
+def details(report: ReportResult) -> list[Section]:
+    detail = report.regression
+    assert detail is not None
+    rivals = [
+        (
+            _RIVALS[one.name],
+            title(one.metric),
+            number(one.value),
+            number(one.model),
+            interval(one.metric, one.difference),
+            _outcome(one).removesuffix(" to"),
+        )
+        for one in detail.rivals
+    ]
+    header = (
+        "predicting",
+        "",
+        "gives",
+        "model",
+        f"gap, {level_heading(report.about.level)}",
+        "the model",
+    )
+    sizes = [
+        (one.band, f"{one.rows:,}", with_interval("mae", one.mae), with_interval("bias", one.bias))
+        for one in detail.by_size
+    ]
+    sections = [
+        Section("rivals", "Against no model", [Table(header, rivals, (0, 1, 5))]),
+        Section(
+            "by_size",
+            "Error by size of the truth",
+            [Table((report.about.truth, "rows", "MAE", "bias"), sizes)],
+        ),
+    ]
+    worst = _worst(report, detail)
+    return [Section("worst_rows", "The worst rows", worst), *sections] if worst else sections
+
+
+def _outcome(rival: Rival) -> str:
+    if rival.difference.high < 0:
+        return "beats"
+    return "loses to" if rival.model > rival.value else "may not beat"
+
+
+def _worst(report: ReportResult, detail: RegressionDetail) -> list[Block]:
+    rows = [
+        (
+            label(row.id),
+            *(number(value, 4) for value in (row.truth, row.prediction, row.error)),
+            percent(row.share),
+        )
+        for row in report.worst_rows
+    ]
+    header = (report.about.id_name or "row", "truth", "predicted", "error", "of squared error")
+    names = ("mae", "rmse", "r2")
+    without = [("all rows", *(figure(name, report.metrics[name].value) for name in names))]
+    without += [
+        (
+            f"without the worst{f' {rest.rows}' if rest.rows > 1 else ''}",
+            *(figure(name, rest.metrics[name]) for name in names),
+        )
+        for rest in detail.without_worst
+    ]
+    return [
+        *([Table(header, rows)] if rows else []),
+        *([Table(("", *map(title, names)), without)] if detail.without_worst else []),
+    ]

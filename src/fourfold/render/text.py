@@ -1,0 +1,98 @@
+"""Results for the terminal: coloured on one, plain when piped."""
+
+from io import StringIO
+
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Table as Grid
+from rich.text import Text
+
+from fourfold.render.blocks import Block, Callout, Document, Paragraph, Table
+from fourfold.render.document import visible
+
+_STYLES = {
+    "lead": "bold",
+    "aside": "dim",
+    "good": "green",
+    "warning": "yellow",
+    "critical": "red",
+    "plain": "",
+}
+_LABEL_WIDTH = 9
+
+
+def to_text(document: Document, width: int = 80, colour: bool = False) -> str:
+    out = StringIO()
+    console = Console(
+        file=out,
+        width=width,
+        force_terminal=colour,
+        force_jupyter=False,
+        color_system="standard" if colour else None,
+        highlight=False,
+    )
+    console.print(
+        Text.assemble((visible(document.title), "bold"), "   ", visible(document.subtitle))
+    )
+    for section in document.sections:
+        before: Block | None = None
+        if section.title:
+            console.print()
+            console.print(
+                Text(visible(section.title), style="bold underline")
+                if colour
+                else _underlined(section.title)
+            )
+        for block in section.blocks:
+            alike = type(block) is type(before) and (
+                isinstance(block, Callout) or getattr(block, "style", "") == "aside"
+            )
+            if not alike and not (before is None and section.title):
+                console.print()
+            console.print(_renderable(block, width))
+            before = block
+    return "\n".join(line.rstrip() for line in out.getvalue().splitlines()) + "\n"
+
+
+def _underlined(title: str) -> Text:
+    text = Text(visible(title))
+    return text + "\n" + "-" * min(text.cell_len, 80)
+
+
+def _renderable(block: Block, width: int) -> RenderableType:
+    if isinstance(block, Paragraph):
+        return Text(visible(block.text), style=_STYLES[block.style])
+    if isinstance(block, Table):
+        return Padding(_grid(block, width - 2), (0, 0, 0, 2), expand=False)
+    grid = Grid.grid(padding=(0, 1))
+    grid.add_column(min_width=_LABEL_WIDTH, no_wrap=True)
+    grid.add_column(overflow="fold")
+    grid.add_row(
+        Text(visible(block.label), style=f"bold {_STYLES[block.tone]}"), Text(visible(block.text))
+    )
+    return grid
+
+
+def _grid(table: Table, width: int) -> Grid:
+    """Where the table is too wide, words and headings wrap before numbers do. Nothing is cut."""
+    header, *rows = ([Text(visible(cell)) for cell in row] for row in [table.header, *table.rows])
+    body = [max((row[place].cell_len for row in rows), default=0) for place in range(len(header))]
+    widths = [max(size, heading.cell_len) for size, heading in zip(body, header, strict=True)]
+    gap = max(min((width - sum(widths)) // max(len(widths) - 1, 1), 3), 2)
+    grid = Grid(
+        box=None,
+        padding=(0, 0, 0, gap),
+        pad_edge=False,
+        header_style="dim",
+        show_header=any(table.header),
+    )
+    numbers = sum(size + gap for place, size in enumerate(body) if place not in table.words)
+    for place, heading in enumerate(header):
+        words = place in table.words
+        whole = not words and body[place] == widths[place] and numbers < 0.8 * width
+        grid.add_column(
+            heading, justify="left" if words else "right", overflow="fold", no_wrap=whole
+        )
+    for row in rows:
+        grid.add_row(*row)
+    return grid
