@@ -6,7 +6,13 @@ from typing import Any
 
 from fourfold.errors import InputError, first_few
 from fourfold.inputs.reading.files import open_files
-from fourfold.inputs.reading.frames import check_lengths, open_frame, open_records, shared_index
+from fourfold.inputs.reading.frames import (
+    check_lengths,
+    is_column,
+    open_frame,
+    open_records,
+    shared_index,
+)
 from fourfold.inputs.reading.opened import OpenedTable
 from fourfold.inputs.reading.stacking import stack_alike
 from fourfold.inputs.reading.store import Store
@@ -75,11 +81,7 @@ def _stores(data: Any, sheet: str | None) -> list[Store]:
         return open_files(data, sheet)
     if not isinstance(data, list | tuple):
         return [open_frame(data)]
-    if data and all(isinstance(item, Mapping) for item in data) and _is_record(data[0]):
+    are_dicts = bool(data) and all(isinstance(item, Mapping) for item in data)
+    if are_dicts and not all(map(is_column, data[0].values())):
         return [open_records(data)]
     return [store for item in data for store in _stores(item, sheet)]
-
-
-def _is_record(item: Mapping[Any, Any]) -> bool:
-    """One row's values, as opposed to a dict of whole columns."""
-    return any(isinstance(value, str) or not hasattr(value, "__len__") for value in item.values())

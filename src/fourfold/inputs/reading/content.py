@@ -14,13 +14,13 @@ from fourfold.inputs.reading.store import damaged
 
 Content = Path | bytes
 
-BLOCK_BYTES = 1 << 18
+BLOCK_BYTES = 1 << 20
 MOST_BYTES_HELD = 1 << 28
 MOST_LINE_BYTES = 1 << 22
 
-# What Excel and Windows write in most of the world. Left to choose among every code page,
-# a detector takes a few Western accents for Baltic or Turkish ones.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp932"]
+# What Excel and Windows write in most of the world, likeliest first. Left to choose among every
+# code page, a detector takes a few Western accents for Baltic or Turkish ones.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932"]
 
 
 def stream(content: Content) -> IO[bytes]:
@@ -69,10 +69,10 @@ def decoded(content: Content, name: str) -> str:
     """The text, in whichever encoding it was saved."""
     from charset_normalizer import from_bytes
 
-    best = from_bytes(start_of(content), cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if best is None:
+    matches = from_bytes(start_of(content), cp_isolation=_ENCODINGS, threshold=1.0)
+    if not matches:
         raise not_text(name)
-    return str(best)
+    return str(min(matches, key=lambda match: (match.chaos, _ENCODINGS.index(match.encoding))))
 
 
 def not_text(name: str) -> InputError:

@@ -14,7 +14,6 @@ from fourfold.inputs.reading.content import (
     MOST_LINE_BYTES,
     Content,
     decoded,
-    line_too_long,
     spool,
     stream,
 )
@@ -29,6 +28,8 @@ from fourfold.inputs.table import Kind
 
 class DelimitedStore(Store):
     """A regular file is read where it lies; any other is first written again as one."""
+
+    spells_gaps = True
 
     def __init__(self, content: Content, name: str) -> None:
         self.name = name
@@ -45,11 +46,9 @@ class DelimitedStore(Store):
 
     def _open(self, content: Content, name: str) -> None:
         with io.TextIOWrapper(stream(content), encoding="utf-8-sig", newline="") as text:
-            head = text.read(BLOCK_BYTES // 4)
-            for _ in range(10):
-                head += (line := text.readline(MOST_LINE_BYTES))
-                if len(line) == MOST_LINE_BYTES:
-                    raise line_too_long(name)
+            # The first rows may each be longer than a block.
+            head = text.read(BLOCK_BYTES // 16)
+            head += "".join(text.readline(MOST_LINE_BYTES + 1) for _ in range(10))
             self._dialect = detect_dialect(head, name)
             self._content, self._skipped = content, self._dialect.lines_above
             extent = regular_extent(content, self._dialect)
@@ -98,10 +97,11 @@ class DelimitedStore(Store):
         types: dict[int, pl.DataType] = {}
         for at in {field.position for field in fields.values()} - as_typed:
             cells = {row[at] for row in self._dialect.body if at < len(row) and row[at]}
+            has_points = self.decimal_mark == "." or decimal_marks(cells) == {"."}
             all_whole = all(re.match(WHOLE_NUMBER, cell) for cell in cells)
-            if all_whole and (at in whole or self.decimal_mark == ","):
+            if all_whole and (at in whole or not has_points):
                 types[at] = pl.Int64()
-            elif self.decimal_mark != "," and all(re.match(PLAIN_NUMBER, cell) for cell in cells):
+            elif has_points and all(re.match(PLAIN_NUMBER, cell) for cell in cells):
                 types[at] = pl.Float64()
             elif {cell.lower() for cell in cells} <= BOOLEANS:
                 types[at] = pl.Boolean()

@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from itertools import islice
 
 from fourfold.errors import InputError
-from fourfold.inputs.reading.content import MOST_LINE_BYTES
+from fourfold.inputs.reading.content import MOST_LINE_BYTES, line_too_long, not_text
 from fourfold.inputs.reading.headers import check_width
 from fourfold.inputs.reading.layout import HEAD_ROWS, Row, header_position
 
 # The comma comes last, since on a tie it is more likely a decimal mark.
 _SEPARATORS = "\t;|,"
+_LONE_NUMBER = re.compile(r"(-?\d+(,\d+)?)?\s*")
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,18 @@ def split_rows(lines: Iterable[str], separator: str, strict: bool = False) -> It
 
 def detect_dialect(head: str, name: str) -> Dialect:
     """The dialect of a file that starts with these whole lines."""
+    if "\0" in head[:64].partition("\n")[0]:
+        raise not_text(name)
     lines = list(islice(io.StringIO(head, newline=""), 20 * HEAD_ROWS))
-    declared = re.match(r'"?sep=([^\w\s"]|\t)"?\W*$', lines[0], re.ASCII) if lines else None
-    if declared and declared[1].isascii():
-        lines[0] = "\n"
-    separators = declared[1] if declared and declared[1].isascii() else _SEPARATORS
+    if not re.search(rf"[^\s{_SEPARATORS}]", head):
+        raise empty(name)
+    if max(map(len, lines)) > MOST_LINE_BYTES:
+        raise line_too_long(name)
+    separators = _SEPARATORS
+    if declared := re.match(r'"?sep=([,;|\t:^~])\W*$', lines[0]):
+        separators, lines[0] = declared[1], "\n"
+    elif "," not in lines[0] and all(_LONE_NUMBER.fullmatch(line) for line in lines[1:]):
+        separators = "\t"
     readings = {separator: _first_rows(lines, separator) for separator in separators}
     separator = max(readings, key=lambda each: _evenness(readings[each][0]))
     rows, line_ends = readings[separator]

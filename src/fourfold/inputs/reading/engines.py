@@ -42,7 +42,7 @@ class EngineStore(Store):
 
 def is_engine(frame: nw.DataFrame[Any] | nw.LazyFrame[Any]) -> bool:
     """Whether these rows live in DuckDB or Spark."""
-    return frame.implementation.is_duckdb() or frame.implementation.is_spark_like()
+    return bool(frame.implementation.is_duckdb() or frame.implementation.is_spark_like())
 
 
 def numbered(frame: nw.LazyFrame[Any], name: str = ROW) -> nw.LazyFrame[Any]:
@@ -59,7 +59,7 @@ def numbered(frame: nw.LazyFrame[Any], name: str = ROW) -> nw.LazyFrame[Any]:
 
 def first_values(frame: nw.LazyFrame[Any], key: str, most: int = 6) -> list[Any]:
     """A few values of one column, brought out of any engine."""
-    return frame.select(key).head(most).collect()[key].to_list()
+    return list(frame.select(key).head(most).collect()[key].to_list())
 
 
 def typed_in_engine(

@@ -97,14 +97,16 @@ def _open_pandas(data: Any) -> Store:
     return store
 
 
+def is_column(values: Any) -> bool:
+    """Whether this holds several values, as opposed to being one."""
+    is_scalar = isinstance(values, str | bytes) or getattr(values, "shape", None) == ()
+    return hasattr(values, "__len__") and not is_scalar
+
+
 def open_mapping(data: Mapping[Any, Any]) -> Store:
     """A dict of columns. Entries that are single values are an error only if asked for."""
     columns = list(data.values())
-    sized = {
-        repr(str(name)): values
-        for name, values in data.items()
-        if hasattr(values, "__len__") and not isinstance(values, str) and getattr(values, "ndim", 1)
-    }
+    sized = {repr(str(name)): values for name, values in data.items() if is_column(values)}
     check_lengths({name: len(values) for name, values in sized.items()})
     store = HeldStore(data, columns.__getitem__, max(map(len, sized.values()), default=0))
     store.index = shared_index({name: index_of(values) for name, values in sized.items()})

@@ -8,6 +8,8 @@ import narwhals as nw
 
 from fourfold.errors import InputError, first_few, plural
 from fourfold.inputs.reading.engines import first_values, numbered
+from fourfold.inputs.reading.stacking import common_type
+from fourfold.inputs.reading.store import Read
 
 ID = "_id"
 _MATCH = "_match"
@@ -21,7 +23,7 @@ class Side:
     frame: nw.LazyFrame[Any]
 
 
-def join_on_ids(sides: Sequence[Side], collect: bool) -> tuple[nw.LazyFrame[Any], tuple[str, ...]]:
+def join_on_ids(sides: Sequence[Side], collect: bool) -> Read:
     """Every row of every side, those of the first in their order, and notes on unmatched ids."""
     dtypes = [side.frame.collect_schema()[ID] for side in sides]
     by_value = any(dtype.is_numeric() for dtype in dtypes)
@@ -109,13 +111,8 @@ def _unmatched(joined: nw.LazyFrame[Any], names: Sequence[str]) -> tuple[str, ..
 def _alike(keys: Sequence[str], frame: nw.LazyFrame[Any]) -> list[nw.Expr]:
     """The columns in one type."""
     schema = frame.collect_schema()
-    dtypes = [schema[key] for key in keys]
-    if all(dtype == dtypes[0] for dtype in dtypes):
-        return [nw.col(key) for key in keys]
-    if all(dtype.is_integer() or dtype == nw.Boolean for dtype in dtypes):
-        return [nw.col(key).cast(nw.Int64) for key in keys]
-    numeric = all(dtype.is_numeric() or dtype == nw.Boolean for dtype in dtypes)
-    return [nw.col(key).cast(nw.Float64 if numeric else nw.String) for key in keys]
+    dtype = common_type([schema[key] for key in keys])
+    return [nw.col(key) if schema[key] == dtype else nw.col(key).cast(dtype) for key in keys]
 
 
 def merged(keys: Sequence[str], frame: nw.LazyFrame[Any]) -> nw.Expr:

@@ -10,26 +10,31 @@ from fourfold.inputs.reading.dates import parse_times
 from fourfold.inputs.reading.engines import is_engine, typed_in_engine
 from fourfold.inputs.reading.labels import BOOLEANS, parse_labels
 from fourfold.inputs.reading.numbers import CELL, given, parse_numbers, stripped
-from fourfold.inputs.reading.store import Field, gather, wrong_type
+from fourfold.inputs.reading.store import Field, Read, gather, wrong_type
 from fourfold.inputs.table import Kind
 
 
 def typed(
     frame: nw.LazyFrame[Any], fields: Mapping[str, Field], mark: str | None, collect: bool
-) -> tuple[nw.LazyFrame[Any], tuple[str, ...]]:
+) -> Read:
     """The frame with each field as its kind, and notes on what was inferred."""
+    if not fields:
+        return frame, ()
     if is_engine(frame):
         queries = {key: typed_in_engine(frame, key, field) for key, field in fields.items()}
         notes = tuple(note for _, said in queries.values() for note in said)
-        return frame.select(**{key: query for key, (query, _) in queries.items()}), notes
+        return frame.with_columns(**{key: query for key, (query, _) in queries.items()}), notes
     native: pl.LazyFrame = frame.to_native()
     before = native.collect_schema()
     readings = {key: _reading(native, key, field, mark) for key, field in fields.items()}
-    native = native.select(**{key: reading for key, (reading, _) in readings.items()})
-    # Parsing is done once; the rest is cheap enough to leave to each query that needs it.
-    if collect and any(map(_is_text, before.values())):
+    native = native.with_columns(**{key: reading for key, (reading, _) in readings.items()})
+    if collect and any(_is_text(before[key]) for key in fields):
         native = gather(native).lazy()
-    floats = [key for key, dtype in native.collect_schema().items() if dtype.is_float()]
+    after = native.collect_schema()
+    floats = [key for key in fields if after[key].is_float()]
+    if collect:
+        # Replacing NaN copies a column; looking for it does not.
+        floats = [key for key in floats if gather(native.select(pl.col(key).is_nan().any())).item()]
     native = native.with_columns(pl.col(key).fill_nan(None) for key in floats)
     return nw.from_native(native), tuple(note for _, said in readings.values() for note in said)
 

@@ -28,7 +28,7 @@ def absent_labels(labels: Set[str], field: Field) -> tuple[set[str], tuple[str, 
     """Those of a text column's labels that stand for a missing value, and notes that say so."""
     doubtful = {label for label in labels if label.lower() in MISSING_WORDS}
     others = labels - doubtful
-    absent = {label for label in doubtful if _is_gap(label, others, field.role)}
+    absent = {label for label in doubtful if _is_gap(label, others, field)}
     kept = {label for label in doubtful - absent if label.lower() in _MOSTLY_GAPS}
     return absent, tuple(
         f"In column {field.title}, {first_few(sorted(words))} was read as {meaning}."
@@ -37,13 +37,13 @@ def absent_labels(labels: Set[str], field: Field) -> tuple[set[str], tuple[str, 
     )
 
 
-def _is_gap(word: str, others: Set[str], role: str) -> bool:
+def _is_gap(word: str, others: Set[str], field: Field) -> bool:
     if word.lower() in _NEVER_LABELS:
         return True
     if others and {label.lower() for label in others} <= _ANSWERS:
         return True
     # A slice called NA loses nothing whichever it means; a class called NA changes every figure.
-    if role == "by" or len(others) < 2:
+    if field.role == "by" or not field.spells_gaps or len(others) < 2:
         return False
     among_codes = word == "NA" and all(re.fullmatch("[A-Z]{2,5}", label) for label in others)
     return word.lower() in _MOSTLY_GAPS and not among_codes

@@ -13,11 +13,16 @@ MISSING_WORDS = SPREADSHEET_ERRORS | {
     *("", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "nat", "null", "(null)", "\\n", "none"),
     *("nil", "missing", "-", "--", "–", "—", ".", "?"),
 }
+_MISSING_IN_ANY_CASE = sorted(
+    {case(word) for word in MISSING_WORDS for case in (str.lower, str.upper, str.capitalize)}
+    | {"NaN", "-NaN", "NaT"}
+)
 WHOLE_NUMBER = r"^[-+]?[0-9]{1,18}$"
 PLAIN_NUMBER = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
 
 _CODES = "INR|USD|EUR|GBP|JPY|CNY|CHF|CAD|AUD|NZD|SGD|HKD|AED|BRL|MXN|ZAR|SEK|NOK|DKK|PLN"
 _CURRENCY = rf"(?:[A-Z]{{0,2}}\p{{Sc}}|(?i:rs\.?|kr\.?|zł|{_CODES}))"
+_SPACES = " \t\r\n\u00a0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 _ZEROS = "０०٠۰"
 _SIGNS = {
     **{chr(ord(zero) + digit): str(digit) for zero in _ZEROS for digit in range(10)},
@@ -31,22 +36,22 @@ _DIGITS = pl.col("digits")
 
 def stripped(text: pl.Expr) -> pl.Expr:
     """Without the spaces around it, visible or not; null if nothing else is there."""
-    bare = text.str.strip_chars(" \t\r\n\u00a0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff")
+    bare = text.str.strip_chars(_SPACES)
     return pl.when(bare != "").then(bare)
 
 
 def given(text: pl.Expr) -> pl.Expr:
     """Stripped, and null where the cell says NA or the like."""
-    bare = stripped(text)
-    return pl.when(~bare.str.to_lowercase().is_in(sorted(MISSING_WORDS))).then(bare)
+    bare = text.str.strip_chars(_SPACES)
+    return pl.when(~bare.is_in(_MISSING_IN_ANY_CASE)).then(bare)
 
 
 def _pattern(mark: str) -> str:
     """A number with this decimal mark, its digits grouped in threes or the Indian way or not."""
     point, group = re.escape(mark), f"[{_OTHER_MARK[mark]} ']"
-    grouped = rf"[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}}"
-    if mark == ",":
-        grouped = grouped.partition("|")[0]
+    grouped = rf"[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+"
+    if mark == ".":
+        grouped += "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
     return rf"^[-+]?(?:(?:[0-9]+|{grouped})(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][-+]?[0-9]+|%)?$"
 
 
@@ -54,6 +59,8 @@ def _digits(text: pl.Expr) -> pl.Expr:
     """Without currency, and with an accountant's minus moved to the front."""
     bare = given(text).str.replace_many(_SIGNS).str.replace(r"^'", "")
     bare = bare.str.replace(rf"^([-+(]?) *{_CURRENCY} *| *{_CURRENCY}(\)?)$|/-$", "${1}${2}")
+    # What is left of "$ -", which is how accounting formats show zero.
+    bare = bare.str.replace(r"^-$", "0")
     bare = bare.str.replace(r"^\((.+)\)$|^(.+)-$", "-${1}${2}")
     return bare.str.replace(r" +%$", "%")
 
@@ -83,7 +90,7 @@ def parse_numbers(
         plain=(CELL.cast(pl.Float64, strict=False).is_null() == CELL.is_null()).all(),
     )
     is_whole, is_plain = gather(survey).row(0)
-    if is_whole or (is_plain and mark != ","):
+    if is_whole or (is_plain and mark == "."):
         return given(text).cast(pl.Int64 if is_whole else pl.Float64), ()
     cells = cells.with_columns(digits=_digits(CELL))
     mark, notes = _decimal_mark(cells, field, mark)
@@ -113,8 +120,9 @@ def _decimal_mark(
         neither=(~_fits(".") & ~_fits(",")).sum(),
         commas=_DIGITS.str.contains(",").any(),
         marked=marked.any(),
+        unmarked=(~marked).any(),
     )
-    not_point, not_comma, neither, has_commas, has_marks = gather(survey).row(0)
+    not_point, not_comma, neither, has_commas, has_marks, has_bare = gather(survey).row(0)
     if neither:
         fix = "correct those cells, or empty them if the value is unknown."
         raise bad_cells(cells, ~_fits(".") & ~_fits(","), field, "text that is not a number", fix)
@@ -124,9 +132,11 @@ def _decimal_mark(
         raise bad_cells(cells, ~_fits(rarer), field, problem, "use one decimal mark throughout.")
     if not_point or not_comma or not has_marks:
         return ("," if not_point else "."), ()
-    if suggested is None and has_commas:
-        problem = "a comma that may mark either decimals or thousands"
-        raise bad_cells(cells, marked, field, problem, "write 1,234 as 1234 or as 1.234.")
+    # 1.234 beside 851 may well be thousands; beside 5.000 it is a fixed number of decimals.
+    if suggested is None and (has_commas or has_bare):
+        problem = "a mark that may stand for either decimals or thousands"
+        fix = "leave out thousands separators, or write decimals with more or fewer than 3 digits."
+        raise bad_cells(cells, marked, field, problem, fix)
     mark = suggested or "."
     if mark == "." and not has_commas:
         return mark, ()

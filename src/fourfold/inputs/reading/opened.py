@@ -18,12 +18,9 @@ from fourfold.inputs.reading.headers import Place, locate
 from fourfold.inputs.reading.joining import ID, Side, check_agreement, join_on_ids, merged
 from fourfold.inputs.reading.kinds import typed
 from fourfold.inputs.reading.stacking import check_one_engine
-from fourfold.inputs.reading.store import Field, Store, gather, readable
+from fourfold.inputs.reading.store import Field, Read, Store, gather, readable
 from fourfold.inputs.reading.values import as_series, index_of, name_of
 from fourfold.inputs.table import Columns, Kind, Request
-
-_Read = tuple[nw.LazyFrame[Any], tuple[str, ...]]
-"""Typed columns, and notes on how they were read."""
 
 
 @dataclass(frozen=True)
@@ -99,11 +96,12 @@ class OpenedTable:
 
     def _field(self, place: Place, kind: Kind, role: str) -> Field:
         where = f" of {self.part_names[place[0]]}" if len(self.parts) > 1 else ""
-        return Field(place[1], kind, role, f"{self._header(place)!r}{where}")
+        title = f"{self._header(place)!r}{where}"
+        return Field(place[1], kind, role, title, self.parts[place[0]].spells_gaps)
 
     def _read_parts(
         self, wanted: Mapping[str, Request], places: Mapping[str, list[Place]], collect: bool
-    ) -> _Read:
+    ) -> Read:
         fields: list[dict[str, Field]] = [{} for _ in self.parts]
         ids = [self._locate(Request(self.on, Kind.KEY, "id", at))[0] for at in self._joined()]
         for place in ids:
@@ -126,7 +124,7 @@ class OpenedTable:
     def _joined(self) -> range:
         return range(len(self.parts) if self.on is not None else 0)
 
-    def _combine(self, fields: Sequence[Mapping[str, Field]], collect: bool) -> _Read:
+    def _combine(self, fields: Sequence[Mapping[str, Field]], collect: bool) -> Read:
         pairs = zip(self.parts, fields, strict=True)
         reads = [_read_store(part, chosen, collect) for part, chosen in pairs if chosen]
         frames = [frame for frame, _ in reads]
@@ -143,7 +141,7 @@ class OpenedTable:
         given: Mapping[str, Request],
         names: Mapping[str, str],
         beside: nw.LazyFrame[Any] | None,
-    ) -> tuple[list[_Read], Any]:
+    ) -> tuple[list[Read], Any]:
         """The columns passed as values, and the pandas index that all inputs share."""
         series = {key: as_series(each.value, each.role) for key, each in given.items()}
         roles = [each.role for each in given.values()]
@@ -176,7 +174,7 @@ def _no_rows(name: str | None) -> InputError:
     )
 
 
-def _read_store(store: Store, fields: Mapping[str, Field], collect: bool) -> _Read:
+def _read_store(store: Store, fields: Mapping[str, Field], collect: bool) -> Read:
     frame = store.fetch(fields, collect)
     if store.rows == 0 or (store.rows is None and not first_values(frame, next(iter(fields)), 1)):
         raise _no_rows(store.name)

@@ -4,7 +4,9 @@ Asked for only some columns, Polars overlooks a row with too many or too few cel
 stray quotation marks swallow the rows between them. One vectorised pass rules both out.
 """
 
+import codecs
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import IO
 
@@ -16,6 +18,7 @@ from fourfold.inputs.reading.dialect import Dialect, split_rows
 from fourfold.inputs.reading.layout import is_footer
 
 _LINE_FEED, _RETURN, _QUOTE = b'\n\r"'
+_THREADS = 4
 
 
 @dataclass(frozen=True)
@@ -28,25 +31,32 @@ class Extent:
 
 def regular_extent(content: Content, dialect: Dialect) -> Extent | None:
     """The extent if all is UTF-8 and each line under the header is one whole row, else None."""
-    rows, block, blank_tail = 0, b"", False
-    with stream(content) as file:
+    counts: list[Future[int | None]] = []
+    block, blank_tail = b"", False
+    with stream(content) as file, ThreadPoolExecutor(_THREADS) as pool:
         above = [file.readline(MOST_LINE_BYTES) for _ in range(dialect.lines_above)]
         if not all(_is_plain(line) and line.count(b'"') % 2 == 0 for line in above):
             return None
-        for whole in _whole_rows(file):
-            if blank_tail or len(whole) > MOST_LINE_BYTES or not _is_plain(whole):
+        header_line = above[-1].removeprefix(codecs.BOM_UTF8)
+        for block in _whole_rows(file):
+            # Waiting for an earlier block keeps only a few in memory at once.
+            failed = len(counts) > _THREADS and counts[-_THREADS - 1].result() is None
+            if failed or blank_tail or len(block) > MOST_LINE_BYTES:
                 return None
-            block = whole
-            if not whole.endswith(b"\n") or whole.endswith((b"\n\n", b"\n\r\n")):
-                block = whole.rstrip(b"\r\n") + b"\n"
-                blank_tail = whole.endswith(b"\n")
-            count = _count_rows(block, dialect, above[-1].removeprefix(b"\xef\xbb\xbf"))
-            if count is None:
-                return None
-            rows += count
-    last_line = block.rstrip(b"\r\n").rpartition(b"\n")[2].decode().replace("\r", "")
-    last_row = [cell.strip() for cell in next(split_rows([last_line], dialect.separator))]
-    return None if is_footer(last_row, dialect.body) else Extent(rows, blank_tail)
+            blank_tail = block.endswith((b"\n\n", b"\n\r\n"))
+            if blank_tail or not block.endswith(b"\n"):
+                block = block.rstrip(b"\r\n") + b"\n"
+            counts.append(pool.submit(_count_rows, block, dialect, header_line))
+    rows = [count.result() for count in counts]
+    if None in rows or _ends_in_footer(block, dialect):
+        return None
+    return Extent(sum(filter(None, rows)), blank_tail)
+
+
+def _ends_in_footer(block: bytes, dialect: Dialect) -> bool:
+    last_line = block.rstrip(b"\r\n").rpartition(b"\n")[2].decode()
+    last_row = next(split_rows([last_line], dialect.separator))
+    return is_footer([cell.strip() for cell in last_row], dialect.body)
 
 
 def _whole_rows(file: IO[bytes]) -> Iterator[bytes]:
@@ -68,8 +78,6 @@ def _count_quotes(block: bytes) -> int:
 
 def _is_plain(block: bytes) -> bool:
     """UTF-8 text, with no line that ends in a carriage return alone."""
-    if b"\0" in block:
-        return False
     if b"\r" in block:
         data = np.frombuffer(block, np.uint8)
         if ((data[:-1] == _RETURN) & (data[1:] != _LINE_FEED)).any():
@@ -79,18 +87,22 @@ def _is_plain(block: bytes) -> bool:
 
 def _count_rows(block: bytes, dialect: Dialect, header_line: bytes) -> int | None:
     """The rows in a block; None if one is ragged, empty, badly quoted or the header again."""
+    if not _is_plain(block):
+        return None
     data = np.frombuffer(block, np.uint8)
     separator, width = ord(dialect.separator), len(dialect.header)
-    is_break = (data == separator) | (data == _LINE_FEED)
+    is_end = data == _LINE_FEED
+    is_break = data == separator
+    is_break |= is_end
+    breaks, lines = np.flatnonzero(is_break), np.count_nonzero(is_end)
     if b'"' in block:
-        is_quote = data == _QUOTE
-        if not _quotes_wrap_cells(data, np.flatnonzero(is_quote), separator):
+        quotes = np.flatnonzero(data == _QUOTE)
+        if not _quotes_wrap_cells(data, quotes, separator):
             return None
-        is_break &= ~np.logical_xor.accumulate(is_quote)
-    breaks = np.flatnonzero(is_break)
+        breaks = breaks[~np.logical_xor.accumulate(data == _QUOTE)[breaks]]
+        lines = np.count_nonzero(is_end[breaks])
     ends = breaks[width - 1 :: width]
-    lines = np.count_nonzero(is_break & (data == _LINE_FEED))
-    if len(breaks) != lines * width or not (data[ends] == _LINE_FEED).all():
+    if len(breaks) != lines * width or not is_end[ends].all():
         return None
     starts = np.concatenate(([0], ends[:-1] + 1))
     short = np.flatnonzero(ends - starts <= width)

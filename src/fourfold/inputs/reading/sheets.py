@@ -90,5 +90,5 @@ def _table_in(cells: pl.DataFrame, name: str) -> Store:
         notes.append(footer_note(last, name))
         body = body.head(-1)
     store = HeldStore(head[at], body.to_series, body.height)
-    store.notes = tuple(notes)
+    store.notes, store.spells_gaps = tuple(notes), True
     return store

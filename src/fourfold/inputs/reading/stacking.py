@@ -5,16 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 import narwhals as nw
-import polars as pl
+from narwhals.dtypes import DType
 
 from fourfold.errors import InputError, first_few
-from fourfold.inputs.reading.engines import is_engine
 from fourfold.inputs.reading.headers import folded, locate
+from fourfold.inputs.reading.kinds import typed
 from fourfold.inputs.reading.store import Field, Store
+from fourfold.inputs.table import Kind
 
 
 class StackedStore(Store):
-    """Cells get their kind after stacking, so that all shards are read the same way."""
+    """Labels and dates get their kind after stacking, so that all shards agree on it."""
 
     def __init__(self, shards: Sequence[Store]) -> None:
         self._shards = [shard for shard in shards if shard.rows != 0] or [shards[0]]
@@ -24,6 +25,7 @@ class StackedStore(Store):
         self.columns = first.columns
         self.notes = tuple(note for shard in shards for note in shard.notes)
         self.held = all(shard.held for shard in shards)
+        self.spells_gaps = any(shard.spells_gaps for shard in shards)
         marks = {shard.decimal_mark for shard in self._shards} - {None}
         self.decimal_mark = marks.pop() if len(marks) == 1 else None
 
@@ -33,15 +35,20 @@ class StackedStore(Store):
         return None if None in counts else sum(filter(None, counts))
 
     def fetch(self, fields: Mapping[str, Field], collect: bool) -> nw.LazyFrame[Any]:
-        frames = [shard.fetch(self._within(shard, fields), collect) for shard in self._shards]
-        check_one_engine(frames)
-        if is_engine(frames[0]):
-            return nw.concat(frames)
-        natives: list[pl.LazyFrame] = [frame.to_native() for frame in frames]
-        schemas = [native.collect_schema() for native in natives]
-        unlike = [key for key in fields if _are_unlike({schema[key] for schema in schemas})]
-        natives = [native.cast(dict.fromkeys(unlike, pl.String)) for native in natives]
-        return nw.from_native(pl.concat(natives, how="vertical_relaxed"))
+        frames = []
+        for shard in self._shards:
+            frame = shard.fetch(self._within(shard, fields), collect)
+            # Numbers are the exception, as each shard may have its own decimal mark.
+            where = f" of {shard.name}" if shard.name else ""
+            numbers = {
+                key: replace(field, title=f"{self.columns[field.position]!r}{where}")
+                for key, field in fields.items()
+                if field.kind is Kind.NUMBER
+            }
+            frame, notes = typed(frame, numbers, shard.decimal_mark or self.decimal_mark, collect)
+            self.notes += notes
+            frames.append(frame)
+        return _stack(frames)
 
     def _within(self, shard: Store, fields: Mapping[str, Field]) -> Mapping[str, Field]:
         if shard.columns == self.columns:
@@ -52,10 +59,24 @@ class StackedStore(Store):
         }
 
 
-def _are_unlike(dtypes: set[pl.DataType]) -> bool:
-    """Whether only text can hold them all."""
-    known = [dtype for dtype in dtypes if dtype != pl.Null]
-    return len(known) > 1 and not all(dtype.is_numeric() or dtype == pl.Boolean for dtype in known)
+def _stack(frames: Sequence[nw.LazyFrame[Any]]) -> nw.LazyFrame[Any]:
+    check_one_engine(frames)
+    schemas = [frame.collect_schema() for frame in frames]
+    unlike = [key for key, dtype in schemas[0].items() if any(s[key] != dtype for s in schemas)]
+    casts = [nw.col(key).cast(common_type([schema[key] for schema in schemas])) for key in unlike]
+    return nw.concat([frame.with_columns(casts) if casts else frame for frame in frames])
+
+
+def common_type(dtypes: Sequence[DType]) -> DType:
+    """The type that holds the values of them all."""
+    known = [dtype for dtype in dtypes if dtype != nw.Unknown] or dtypes
+    if all(dtype == known[0] for dtype in known):
+        return known[0]
+    if all(dtype.is_integer() or dtype == nw.Boolean for dtype in known):
+        return nw.Int64()
+    if all(dtype.is_numeric() or dtype == nw.Boolean for dtype in known):
+        return nw.Float64()
+    return nw.String()
 
 
 def stack_alike(stores: Sequence[Store]) -> list[Store]:

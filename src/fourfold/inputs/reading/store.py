@@ -15,6 +15,9 @@ from fourfold.inputs.table import Kind
 
 ROW = "row"
 
+Read = tuple[nw.LazyFrame[Any], tuple[str, ...]]
+"""Columns, and notes on what was inferred in reading them."""
+
 
 @dataclass(frozen=True)
 class Field:
@@ -25,6 +28,8 @@ class Field:
     role: str
     title: str
     """How messages name it: `'score'`, or `'score' of b.csv` among several inputs."""
+    spells_gaps: bool = False
+    """As for its store."""
 
 
 class Store(ABC):
@@ -36,6 +41,8 @@ class Store(ABC):
     notes: tuple[str, ...] = ()
     decimal_mark: str | None = "."
     """What the data as a whole suggests, for cells such as 1,234; None if it gives no sign."""
+    spells_gaps: bool = False
+    """True for CSV and sheets, which have no null, so that their writers put NA or the like."""
     index: Any = None
     """The pandas index, where there is one."""
     held: bool = False

@@ -9,11 +9,15 @@ from itertools import islice
 from typing import IO
 
 from fourfold.errors import InputError, first_few, plural
-from fourfold.inputs.reading.content import MOST_LINE_BYTES, line_too_long, not_text
+from fourfold.inputs.reading.content import MOST_LINE_BYTES, line_too_long
 from fourfold.inputs.reading.dialect import Dialect, split_rows
 from fourfold.inputs.reading.layout import footer_note, is_footer
 
 _MOST_FOOTERS = 5
+
+
+def _bare(row: list[str]) -> list[str]:
+    return [cell.strip() for cell in row]
 
 
 class Tidying:
@@ -43,21 +47,24 @@ class Tidying:
             self._line += 1
             if len(line) > MOST_LINE_BYTES:
                 raise line_too_long(self._name)
-            if "\0" in line:
-                raise not_text(self._name)
             if self._line > self._dialect.lines_above:
                 yield padded.sub("", line) if '" ' in line else line.removesuffix("\x1a")
 
     def _data_rows(self) -> Iterator[tuple[int, list[str]]]:
-        """Each row with the line it starts on, leaving out empty rows and repeats of the header."""
+        """Each row with the line it starts on, leaving out empty rows and repeats of the header.
+
+        In a file of one column, an empty row between others is a missing value.
+        """
         header = list(self._dialect.header)
-        line = self._dialect.lines_above + 1
+        line, gaps = self._dialect.lines_above + 1, 0
         try:
             for row in split_rows(self._lines(), self._dialect.separator, strict=True):
-                is_header = bool(row) and row[0].strip("\ufeff ") == header[0]
-                is_header = is_header and [cell.strip() for cell in row[1:]] == header[1:]
-                if not is_header and "".join(row).strip():
+                if not "".join(row).strip():
+                    gaps += len(header) == 1
+                elif row[0].strip("\ufeff ") != header[0] or _bare(row[1:]) != header[1:]:
+                    yield from [(line, [""])] * gaps
                     yield line, row
+                    gaps = 0
                 line = self._line + 1
         except csv.Error as error:
             raise InputError(
@@ -71,7 +78,7 @@ class Tidying:
             last.append(numbered)
             if len(last) > _MOST_FOOTERS:
                 yield last.popleft()
-        while last and is_footer(row := [c.strip() for c in last[-1][1]], self._dialect.body):
+        while last and is_footer(row := _bare(last[-1][1]), self._dialect.body):
             self.notes.append(footer_note(row, self._name))
             last.pop()
         yield from last

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Set
 from datetime import date, datetime
 from decimal import Decimal
 from numbers import Integral, Real
+from operator import attrgetter
 from typing import Any
 
 import narwhals as nw
@@ -18,7 +19,7 @@ from fourfold.errors import InputError
 def is_pandas(value: object, *classes: str) -> bool:
     """Whether this is one of the named pandas classes, without importing pandas."""
     pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(value, tuple(getattr(pandas, c) for c in classes))
+    return pandas is not None and isinstance(value, tuple(attrgetter(c)(pandas) for c in classes))
 
 
 def index_of(values: Any) -> Any:
@@ -43,6 +44,8 @@ def as_series(values: Any, title: str) -> pl.Series:
         values = values.to_series() if isinstance(values, pl.DataFrame) else values.iloc[:, 0]
     if isinstance(values, pl.Series):
         return _from_objects(values.to_list(), title) if values.dtype == pl.Object else values
+    if is_pandas(values, "api.extensions.ExtensionArray"):
+        values = sys.modules["pandas"].Series(values, copy=False)
     if is_pandas(values, "Series", "Index"):
         return _from_pandas(values, title)
     if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
@@ -131,7 +134,7 @@ def _from_objects(items: list[Any], title: str) -> pl.Series:
         return _from_text(items, title)
     if any(issubclass(each, Iterable) and not issubclass(each, str | bytes) for each in types):
         return _from_objects([_only_value(item, len(items), title) for item in items], title)
-    if not all(issubclass(each, int | float | np.number | np.bool_) for each in types):
+    if bool in types or not all(issubclass(each, int | float | np.number) for each in types):
         items = [None if _is_missing(item) else item for item in items]
         types = {type(item) for item in items if item is not None}
 
