@@ -28,8 +28,13 @@ def bill(counts: Counts, prices: Prices) -> Values:
     return counts.map(lambda count, price: count * price, prices.per_outcome).total
 
 
+def worth_of_flag(prices: Prices) -> tuple[Values, Values]:
+    """What flagging a row saves over passing it: a negative row, then a positive one."""
+    each = prices.per_outcome
+    return each.correct_passes - each.false_alarms, each.missed - each.caught
+
+
 def break_even(prices: Prices) -> Values:
     """The probability above which flagging a row costs less than passing it."""
-    each = prices.per_outcome
-    waste, gain = each.false_alarms - each.correct_passes, each.missed - each.caught
-    return ratio(waste, waste + gain)
+    if_negative, if_positive = worth_of_flag(prices)
+    return ratio(0 - if_negative, if_positive - if_negative)

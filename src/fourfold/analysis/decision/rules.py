@@ -1,0 +1,62 @@
+"""A recommended rule as row expressions, for the rows it came from and for new ones."""
+
+from fourfold.analysis.study import Study
+from fourfold.formulas.cost import Prices, worth_of_flag
+from fourfold.inputs.costs import OUTCOME_PRICES
+from fourfold.results.decision import Decision, Probability
+from fourfold.tally.ranking import in_precision
+from fourfold.tally.rows import Column, Expr, Rows
+
+
+def rule_flags(study: Study, decision: Decision) -> Expr:
+    """Which rows the rule of a binary task flags."""
+    model = study.model
+    output = str(model.prediction) if decision.rule == "predictions" else None
+    return flags(decision, output or (*model.scores, "truth")[0])
+
+
+def flags(decision: Decision, output: str) -> Expr:
+    """The same, given the column that holds the model's scores or labels."""
+    if decision.rule == "predictions":
+        return lambda rows: rows[output]
+    if decision.threshold is None:
+        everyone = decision.rule == "flag_everyone"
+        return lambda rows: rows["row"] > 0 if everyone else rows["row"] < 0
+    if decision.rule == "score":
+        cut = float(in_precision([decision.threshold], decision.single)[0])
+        return lambda rows: rows[output] >= cut
+    probability = decision.probability
+    assert probability is not None
+
+    def flagged(rows: Rows) -> Column:
+        prices = Prices(
+            *(
+                decision.prices[name] if name in decision.prices else rows[f"price_{name}"]
+                for name in OUTCOME_PRICES
+            )
+        )
+        return (
+            expected_saving(prices, chance(probability, rows, rows[output])) >= decision.threshold
+        )
+
+    return flagged
+
+
+def expected_saving(prices: Prices, positive: Column) -> Column:
+    """What flagging a row saves on average, given its chance of being positive."""
+    if_negative, if_positive = worth_of_flag(prices)
+    return positive * if_positive + (1 - positive) * if_negative
+
+
+def chance(probability: Probability, rows: Rows, scores: Column) -> Column:
+    if probability.axis == "as_given":
+        return scores
+    odds = on_axis(probability, rows, scores) * probability.slope + probability.intercept
+    return 1 / (1 + rows.exp(rows.clip(odds, -700, 700) * -1))
+
+
+def on_axis(probability: Probability, rows: Rows, scores: Column) -> Column:
+    held = rows.clip(scores, probability.low, probability.high)
+    if probability.axis == "linear":
+        return held
+    return rows.log(held if probability.axis == "log" else held / (1 - held))
