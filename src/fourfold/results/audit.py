@@ -1,0 +1,75 @@
+"""What a claim about a model does and does not establish."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from fourfold.results.classification import FourCounts
+from fourfold.results.estimate import Estimate
+from fourfold.results.findings import Finding, Status
+from fourfold.results.report import About, Task
+
+MeasuredOn = Literal["train", "test"]
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A figure as it was quoted, and every value that would be rounded to it."""
+
+    text: str
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Range:
+    """The least and the most that the claims allow. Sampling error comes on top."""
+
+    low: float
+    high: float
+
+    @property
+    def fixed(self) -> bool:
+        return self.low == self.high
+
+
+@dataclass(frozen=True)
+class Question:
+    """One of the five things to know before believing a figure."""
+
+    key: Literal["metric", "balance", "data", "threshold", "baseline"]
+    question: str
+    open: bool
+    answer: str
+    """What the claim says; for an open question, what to ask."""
+
+
+@dataclass(frozen=True)
+class AuditResult:
+    task: Task
+    about: About
+    claims: Mapping[str, Claim]
+    """By the name of the metric or the count."""
+    rows: int | None = None
+    positives: int | None = None
+    prevalence: float | None = None
+    """Each of these three is None unless it was stated or follows from what was."""
+    threshold: float | None = None
+    measured_on: MeasuredOn | None = None
+    contradiction: str | None = None
+    """Why the claims cannot all be true."""
+    counts: FourCounts | None = None
+    """Where only one table fits."""
+    metrics: Mapping[str, Estimate] = field(default_factory=dict)
+    """Those that were claimed, and those that the claims fix."""
+    ranges: Mapping[str, Range] = field(default_factory=dict)
+    """Of each count that is bounded, of the count metrics, `prevalence` and `cost`."""
+    priced_rows: int | None = None
+    """How many rows the cost is for."""
+    cost_without_model: float | None = None
+    """Of flagging nothing or everyone, whichever is cheaper."""
+    questions: tuple[Question, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    checks: Mapping[str, Status] = field(default_factory=dict)
+    not_checked: Mapping[str, str] = field(default_factory=dict)
