@@ -82,10 +82,12 @@ class Study:
 
     @property
     def scores(self) -> Scores:
-        model, sweep = self.model, self.options.sweep
-        kept = [*(sweep or ROUND_THRESHOLDS), *([] if self.threshold is None else [self.threshold])]
-        grid = Grid(probabilities=model.probabilities)
-        return Scores(column(model.scores[0]), grid, model.single, [*kept, CERTAIN, 1.0])
+        model, own = self.model, [] if self.threshold is None else [self.threshold]
+        kept = [*ROUND_THRESHOLDS, CERTAIN, 1.0] if model.probabilities else []
+        grid = Grid.spanning(model.low, model.high, model.probabilities)
+        return Scores(
+            column(model.scores[0]), grid, model.single, [*kept, *own, *self.options.sweep]
+        )
 
     @property
     def losses(self) -> Mapping[str, Expr]:

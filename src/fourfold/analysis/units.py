@@ -57,9 +57,7 @@ def even_edges(ranking: Ranking, parts: int) -> Array:
 
 
 def time_distribution(sample: Sample) -> Ranking:
-    """On a grid, the cells are finest at the start, since dates lie far from zero."""
-    first = sample.source.reduce({}, most={"first": lambda rows: rows["time"] * -1})
-    return distribution(sample.source, column("time"), -float(first["first"][0]))
+    return distribution(sample.source, column("time"))
 
 
 def stretches(times: Ranking) -> Units | None:

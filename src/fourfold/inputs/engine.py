@@ -1,17 +1,35 @@
 """The back end for rows that stay in an engine: one Narwhals group-by for Polars, DuckDB, Spark."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
 from typing import Any
 
 import narwhals as nw
 import numpy as np
+import polars as pl
 
+from fourfold.inputs.dialects import Frame, with_bin, with_lookup
+from fourfold.inputs.progress import WATCHED
+from fourfold.inputs.reading.store import damaged
 from fourfold.tally.rows import Array, Column, Expr
 from fourfold.tally.table import Tally, row_sums
 
+# An exact tally of distinct scores is as large as the rows, and rows must not reach the driver.
+MOST_EXACT_IN_ENGINE = 100_000
+
+_ENGINES = {"polars", "duckdb", "_duckdb", "pyspark", "py4j"}
+_SCRATCH = (f"_step{number}" for number in count())
+
 
 class EngineRows:
+    """Expressions on `frame`, which gains a column for each step that needs an engine's dialect."""
+
+    def __init__(self, frame: Frame) -> None:
+        self.frame = frame
+
     def __getitem__(self, name: str) -> Column:
         return nw.col(name)
 
@@ -25,9 +43,13 @@ class EngineRows:
         return values.exp()
 
     def clip(self, values: Column, low: float, high: float) -> Column:
-        return values.clip(float(low), float(high))
+        return self.number(values).clip(float(low), float(high))
 
     def where(self, condition: Column, then: Column, otherwise: Column) -> Column:
+        then, otherwise = (
+            branch.item() if isinstance(branch, np.generic) else branch
+            for branch in (then, otherwise)
+        )
         return nw.when(condition).then(then).otherwise(otherwise)
 
     def number(self, values: Column) -> Column:
@@ -38,24 +60,29 @@ class EngineRows:
         return values.floor().cast(nw.Int64)
 
     def bin(self, values: Column, edges: Sequence[float] | Array) -> Column:
-        passed = [(values >= float(edge)).cast(nw.Int32) for edge in edges]
-        return nw.sum_horizontal(passed) if passed else values.is_null().cast(nw.Int32)
+        if not len(edges):
+            return values.is_null().cast(nw.Int64)
+        distinct, repeats = np.unique(np.asarray(edges, dtype=float), return_counts=True)
+        passed = self._step(with_bin, self.number(values), distinct)
+        if len(distinct) == len(edges):
+            return passed
+        return self.floor(self.lookup(passed, np.append(0, np.cumsum(repeats))))
 
     def lookup(self, codes: Column, table: Sequence[float] | Array) -> Column:
-        return codes.replace_strict(
-            range(len(table)), [float(value) for value in table], return_dtype=nw.Float64
-        )
+        return self._step(with_lookup, codes.cast(nw.Int64), np.asarray(table, dtype=float))
 
-
-ROWS = EngineRows()
+    def _step(self, add: Callable[..., Frame], values: Column, table: Array) -> Column:
+        given, found = next(_SCRATCH), next(_SCRATCH)
+        self.frame = add(self.frame.with_columns(values.alias(given)), found, given, table.tolist())
+        return nw.col(found)
 
 
 @dataclass(frozen=True, eq=False)
 class EngineSource:
-    frame: nw.LazyFrame[Any]
+    frame: Frame
     exact: bool
 
-    @property
+    @cached_property
     def weighted(self) -> bool:
         return "weight" in self.frame.collect_schema()
 
@@ -65,54 +92,91 @@ class EngineSource:
         sums: Mapping[str, Expr] | None = None,
         most: Mapping[str, Expr] | None = None,
     ) -> Tally:
-        terms = {name: expr(ROWS) for name, expr in (sums or {}).items()}
+        rows = EngineRows(self.frame)
+        # As floats, since a sum of integers overflows in one engine and is a decimal in another.
+        terms = {name: rows.number(expr(rows)) for name, expr in (sums or {}).items()}
         if self.weighted:
             weight = nw.col("weight")
             terms = {"squares": weight, **terms}
             terms = {"weight": weight, **{name: term * weight for name, term in terms.items()}}
-        parts = {
-            "k": {name: expr(ROWS) for name, expr in keys.items()},
-            "s": terms,
-            "m": {name: expr(ROWS) for name, expr in (most or {}).items()},
-        }
-        aliases = {part: [f"{part}{i}" for i in range(len(exprs))] for part, exprs in parts.items()}
-        named = {
-            alias: expr
-            for part, exprs in parts.items()
-            for alias, expr in zip(aliases[part], exprs.values(), strict=True)
-        }
-        frame = self.frame.select(**named) if named else self.frame
-        totals = [nw.len().alias("rows"), *map(nw.sum, aliases["s"]), *map(nw.max, aliases["m"])]
-        reduced = frame.group_by(aliases["k"]).agg(totals) if keys else frame.select(totals)
-        found = fetch(reduced.filter(nw.col("rows") > 0))
-
-        def arrays(part: str) -> dict[str, Array]:
-            return dict(zip(parts[part], (found[alias] for alias in aliases[part]), strict=True))
-
-        rows = row_sums(found["rows"].astype(np.int64))
-        return Tally(arrays("k"), {**rows, **arrays("s")}, arrays("m")).by(*keys)
+        parts = (
+            {name: expr(rows) for name, expr in keys.items()},
+            terms,
+            {name: rows.number(expr(rows)) for name, expr in (most or {}).items()},
+        )
+        counts, (found, summed, largest) = _aggregate(rows.frame, *parts)
+        found = {name: _widened(values) for name, values in found.items()}
+        return Tally(found, {**row_sums(counts), **summed}, largest).by(*keys)
 
     def largest(self, by: Expr, count: int, show: Mapping[str, Expr]) -> dict[str, Array]:
-        shown = {name: expr(ROWS) for name, expr in show.items()}
-        frame = self.frame.select(_by=by(ROWS), _row=nw.col("row"), **shown)
-        found = fetch(frame.top_k(count, by=["_by", "_row"], reverse=[False, True]))
-        order = np.lexsort([found["_row"], -found["_by"]])
-        return {name: found[name][order] for name in show}
+        rows = EngineRows(self.frame)
+        shown = {name: expr(rows) for name, expr in {**show, "_by": by}.items()}
+        frame = rows.frame.select(_row=nw.col("row"), **shown)
+        found = fetch(first_rows(frame, count, {"_by": True, "_row": False}))
+        return {name: found[name] for name in show}
 
     def where(self, condition: Expr) -> "EngineSource":
-        return replace(self, frame=self.frame.filter(condition(ROWS)))
+        rows = EngineRows(self.frame)
+        kept = condition(rows)
+        return replace(self, frame=rows.frame.filter(kept))
 
     def assign(self, columns: Mapping[str, Expr]) -> "EngineSource":
-        added = {name: expr(ROWS) for name, expr in columns.items()}
-        return replace(self, frame=self.frame.with_columns(**added))
+        rows = EngineRows(self.frame)
+        added = {name: expr(rows) for name, expr in columns.items()}
+        return replace(self, frame=rows.frame.with_columns(**added))
 
 
-def collect(frame: nw.LazyFrame[Any]) -> nw.DataFrame[Any]:
+def first_rows(frame: Frame, count: int, descending: Mapping[str, bool]) -> Frame:
+    """A sort with a limit, which every engine runs as a small heap."""
+    return frame.sort(list(descending), descending=list(descending.values())).head(count)
+
+
+def collect(frame: Frame) -> nw.DataFrame[Any]:
     """Run a query whose answer is small. Polars streams it, so memory stays flat."""
-    if frame.implementation.is_polars():
-        return frame.collect(engine="streaming")
-    return frame.collect(backend="polars")
+    if progress := WATCHED.get():
+        progress.begin_scan()
+    with engine_errors():
+        if frame.implementation.is_polars():
+            return frame.collect(engine="streaming")
+        return frame.collect(backend="polars")
 
 
-def fetch(frame: nw.LazyFrame[Any]) -> dict[str, Array]:
+def fetch(frame: Frame) -> dict[str, Array]:
     return {series.name: series.to_numpy() for series in collect(frame).iter_columns()}
+
+
+def count_rows(frame: Frame) -> int:
+    return int(collect(frame.select(nw.len())).item())
+
+
+@contextmanager
+def engine_errors() -> Iterator[None]:
+    """A lazy input is first read in the middle of a scan, so that is where its damage shows."""
+    try:
+        yield
+    except (Exception, pl.exceptions.PanicException) as error:
+        homes = {kind.__module__.partition(".")[0] for kind in type(error).__mro__}
+        if homes & _ENGINES or isinstance(error, OSError | nw.exceptions.NarwhalsError):
+            raise damaged(None, error) from error
+        raise
+
+
+def _aggregate(frame: Frame, *parts: Mapping[str, nw.Expr]) -> tuple[Array, list[dict[str, Array]]]:
+    """Group by the first part, sum the second and take the maxima of the third."""
+    keys, sums, most = aliases = [
+        [f"c{number}_{place}" for place in range(len(part))] for number, part in enumerate(parts)
+    ]
+    exprs = [expr for part in parts for expr in part.values()]
+    if exprs:
+        frame = frame.select(**dict(zip([*keys, *sums, *most], exprs, strict=True)))
+    totals = [nw.len().alias("rows"), *map(nw.sum, sums), *map(nw.max, most)]
+    reduced = frame.group_by(keys).agg(totals) if keys else frame.select(totals)
+    found = fetch(reduced.filter(nw.col("rows") > 0))
+    return found["rows"].astype(np.int64), [
+        {name: found[alias] for name, alias in zip(part, names, strict=True)}
+        for part, names in zip(parts, aliases, strict=True)
+    ]
+
+
+def _widened(key: Array) -> Array:
+    return key.astype(np.int64) if key.dtype.kind in "iu" else key

@@ -1,29 +1,26 @@
 """From opened data and its roles to a checked sample."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 import narwhals as nw
 
 from fourfold.errors import InputError
-from fourfold.inputs import table as limits
 from fourfold.inputs.binary import binary_columns
-from fourfold.inputs.dialects import with_units
-from fourfold.inputs.engine import EngineSource, collect
+from fourfold.inputs.dialects import Frame, with_seconds
 from fourfold.inputs.features import feature
-from fourfold.inputs.labels import plain_label
-from fourfold.inputs.memory import ArraySource
 from fourfold.inputs.multiclass import multiclass_columns
 from fourfold.inputs.options import Options
 from fourfold.inputs.quantities import graded_columns, regression_columns
 from fourfold.inputs.roles import Plan, Roles, plan
-from fourfold.inputs.sample import Sample
-from fourfold.inputs.splits import check_hygiene, mark_training
-from fourfold.inputs.survey import Frame, Survey, require_finite, survey, usable_rows
+from fourfold.inputs.sample import Feature, Sample, TaskColumns
+from fourfold.inputs.screening import screen
+from fourfold.inputs.sourcing import identify, scannable, source_of
+from fourfold.inputs.survey import Survey
 from fourfold.inputs.table import Columns, Table
 from fourfold.inputs.tasks import infer_task
-from fourfold.results.estimate import Label
-from fourfold.tally.rows import Array
+from fourfold.results.report import Task
 from fourfold.tally.source import Source
 
 _READERS = {
@@ -36,76 +33,35 @@ _READERS = {
 
 def prepare(table: Table, roles: Roles, options: Options) -> Sample:
     wanted = plan(table, roles, options.costs)
-    read = table.read(wanted.requests)
-    frame, dated = _with_time(read.frame)
-    keys = [key for key in wanted.requests if key != "id"]
-    needed = [key for key in keys if not key.startswith(("truth", "by", "split"))]
-    notes, split = list(read.notes), "split" in keys
-    if split:
-        frame, note = mark_training(survey(frame, ["split"], read.names))
-        notes.append(note)
-    hygiene = check_hygiene(frame, {key: read.names[key] for key in wanted.requests}, split)
-    if split:  # a file often holds no predictions for its training rows
-        gaps = nw.any_horizontal(nw.col(needed).is_null(), ignore_nulls=False)
-        frame = frame.filter(~(nw.col("training") & gaps))
-    everything = survey(frame, keys, read.names)
-    if not everything.rows:
-        raise InputError("The data has no rows.", fix="check the file or the query.")
-    _check_truths_agree(everything)
-    found, left_out = usable_rows(everything, needed, options.missing == "drop")
-    for key in needed:
-        if key.startswith(("price", "time")):
-            require_finite(found, key)
+    read, dated = _with_time(scannable(table.read(wanted.requests)))
+    screened = screen(read, list(wanted.requests), options.missing == "drop")
+    found, truth = screened.found, screened.found.contents.get("truth")
     task, why = infer_task(found, wanted, options)
     parts = _READERS[task](found, wanted, options, _model_names(roles, wanted, read.names))
     options.check_task(task, all(model.scores for model in parts.models))
-    features = [
-        feature(found, key, name or read.names[key], key in wanted.searched)
-        for key, name in wanted.features.items()
-    ]
-    fold = feature(found, "fold", read.names["fold"]) if "fold" in keys else None
-    columns = {**parts.columns, **{part[0].column: part[1] for part in [*features, fold] if part}}
-    columns |= {
-        key: nw.col(key).cast(nw.Float64)
-        for key in keys
-        if key.startswith(("weight", "price", "time"))
-    }
-    frame = found.frame.with_columns(**columns)
-    for name, expr in parts.derived.items():
-        frame = frame.with_columns(expr.alias(name))
-    eager = [*columns, *parts.derived]
-    if task == "regression" and "time" in keys:
-        frame, eager = _with_previous(frame), [*eager, "previous", "has_previous"]
-    make = partial(_source, eager=eager, read=read, seed=options.seed)
-    source, rows = make(
-        frame.filter(~nw.col("training")) if split else frame, None if split else found.rows
-    )
-    if not rows:
-        raise InputError(
-            "No test row is left to evaluate.", fix="check the truth of the test rows."
-        )
-    training, trained = make(frame.filter(nw.col("training")), None) if split else (None, 0)
-    truth = found.contents.get("truth")
+    features, codes = _features(found, wanted)
+    parts = replace(parts, columns={**parts.columns, **codes})
+    source, rows, training = _sources(found, parts, task, read.in_memory, options.seed)
     return Sample(
         source,
         task,
         rows,
         parts.models,
-        partial(_identify, read),
+        partial(identify, read.frame),
         classes=parts.classes,
         name=table.name,
         truth_name=read.names.get("truth") or read.names["grade0"],
         id_name=read.names.get("id"),
         truth_range=(truth.low, truth.high) if truth and task == "regression" else (0.0, 1.0),
-        notes=(*notes, *left_out, *filter(None, [why]), *parts.notes),
-        left_out=everything.rows - found.rows,
-        clustered="cluster" in keys,
-        timed="time" in keys,
+        notes=(*screened.notes, *filter(None, [why]), *parts.notes),
+        left_out=screened.left_out,
+        clustered="cluster" in found.contents,
+        timed="time" in found.contents,
         dated=dated,
-        features=tuple(part[0] for part in features if part),
-        fold=fold[0] if fold else None,
-        training=training if trained else None,
-        hygiene=hygiene,
+        features=tuple(one for key, one in features.items() if key != "fold"),
+        fold=features.get("fold"),
+        training=training,
+        hygiene=screened.hygiene,
     )
 
 
@@ -118,15 +74,46 @@ def _model_names(roles: Roles, wanted: Plan, names: Mapping[str, str]) -> list[s
     return [model.name or own_name(number) for number, model in enumerate(roles.models)]
 
 
-def _with_time(frame: Frame) -> tuple[Frame, bool]:
-    """Dates become seconds on the clock that they were written by."""
-    dtype = frame.collect_schema().get("time")
+def _with_time(read: Columns) -> tuple[Columns, bool]:
+    """The columns with `time` as a number, and whether it held dates."""
+    dtype = read.frame.collect_schema().get("time")
     if dtype is None or dtype.is_numeric():
-        return frame, False
-    moment = nw.col("time")
-    if getattr(dtype, "time_zone", None):
-        moment = moment.dt.replace_time_zone(None)
-    return frame.with_columns(time=moment.dt.timestamp("ms") / 1000), True
+        return read, False
+    frame = with_seconds(read.frame, "time").drop("time").rename({"seconds": "time"})
+    return replace(read, frame=frame), True
+
+
+def _features(found: Survey, wanted: Plan) -> tuple[dict[str, Feature], dict[str, nw.Expr]]:
+    """The columns that group rows, the folds among them, and the expression for each."""
+    named = {**wanted.features, **({"fold": None} if "fold" in found.contents else {})}
+    features, codes = {}, {}
+    for key, name in named.items():
+        if made := feature(found, key, name or found.names[key], key in wanted.searched):
+            features[key], codes[key] = made
+    return features, codes
+
+
+def _sources(
+    found: Survey, parts: TaskColumns, task: Task, in_memory: bool, seed: int
+) -> tuple[Source, int, Source | None]:
+    """The rows to report on, how many they are, and the training rows if there are any."""
+    numbers = [key for key in found.contents if key.startswith(("weight", "price", "time"))]
+    columns = {**parts.columns, **{key: nw.col(key).cast(nw.Float64) for key in numbers}}
+    frame, names = found.frame.with_columns(**columns), [*columns, *parts.derived]
+    for name, expr in parts.derived.items():
+        frame = frame.with_columns(expr.alias(name))
+    if task == "regression" and "time" in found.contents:
+        frame, names = _with_previous(frame), [*names, "previous", "has_previous"]
+    make = partial(source_of, columns=names, in_memory=in_memory, seed=seed)
+    if "split" not in found.contents:
+        return *make(frame, found.rows), None
+    source, rows = make(frame.filter(~nw.col("training")), None)
+    if not rows:
+        raise InputError(
+            "No test row is left to evaluate.", fix="check the truth of the test rows."
+        )
+    training, trained = make(frame.filter(nw.col("training")), None)
+    return source, rows, training if trained else None
 
 
 def _with_previous(frame: Frame) -> Frame:
@@ -137,47 +124,3 @@ def _with_previous(frame: Frame) -> Frame:
     )
     known = ~nw.col("previous").is_null()
     return frame.with_columns(has_previous=known, previous=nw.coalesce("previous", "truth"))
-
-
-def _check_truths_agree(found: Survey) -> None:
-    """Models from several files must have been tested on the same rows."""
-    for key in found.contents:
-        if key.startswith("truth") and key != "truth":
-            pair = [nw.col(name) for name in ("truth", key)]
-            if any(found.contents[name].dtype == nw.String for name in ("truth", key)):
-                first, other = (values.cast(nw.String).str.to_lowercase() for values in pair)
-                differ = first != other
-            else:
-                first, other = (values.cast(nw.Float64) for values in pair)
-                differ = (first - other).abs() > 1e-6 * first.abs()
-            if collect(found.frame.filter(differ).select(nw.len())).item():
-                fix = "compare models on the same rows. If only their order differs, add --id."
-                raise found.refuse(key, differ, "differs between the files", fix)
-
-
-def _source(
-    frame: Frame, rows: int | None, *, eager: Sequence[str], read: Columns, seed: int
-) -> tuple[Source, int]:
-    clustered = "cluster" in frame.collect_schema()
-    if clustered:  # as text, so that the id 7 falls in one bucket whatever format held it
-        frame = frame.with_columns(nw.col("cluster").cast(nw.String))
-    frame = with_units(frame, "cluster" if clustered else "row", seed)
-    if rows is None:
-        rows = int(collect(frame.select(nw.len())).item())
-    if not read.in_memory:
-        return EngineSource(frame, exact=rows <= limits.MOST_ROWS_IN_MEMORY), rows
-
-    def later(name: str) -> Callable[[], Array]:
-        return lambda: frame.select(name).collect()[name].to_numpy()
-
-    held = frame.select(eager).collect()
-    columns = {series.name: series.to_numpy() for series in held.iter_columns()}
-    return ArraySource({**columns, "row": later("row"), "unit": later("unit")}, rows), rows
-
-
-def _identify(read: Columns, rows: Sequence[int]) -> list[Label]:
-    key = next((key for key in ("id", "index") if key in read.frame.collect_schema()), None)
-    if key is None:
-        return list(rows)
-    found = dict(collect(read.frame.filter(nw.col("row").is_in(rows)).select("row", key)).rows())
-    return [row if found.get(row) is None else plain_label(found[row]) for row in rows]

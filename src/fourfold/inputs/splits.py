@@ -6,9 +6,10 @@ from collections.abc import Mapping
 import narwhals as nw
 
 from fourfold.errors import InputError, first_few, plural
-from fourfold.inputs.engine import collect
+from fourfold.inputs.dialects import Frame
+from fourfold.inputs.engine import collect, count_rows, first_rows
 from fourfold.inputs.labels import side, spelling
-from fourfold.inputs.survey import Frame, Survey
+from fourfold.inputs.survey import Survey
 from fourfold.results.hygiene import Hygiene, Repeats
 
 _TRAINING = {"train", "training", "trn", "fit"}
@@ -45,7 +46,10 @@ def mark_training(found: Survey) -> tuple[Frame, str]:
             "split", nw.col("split").is_null(), "is empty", "mark them train or test."
         )
     tested = sum(counts[value] for value in test)
-    note = f"Only the {plural(tested, 'test row')} of {found.rows:,} are reported on, by column {name!r}."
+    note = (
+        f"Only the {plural(tested, 'test row')} of {found.rows:,} are reported on, "
+        f"by column {name!r}."
+    )
     frame = found.frame.filter(nw.col("split").is_in([*training, *test]))
     return frame.with_columns(training=~nw.col("split").is_in(test)), note
 
@@ -54,14 +58,14 @@ def check_hygiene(frame: Frame, names: Mapping[str, str], split: bool) -> Hygien
     if not split:
         return Hygiene(_repeated_ids(frame, names))
     training = nw.col("training")
-    facts = {"rows": training.cast(nw.Int64).sum()}
+    facts = {"rows": training.cast(nw.Int64).sum().cast(nw.Int64)}
     if "time" in names:
         facts["last"] = nw.when(training).then(nw.col("time")).max()
     found = collect(frame.select(**facts)).rows(named=True)[0]
     early = None
     if found.get("last") is not None:
         before = frame.filter(~training & (nw.col("time") < found["last"]))
-        early = int(collect(before.select(nw.len())).item())
+        early = count_rows(before)
     shared = tuple(
         _on_both_sides(frame, key, names[key]) for key in ("id", "cluster") if key in names
     )
@@ -85,7 +89,5 @@ def _on_both_sides(frame: Frame, key: str, name: str) -> Repeats:
 
 def _repeats(groups: Frame, key: str, name: str) -> Repeats:
     count, rows = collect(groups.select(nw.len(), nw.sum("rows").cast(nw.Int64))).row(0)
-    examples = (
-        collect(groups.select(key).top_k(3, by=key, reverse=True)).sort(key)[key] if count else []
-    )
+    examples = collect(first_rows(groups.select(key), 3, {key: False}))[key] if count else []
     return Repeats(name, int(count), int(rows or 0), tuple(map(str, examples)))

@@ -1,16 +1,15 @@
-"""A first scan that finds what the columns hold, and the rows that cannot be used."""
+"""A first scan that finds what the columns hold."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import narwhals as nw
 
 from fourfold.errors import InputError, first_few, plural
-from fourfold.inputs.engine import collect
-
-Frame = nw.LazyFrame[Any]
+from fourfold.inputs.dialects import Frame
+from fourfold.inputs.engine import collect, count_rows, first_rows
 
 # Enough rows to see at once that a column is continuous, without scanning all of it.
 _GLANCE = 50_000
@@ -54,8 +53,8 @@ class Survey:
     def refuse(self, key: str, bad: nw.Expr, problem: str, fix: str) -> InputError:
         """The error for some rows of a column; `problem` ends where their count goes."""
         rows = self.frame.filter(bad).select("row")
-        count = collect(rows.select(nw.len())).item()
-        first = sorted(collect(rows.top_k(6, by="row", reverse=True))["row"].to_list())
+        count = count_rows(rows)
+        first = collect(first_rows(rows, 6, {"row": False}))["row"].to_list()
         return InputError(
             f"Column {self.names[key]!r} {problem} in {plural(count, 'row')}.",
             found=f"{'first at rows' if count > 1 else 'at row'} {first_few(first)} of the data",
@@ -111,47 +110,7 @@ def _facts(key: str, dtype: nw.dtypes.DType) -> dict[str, nw.Expr]:
     return facts
 
 
-def usable_rows(found: Survey, needed: Sequence[str], drop: bool) -> tuple[Survey, list[str]]:
-    """Leave out the rows with no truth, and refuse or leave out those that lack anything else."""
-    notes = []
-    if "truth" in found.contents and (unknown := found.contents["truth"].missing):
-        notes.append(f"Left out {plural(unknown, 'row')} with no truth.")
-        found = found.filter(~nw.col("truth").is_null())
-        _require_rows(found, f"Column {found.names['truth']!r} is empty.")
-    gaps = [key for key in needed if found.contents[key].missing]
-    if gaps and not drop:
-        role = gaps[0].split("_")[0].rstrip("0123456789")
-        fix = "fill them in, or leave them out with --missing drop."
-        raise found.refuse(gaps[0], nw.col(gaps[0]).is_null(), f"has no {role}", fix)
-    if gaps:
-        before, lacking = found.rows, first_few(found.names[key] for key in gaps)
-        found = found.filter(~nw.any_horizontal(nw.col(gaps).is_null(), ignore_nulls=False))
-        _require_rows(found, f"No row has a value in {lacking}.")
-        notes.append(f"Left out {plural(before - found.rows, 'row')} with no value in {lacking}.")
-    return _weighed_rows(found, notes) if "weight" in found.contents else found, notes
-
-
 def require_finite(found: Survey, key: str) -> None:
     if not found.contents[key].finite:
         fix = "correct those rows, or empty the cells and add --missing drop."
         raise found.refuse(key, ~nw.col(key).is_finite(), "is infinite", fix)
-
-
-def _weighed_rows(found: Survey, notes: list[str]) -> Survey:
-    require_finite(found, "weight")
-    if found.contents["weight"].low < 0:
-        fix = "weights are sampling weights, so make each zero or more."
-        raise found.refuse("weight", nw.col("weight") < 0, "has a negative weight", fix)
-    if found.contents["weight"].low > 0:
-        return found
-    kept = found.filter(nw.col("weight") > 0)
-    _require_rows(kept, f"Every weight in {found.names['weight']!r} is zero.")
-    notes.append(f"Left out {plural(found.rows - kept.rows, 'row')} of weight zero.")
-    return kept
-
-
-def _require_rows(found: Survey, problem: str) -> None:
-    if not found.rows:
-        raise InputError(
-            problem, found="no rows are left to evaluate", fix="check the column's name."
-        )

@@ -1,7 +1,8 @@
-"""Rank a source's rows by a value: exactly where they are few, on a fine grid where they are not."""
+"""Rank rows by a value: exactly where they are few, on a fine grid where they are not."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +12,18 @@ from fourfold.tally.source import Source
 from fourfold.tally.table import Tally
 
 STEPS_PER_UNIT = 1024
-_FAR = 1e300
+
+# A narrow range of values is spread over about this many cells.
+_CELLS = 1 << 14
+# Finer steps than this would only resolve the rounding of the logarithm.
+_FINEST = 36
+# With more groups than this, the grid gets coarser, so that the tally stays small.
+_GROUPS_AT_FULL_SIZE = 64
+_COARSEST = -8
+_FEWEST_CROWDED_ROWS = 100
+
+_TINY, _HUGE = 1e-30, 1e270
+_LEAST_CHANCE, _MOST_CHANCE = 1e-300, 1 - 2.0**-53
 
 
 @dataclass(frozen=True)
@@ -20,16 +32,32 @@ class Grid:
 
     probabilities: bool = False
     centre: float = 0.0
-    scale: float = 1e-6
-    """Nearer than this to the centre the steps are even; beyond, they grow with the distance."""
+    """For other values: a step is a fixed share of the distance from here."""
+    zoom: int = 0
+    """Each level halves the steps, so that a cell's number halves on the way back out."""
+
+    @classmethod
+    def spanning(cls, low: float, high: float, probabilities: bool = False) -> "Grid":
+        """A grid that resolves values between these ends, however narrow their band."""
+
+        def position(value: float) -> float:
+            if probabilities:
+                inside = min(max(value, _LEAST_CHANCE), _MOST_CHANCE)
+                return math.log(inside / (1 - inside))
+            return math.copysign(math.log1p(min(abs(value), _HUGE) / _TINY), value)
+
+        cells = (position(high) - position(low)) * STEPS_PER_UNIT
+        zoom = math.floor(math.log2(_CELLS / cells)) if cells > 0 else _FINEST
+        return cls(probabilities, zoom=min(max(zoom, 0), _FINEST))
 
     def cell(self, rows: Rows, values: Column) -> Column:
+        steps = STEPS_PER_UNIT * 2.0**self.zoom
         if self.probabilities:
-            inside = rows.clip(values, 1e-300, 1 - 2.0**-53)
-            return rows.floor(rows.log(inside / (1 - inside)) * STEPS_PER_UNIT)
-        offset = rows.clip((values - self.centre) / self.scale, -_FAR, _FAR)
-        distance = rows.log(rows.abs(offset) + 1) * STEPS_PER_UNIT
-        return rows.floor(rows.where(offset < 0, distance * -1, distance))
+            inside = rows.clip(values, _LEAST_CHANCE, _MOST_CHANCE)
+            return rows.floor(rows.log(inside / (1 - inside)) * steps)
+        distance = rows.clip(rows.abs(values - self.centre), 0, _HUGE)
+        signed = rows.where(values < self.centre, -steps, steps)
+        return rows.floor(rows.log(distance / _TINY + 1) * signed)
 
 
 @dataclass(frozen=True)
@@ -41,6 +69,20 @@ class Scores:
     single: bool = False
     exact_at: Sequence[float] = ()
     """Thresholds whose counts stay exact on the grid."""
+
+    def side(self, rows: Rows) -> Column:
+        """How many of the exact thresholds each row reaches."""
+        return rows.bin(self.values(rows), np.unique(in_precision(self.exact_at, self.single)))
+
+    def cell(self, rows: Rows) -> Column:
+        """Both terms rise with the score, so their sum changes wherever either does."""
+        cell = self.grid.cell(rows, self.values(rows))
+        return cell + self.side(rows) if len(self.exact_at) else cell
+
+    @property
+    def ends(self) -> Mapping[str, Expr]:
+        """The maxima that give each cell's highest score, and its lowest with the sign changed."""
+        return {"high": self.values, "minus_low": lambda rows: self.values(rows) * -1}
 
 
 def rank(
@@ -57,15 +99,32 @@ def rank_groups(
     group: Expr | None,
     sums: Mapping[str, Expr] | None = None,
 ) -> dict[int, Ranking]:
-    """A ranking for each value of an integer key, from one scan."""
+    """A ranking for each value of an integer key. On a grid, all have the same cells."""
     keys = {} if group is None else {"group": group}
     label = positive or (lambda rows: scores.values(rows) < -np.inf)
     if source.exact:
         tally = source.reduce({**keys, "score": scores.values, "positive": label}, sums)
+        whole = Ranking(tally, scores.single)
     else:
-        tally = _on_grid(source, keys, scores, label, sums)
-    parts = [(0, tally)] if group is None else tally.split("group")
-    return {key: Ranking(part, scores.single, source.exact) for key, part in parts}
+        whole = from_cells(_on_grid(source, keys, scores, label, sums), scores.single)
+    if group is None:
+        return {0: whole}
+    parts = whole.tally.split("group")
+    return {key: Ranking(part, whole.single, whole.exact) for key, part in parts}
+
+
+def from_cells(tally: Tally, single: bool = False) -> Ranking:
+    """From a tally by `cell` and `positive` that holds `Scores.ends`.
+
+    Each cell takes the lowest score in it, so that any of them works as a threshold. Where no
+    cell holds two different scores, nothing has been lost.
+    """
+    cells = tally.by("cell")
+    low = -cells["minus_low"] + 0.0
+    keys = {name: tally[name] for name in ("group",) if name in tally.keys}
+    keys["score"] = low[np.searchsorted(cells["cell"], tally["cell"])]
+    keys["positive"] = tally["positive"]
+    return Ranking(Tally(keys, tally.sums).by(*keys), single, bool((low == cells["high"]).all()))
 
 
 def _on_grid(
@@ -75,16 +134,37 @@ def _on_grid(
     positive: Expr,
     sums: Mapping[str, Expr] | None,
 ) -> Tally:
-    """Each cell takes the lowest score in it, so that any of them works as a threshold."""
-    edges = np.unique(in_precision(scores.exact_at, scores.single))
+    """One scan, and a second only where the first finds that many rows share a few cells."""
+    groups = len(source.reduce(keys)) if keys else 1
+    out = max(min(math.floor(math.log2(_GROUPS_AT_FULL_SIZE / max(groups, 1))), 0), _COARSEST)
+    scores = replace(scores, grid=replace(scores.grid, zoom=scores.grid.zoom + out))
+    tally = source.reduce({**keys, "cell": scores.cell, "positive": positive}, sums, scores.ends)
+    part = _parts_of_crowded(tally, scores.values, int(_CELLS * 2.0**out))
+    if part is None:
+        return tally
+    finer = {**keys, "cell": lambda rows: scores.cell(rows) + part(rows), "positive": positive}
+    return source.reduce(finer, sums, scores.ends)
 
-    def cell(rows: Rows) -> Column:
-        values = scores.values(rows)
-        return scores.grid.cell(rows, values) + rows.bin(values, edges)
 
-    lowest = {"score": lambda rows: scores.values(rows) * -1}
-    tally = source.reduce({**keys, "cell": cell, "positive": positive}, sums, lowest)
-    cells = tally.by("cell")
-    score = -cells["score"][np.searchsorted(cells["cell"], tally["cell"])] + 0.0
-    ranked = {**{name: tally[name] for name in keys}, "score": score, "positive": tally["positive"]}
-    return Tally(ranked, tally.sums).by(*ranked)
+def _parts_of_crowded(tally: Tally, values: Expr, budget: int) -> Expr | None:
+    """A key that cuts each crowded cell into even parts, as many as its share of a class earns."""
+    cells, classed = tally.by("cell"), tally.by("cell", "positive")
+    side = classed["positive"].astype(np.intp)
+    shares = np.zeros(len(cells))
+    own = classed["weight"] / np.bincount(side, classed["weight"])[side]
+    own *= classed["rows"] >= _FEWEST_CROWDED_ROWS
+    np.maximum.at(shares, np.searchsorted(cells["cell"], classed["cell"]), own)
+    low, parts = -cells["minus_low"], np.ceil(shares * budget)
+    with np.errstate(invalid="ignore", over="ignore"):
+        width = cells["high"] - low
+    crowded = (parts > 32) & (width > 0) & (width < _HUGE)
+    if not crowded.any():
+        return None
+    low, width, parts = low[crowded], width[crowded], parts[crowded]
+
+    def part(rows: Rows) -> Column:
+        at = rows.bin(values(rows), low[1:])
+        within = (values(rows) - rows.lookup(at, low)) / rows.lookup(at, width)
+        return at * (budget + 2) + rows.floor(rows.clip(within, 0, 1) * rows.lookup(at, parts))
+
+    return part

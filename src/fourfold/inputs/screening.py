@@ -1,0 +1,104 @@
+"""Which rows are evaluated: the split, the rows left out, and those that are refused."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import narwhals as nw
+
+from fourfold.errors import InputError, first_few, plural
+from fourfold.inputs.engine import count_rows
+from fourfold.inputs.splits import check_hygiene, mark_training
+from fourfold.inputs.survey import Survey, require_finite, survey
+from fourfold.inputs.table import Columns
+from fourfold.results.hygiene import Hygiene
+
+
+@dataclass(frozen=True, eq=False)
+class Screened:
+    found: Survey
+    """The usable rows. With a split, its frame has a `training` column."""
+    notes: tuple[str, ...]
+    left_out: int
+    hygiene: Hygiene
+
+
+def screen(read: Columns, requested: Sequence[str], drop: bool) -> Screened:
+    frame, notes = read.frame, list(read.notes)
+    keys = [key for key in requested if key != "id"]
+    needed = [key for key in keys if not key.startswith(("truth", "by", "split"))]
+    if split := "split" in keys:
+        frame, note = mark_training(survey(frame, ["split"], read.names))
+        notes.append(note)
+    hygiene = check_hygiene(frame, {key: read.names[key] for key in requested}, split)
+    if split:  # a file often holds no predictions for its training rows
+        frame = frame.filter(~(nw.col("training") & _lacks(needed)))
+    everything = survey(frame, keys, read.names)
+    if not everything.rows:
+        raise InputError("The data has no rows.", fix="check the file or the query.")
+    _check_truths_agree(everything)
+    found = _complete_rows(everything, needed, drop, notes)
+    if "weight" in keys:
+        found = _weighed_rows(found, notes)
+    for key in needed:
+        if key.startswith(("price", "time")):
+            require_finite(found, key)
+    return Screened(found, tuple(notes), everything.rows - found.rows, hygiene)
+
+
+def _lacks(keys: Sequence[str]) -> nw.Expr:
+    return nw.any_horizontal(nw.col(keys).is_null(), ignore_nulls=False)
+
+
+def _check_truths_agree(found: Survey) -> None:
+    """Models from several files must have been tested on the same rows."""
+    for key in found.contents:
+        if key.startswith("truth") and key != "truth":
+            pair = [nw.col(name) for name in ("truth", key)]
+            if any(found.contents[name].dtype == nw.String for name in ("truth", key)):
+                first, other = (values.cast(nw.String).str.to_lowercase() for values in pair)
+                differ = first != other
+            else:
+                first, other = (values.cast(nw.Float64) for values in pair)
+                differ = (first - other).abs() > 1e-6 * first.abs()
+            if count_rows(found.frame.filter(differ)):
+                fix = "compare models on the same rows. If only their order differs, add --id."
+                raise found.refuse(key, differ, "differs between the files", fix)
+
+
+def _complete_rows(found: Survey, needed: Sequence[str], drop: bool, notes: list[str]) -> Survey:
+    """Leave out the rows with no truth, and refuse or leave out those that lack anything else."""
+    if "truth" in found.contents and (unknown := found.contents["truth"].missing):
+        notes.append(f"Left out {plural(unknown, 'row')} with no truth.")
+        found = found.filter(~nw.col("truth").is_null())
+        _require_rows(found, f"Column {found.names['truth']!r} is empty.")
+    gaps = [key for key in needed if found.contents[key].missing]
+    if gaps and not drop:
+        role = gaps[0].split("_")[0].rstrip("0123456789")
+        fix = "fill them in, or leave them out with --missing drop."
+        raise found.refuse(gaps[0], nw.col(gaps[0]).is_null(), f"has no {role}", fix)
+    if gaps:
+        before, lacking = found.rows, first_few(found.names[key] for key in gaps)
+        found = found.filter(~_lacks(gaps))
+        _require_rows(found, f"No row has a value in {lacking}.")
+        notes.append(f"Left out {plural(before - found.rows, 'row')} with no value in {lacking}.")
+    return found
+
+
+def _weighed_rows(found: Survey, notes: list[str]) -> Survey:
+    require_finite(found, "weight")
+    if found.contents["weight"].low < 0:
+        fix = "weights are sampling weights, so make each zero or more."
+        raise found.refuse("weight", nw.col("weight") < 0, "has a negative weight", fix)
+    if found.contents["weight"].low > 0:
+        return found
+    kept = found.filter(nw.col("weight") > 0)
+    _require_rows(kept, f"Every weight in {found.names['weight']!r} is zero.")
+    notes.append(f"Left out {plural(found.rows - kept.rows, 'row')} of weight zero.")
+    return kept
+
+
+def _require_rows(found: Survey, problem: str) -> None:
+    if not found.rows:
+        raise InputError(
+            problem, found="no rows are left to evaluate", fix="check the column's name."
+        )
