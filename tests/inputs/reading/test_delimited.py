@@ -36,6 +36,11 @@ SAVED_AS = {
     "title": "Churn model\n\n" + CLEAN,
     "padded title": "Churn model,,\nExported,2024-05-01,\n,,\n" + CLEAN,
     "title with commas": "Churn, second try, final\n\n" + CLEAN,
+    "details with numbers": "Rows,3,\nThreshold,0.5,0.7\n\n" + CLEAN,
+    "comments": "# made by hand, twice, in May, again\n# more\n" + CLEAN,
+    "header of savetxt": "# " + CLEAN,
+    "header again after a gap": CLEAN.replace("\n008", "\n\nid,truth,score\n008"),
+    "closing words": CLEAN + "\nMade on Monday\n",
     "group names": "who,outcome,outcome\n" + CLEAN,
     "index": ",id,truth,score\n0,007,1,0.25\n1,008,0,0.5\n2,009,1,0.75\n",
     "row names of R": '"id","truth","score"\n"1",007,1,0.25\n"2",008,0,0.5\n"3",009,1,0.75\n',
@@ -128,6 +133,11 @@ def test_a_row_with_only_other_columns_is_kept(read):
 
 def test_a_first_row_of_gaps_is_not_the_header(read):
     assert read.text("y,p\n\nNA,NA\n1,0.5\n0,0.2\n", p="number")["p"] == [None, 0.5, 0.2]
+
+
+def test_details_above_a_table_of_words(read):
+    saved = "Exported,today\nBy,Ann\n\ny,p\n\ncat,dog\ndog,dog\n"
+    assert read.text(saved, y="label") == {"y": ["cat", "dog"]}
 
 
 def test_one_column_with_decimal_commas(read):

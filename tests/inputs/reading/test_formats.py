@@ -71,6 +71,11 @@ def test_json_lines_are_not_judged_by_their_first_rows(read):
     assert (found["y"][-1], found["late"][-1]) == (2.5, "a")
 
 
+def test_nested_json_gets_dotted_names(read):
+    lines = '{"y": 1, "v2": {"p": 0.5}}\n{"y": 0, "v2": {"p": 0.25}}\n'
+    assert read.text(lines, **{"v2.p": "number"}) == {"v2.p": [0.5, 0.25]}
+
+
 def test_a_sheet_as_people_keep_it(read):
     rows = [
         ["Scores for May"],

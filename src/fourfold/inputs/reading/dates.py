@@ -41,10 +41,10 @@ def parse_times(
         misfit = CELL.str.strptime(dtype, spelling, strict=False).is_null()
         misfit |= CELL.str.slice(4, 1) != "-"
         if gather(present.filter(misfit).head(1)).is_empty():
-            moments = given(text).str.strptime(dtype, spelling)
+            parsed = given(text).str.strptime(dtype, spelling)
             # Spreadsheets keep a date as its midnight.
             timed = present.filter(~CELL.str.contains(r"^.{10}(.00:00:00(\.0+)?)?$"))
-            return (moments.dt.date() if gather(timed.head(1)).is_empty() else moments), ()
+            return (parsed.dt.date() if gather(timed.head(1)).is_empty() else parsed), ()
     written = gather(present.unique(maintain_order=True))
     moments = _moments(written, cells, field)
     return given(text).replace_strict(written.to_series(), moments, default=None), ()

@@ -19,7 +19,7 @@ def folded(name: str) -> str:
 
 
 def _as_words(name: str) -> str:
-    return re.sub(r"[ _]+", " ", folded(name))
+    return re.sub(r"[ _]+", " ", folded(name).removeprefix("# "))
 
 
 _EVER_LOOSER: tuple[Callable[[str], str], ...] = (str, folded, _as_words)
@@ -69,12 +69,12 @@ def _no_such_column(name: str, role: str, stores: Sequence[Store]) -> InputError
     notes = "".join(f" {note}" for store in stores for note in store.notes)
     if close := nearest(name, headers):
         fix = f"did you mean {' or '.join(map(repr, close))}?"
-    elif all(re.fullmatch(r"[-+\d.,eE]*", header) for header in headers):
+    elif headers and all(re.fullmatch(r"[-+\d.,eE]*", header) for header in headers):
         fix = "name one of these or, if they are values, add a first row of column names."
     else:
         fix = "name one of these columns."
     return InputError(
         f"There is no column {name!r} (for {role}) in {where}.",
-        found=f"columns {first_few(headers, 20)}{'.' + notes if notes else ''}",
+        found=f"columns {first_few(headers, 20) or '(none)'}{'.' + notes if notes else ''}",
         fix=fix,
     )

@@ -10,6 +10,7 @@ Row = Sequence[str]
 """The cells of one row, without stray spaces."""
 
 HEAD_ROWS = 200
+_MOST_DETAILS = 20
 
 _SUMMARY = re.compile(r"((grand )?totals?|sum|average|mean):?", re.IGNORECASE)
 _REMARK = re.compile(r"```|#.*|\(\d+ rows?( affected)?\)|(source|notes?):.*", re.IGNORECASE)
@@ -22,16 +23,31 @@ def header_position(rows: Sequence[Row]) -> int:
     half = median_low(map(_filled, body)) / 2
     wide = [at for at in used if _filled(rows[at]) > half] or used
     numeric = _numeric_columns(body)
-    first_data = next(
-        (at for at in wide if any(looks_numeric(_cell(rows[at], column)) for column in numeric)), 0
-    )
+    fresh = [at for at in wide[1:_MOST_DETAILS] if _starts_a_table(rows, at, numeric)]
+    if fresh:
+        wide = wide[wide.index(fresh[0]) :]
+    data = (at for at in wide if any(looks_numeric(_cell(rows[at], column)) for column in numeric))
+    first_data = next(data, 0)
     above = [at for at in wide if at < first_data]
-    if not above:
-        return wide[0]
-    most = max(_names(rows[at]) for at in above)
-    best = [at for at in above if _names(rows[at]) == most]
-    # Details of an export end with an empty row; a row of units follows the header directly.
-    return max(at for at in best if at == best[0] or not any(rows[at - 1]))
+    # Of rows that name as many columns the first wins, since units follow the header.
+    return max(above or wide[:1], key=lambda at: (rows[at][0][:2] != "# ", _names(rows[at])))
+
+
+def _starts_a_table(rows: Sequence[Row], at: int, numeric: Sequence[int]) -> bool:
+    """A row of words after an empty row, none of which is also a value in its column."""
+    row, below = rows[at], [each for each in rows[at + 1 :] if any(each)]
+    if any(rows[at - 1]) or not below or _names(row) < _filled(below[0]):
+        return False
+    if any(looks_numeric(cell) or (cell and cell.lower() in MISSING_WORDS) for cell in row):
+        return False
+    named = [(column, cell.casefold()) for column, cell in enumerate(row) if cell]
+    others = [*rows[:at], *below]
+    if any(_cell(other, column).casefold() == cell for other in others for column, cell in named):
+        return False
+    has_repeats = any(
+        len({_cell(each, column) for each in below}) < len(below) for column, _ in named
+    )
+    return bool(numeric) or has_repeats
 
 
 def _cell(row: Row, column: int) -> str:
@@ -61,11 +77,13 @@ def is_footer(row: Row, body: Sequence[Row]) -> bool:
     if not filled or len(body) < 2:
         return False
     column, first = filled[0]
-    if len(filled) == 1 and _REMARK.fullmatch(first):
+    others = [_cell(other, column) for other in body if other != row]
+    is_prose = first.count(" ") > 1 and not any(" " in other for other in others)
+    if len(filled) == 1 and (is_prose or _REMARK.fullmatch(first)):
         return _filled(body[0]) > 1
     if not _SUMMARY.fullmatch(first) or not all(looks_numeric(cell) for _, cell in filled[1:]):
         return False
-    return len(filled) > 1 and all(_cell(other, column) != first for other in body if other != row)
+    return len(filled) > 1 and first not in others
 
 
 def footer_note(row: Row, name: str) -> str:

@@ -56,9 +56,20 @@ def _is_list_of(value: Any, kind: type) -> bool:
     return isinstance(value, list) and all(isinstance(item, kind) for item in value)
 
 
+def _flat(record: dict[str, Any]) -> dict[str, Any]:
+    """{"model": {"score": 1}} as {"model.score": 1}."""
+    flat = {}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            flat.update({f"{key}.{inner}": each for inner, each in value.items()})
+        else:
+            flat[key] = value
+    return flat
+
+
 def _table_in(document: Any) -> Store | None:
     if _is_list_of(document, dict):
-        return open_records(document)
+        return open_records([_flat(record) for record in document])
     if not isinstance(document, dict):
         return None
     headers, rows = document.get("columns"), document.get("data")
@@ -68,7 +79,7 @@ def _table_in(document: Any) -> Store | None:
         return open_records([dict(zip(map(str, headers), row, strict=True)) for row in rows])
     lists = [value for value in document.values() if value and _is_list_of(value, dict)]
     if len(lists) == 1:
-        return open_records(lists[0])
+        return _table_in(lists[0])
     if all(isinstance(column, dict) for column in document.values()):
         labels = dict.fromkeys(label for column in document.values() for label in column)
         return open_mapping(

@@ -2,8 +2,10 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Set
+from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
+from enum import Enum
 from numbers import Integral, Real
 from operator import attrgetter
 from typing import Any
@@ -107,7 +109,7 @@ def _without(series: pl.Series, missing: NDArray[np.bool_]) -> pl.Series:
 
 
 def _from_pandas(values: Any, title: str) -> pl.Series:
-    if is_pandas(values, "MultiIndex"):
+    if is_pandas(values, "Index") and len(values) and all(type(at) is tuple for at in values):
         return pl.Series([", ".join(map(str, levels)) for levels in values], dtype=pl.String)
     dtype, array = values.dtype, values.array
     if isinstance(dtype, np.dtype):
@@ -150,7 +152,8 @@ def _from_objects(items: list[Any], title: str) -> pl.Series:
     elif all_are(np.float32):
         return pl.Series(np.array(items, dtype=np.float32))
     elif all_are(Real, Decimal, np.bool_):
-        return pl.Series(np.array(items, dtype=np.float64))
+        with suppress(OverflowError):
+            return pl.Series(np.array(items, dtype=np.float64))
     elif all_are(date) and not any(issubclass(each, datetime) for each in types):
         return pl.Series(items, dtype=pl.Date)
     return _from_text([_as_text(item) for item in items], title)
@@ -182,6 +185,8 @@ def _is_missing(item: Any) -> bool:
 
 
 def _as_text(item: Any) -> str | None:
+    if isinstance(item, Enum):
+        return str(item.value)
     if isinstance(item, bytes):
         return item.decode(errors="backslashreplace")
     return None if item is None else str(item)
