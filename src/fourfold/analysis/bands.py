@@ -2,14 +2,17 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from fourfold.analysis.units import Key, even_edges
+from fourfold.analysis.units import Key, distribution, even_edges
 from fourfold.inputs.features import EMPTY
+from fourfold.inputs.sample import Feature
 from fourfold.results.estimate import Label
 from fourfold.tally.ranking import Ranking
-from fourfold.tally.rows import Expr
+from fourfold.tally.rows import Expr, column
+from fourfold.tally.source import Source
 
 
 @dataclass(frozen=True)
@@ -19,13 +22,20 @@ class Groups(Key):
     labels: tuple[Label, ...] = ()
 
 
+def groups_of(source: Source, feature: Feature) -> Groups:
+    values = column(feature.column)
+    if feature.labels is None:
+        return bands(values, distribution(source, values))
+    return Groups(values, len(feature.labels), feature.labels)
+
+
 def bands(values: Expr, ranking: Ranking, parts: int = 5) -> Groups:
     """About equal parts, with round edges. Minus infinity stands for an empty cell."""
     empty = int(ranking.scores[0] == -np.inf)
     present = Ranking(ranking.tally.take(slice(empty, None)))
     edges = _rounded(even_edges(present, parts).tolist(), present) if len(present.tally) else []
     texts = [f"{edge:,.15g}" for edge in edges]
-    inner = [f"{low} to under {high}" for low, high in zip(texts, texts[1:], strict=False)]
+    inner = [f"{low} to under {high}" for low, high in pairwise(texts)]
     labels = [f"under {texts[0]}", *inner, f"{texts[-1]} and up"] if edges else ["all values"]
     if empty:
         edges, labels = [-np.finfo(float).max, *edges], [EMPTY, *labels]

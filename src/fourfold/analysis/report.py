@@ -58,7 +58,8 @@ def about(study: Study) -> About:
         )
     if not sample.source.exact:
         notes.append(
-            "The rows are too many to hold, so values were ranked on a fine grid; counts and sums are exact."
+            "The rows are too many to hold, so values were ranked on a fine grid; counts "
+            "and sums are exact."
         )
     return About(
         __version__,

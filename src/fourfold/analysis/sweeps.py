@@ -33,15 +33,16 @@ def curves(study: Study) -> Curves:
     own = [] if study.threshold is None else [study.threshold]
     thresholds = np.unique([*ranking.short_thresholds(scores), *own])[::-1]
     counts = ranking.counts(thresholds)
+    rates = (formulas.recall, formulas.precision, formulas.false_alarm_rate)
+    recall, precision, false_alarm_rate = (tuple(metric(counts).tolist()) for metric in rates)
     return Curves(
         tuple(thresholds.tolist()),
         tuple(map(plain_count, counts.caught)),
         tuple(map(plain_count, counts.false_alarms)),
         tuple(ranking.counts(thresholds, "rows").flagged.astype(int).tolist()),
-        *(
-            tuple(metric(counts).tolist())
-            for metric in (formulas.recall, formulas.precision, formulas.false_alarm_rate)
-        ),
+        recall,
+        precision,
+        false_alarm_rate,
         tuple(_costs(study, thresholds).tolist()) if study.options.costs else (),
     )
 

@@ -8,7 +8,7 @@ from fourfold.analysis.report import analyse, studies
 from fourfold.analysis.study import Study
 from fourfold.api.report import Report
 from fourfold.findings import examine
-from fourfold.findings.gate import check_wording
+from fourfold.findings.gate import requirements_of
 from fourfold.inputs.costs import Costs
 from fourfold.inputs.opening import open_table
 from fourfold.inputs.options import check_options
@@ -60,8 +60,7 @@ def evaluate(
     it, or the values themselves. In place of predictions, pass a fitted `model` and its inputs `X`.
     Raises `InputError`, with the fix, for anything that cannot be used as it is.
     """
-    requirements = [require] if isinstance(require, str) else list(require)
-    check_wording(requirements, comparing=False)
+    requirements = requirements_of(require, comparing=False)
     outputs = Outputs(None, score, prediction, grade)
     if model is not None or X is not None:
         from fourfold.inputs.estimators import predict

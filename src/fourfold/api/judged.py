@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from fourfold.api.output import Output
 from fourfold.findings import examine
@@ -38,18 +38,20 @@ class Judged(Output[Result]):
         positive_name: str | None = None,
         command: str | None = None,
     ) -> Self:
-        """A copy with a title, a name for a positive row such as "churner", or the command behind it."""
+        """A copy with a title, a word for a positive row ("churner"), or the command behind it."""
         words = {"title": title, "positive_name": positive_name, "command": command}
         about = replace(self.result.about, **{name: text for name, text in words.items() if text})  # type: ignore[arg-type]
         return type(self)(replace(self.result, about=about), self.inputs)
 
     def without_rows(self) -> Self:
         """A copy that names no row and no id, in any format."""
-        result = self.result
-        if isinstance(result, ReportResult):
-            return type(self)(_without_rows(result), self.inputs)
-        models = {name: _without_rows(report) for name, report in result.models.items()}
-        return type(self)(replace(result, models=models), self.inputs)
+        result: Any = self.result
+        if isinstance(self.result, ReportResult):
+            result = _without_rows(result)
+        else:
+            models = {name: _without_rows(report) for name, report in result.models.items()}
+            result = replace(result, models=models)
+        return type(self)(result, self.inputs)
 
 
 def _without_rows(report: ReportResult) -> ReportResult:

@@ -21,15 +21,17 @@ _PAIRED = re.compile(rf"better:(\w+)|not-worse:(\w+)(?::{_AMOUNT})?")
 _POINT_ONLY = ("max_error", "ece")
 
 
-def check_wording(requirements: Sequence[str], comparing: bool) -> None:
-    """Refuse a requirement that cannot be understood, before any work is done."""
+def requirements_of(given: str | Sequence[str] | None, comparing: bool) -> list[str]:
+    """Refuses a requirement that cannot be understood, so call it before any work is done."""
+    requirements = [given] if isinstance(given, str) else list(given or ())
     for requirement in requirements:
         text = _tidy(requirement)
         bound, paired = _BOUND.fullmatch(text), _PAIRED.fullmatch(text)
         if not (bound or (paired and comparing) or text in ("beats-baseline", "no-warnings")):
             raise InputError(
                 f"The requirement {requirement!r} is not understood.",
-                fix="write it like 'recall>=0.6' (with the quotes), 'beats-baseline' or 'no-warnings'; "
+                fix="write it like 'recall>=0.6' (with the quotes), 'beats-baseline' or "
+                "'no-warnings'; "
                 "when comparing, also 'better:roc_auc' or 'not-worse:recall:0.01'.",
             )
         name = bound[1] if bound else paired and (paired[1] or paired[2])
@@ -38,13 +40,14 @@ def check_wording(requirements: Sequence[str], comparing: bool) -> None:
                 f"There is no metric {name!r}.",
                 fix=f"use {first_few(nearest(name, METRICS) or METRICS, 12)}.",
             )
+    return requirements
 
 
 def judge(
     result: ReportResult | ComparisonResult, requirements: Sequence[str]
 ) -> tuple[Requirement, ...]:
     """In a comparison, every model after the first must meet each requirement."""
-    check_wording(requirements, isinstance(result, ComparisonResult))
+    requirements_of(requirements, isinstance(result, ComparisonResult))
     if isinstance(result, ReportResult):
         return tuple(Requirement(text, *_on_report(result, _tidy(text))) for text in requirements)
     judged = []
@@ -89,7 +92,8 @@ def _on_report(report: ReportResult, text: str) -> tuple[bool, str]:
     if estimate is None or estimate.undefined:
         return (
             False,
-            f"{name} is undefined: {estimate.undefined if estimate else 'this report does not have it'}",
+            f"{name} is undefined: "
+            f"{estimate.undefined if estimate else 'this report does not have it'}",
         )
     if name in _POINT_ONLY:
         return _COMPARISONS[sign](
@@ -115,6 +119,7 @@ def _on_difference(row: Difference | None, paired: re.Match[str]) -> tuple[bool,
     met = row.verdict == "better" if paired[1] else gain >= -_amount(paired[3], paired[4])
     end = row.high if row.better == "lower" else row.low
     return met, (
-        f"{name} differs from {row.against}'s by {number(row.value, 4)}; judged at the cautious end of "
+        f"{name} differs from {row.against}'s by {number(row.value, 4)}; judged at the "
+        "cautious end of "
         f"the interval, {number(end, 4)}"
     )

@@ -26,6 +26,9 @@ def recall(counts: Counts) -> Share:
     return Share(counts.caught, counts.positives)
 
 
+recall_at_budget = recall.named("recall_at_budget", "Recall at the same budget")
+
+
 @metric("Specificity", better="higher", undefined_when="there are no negatives")
 def specificity(counts: Counts) -> Share:
     """Of the negatives, the share that the model passed."""

@@ -66,4 +66,5 @@ def quantiles(ranking: Ranking, shares: Array | list[float]) -> Array:
         below = np.searchsorted(running, wanted - slack)
         above = np.searchsorted(running, wanted + slack, side="right")
     lower, upper = ranking.scores[below.clip(0, last)], ranking.scores[above.clip(0, last)]
-    return np.where(lower == upper, lower, lower / 2 + upper / 2)
+    middle: Array = np.where(lower == upper, lower, lower / 2 + upper / 2)
+    return middle

@@ -149,7 +149,8 @@ def _score_of(
         name = next(iter(columns.values()), None)
         if classes.named_by(name) not in (None, classes.code(positive)):
             notes.append(
-                f"{name!r} is named after the other class, yet was read as the score for {positive!r}."
+                f"{name!r} is named after the other class, yet was read as the score for "
+                f"{positive!r}."
             )
         return next(iter(columns), None)
     numbers = not any(isinstance(label, str) for label in classes.labels)

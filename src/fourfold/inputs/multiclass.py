@@ -58,7 +58,7 @@ def multiclass_columns(
 def match_columns(
     classes: Classes, columns: Mapping[str, str | None], options: Options
 ) -> tuple[Classes, tuple[str, ...]]:
-    """The classes, with any that only has a column, and each one's column. Never by sorted order."""
+    """The classes, with any that only has a column, and their columns. Never by sorted order."""
     keys, names = list(columns), list(columns.values())
     codes = [classes.named_by(name) for name in names]
     matched = [code for code in codes if code is not None]

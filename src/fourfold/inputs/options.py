@@ -71,6 +71,8 @@ class Options:
 
 def check_options(**given: Any) -> Options:
     """Options from what a user passed; None means not given."""
+    if unknown := [name for name in given if name not in _CHECKS]:
+        raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
     given = {name: value for name, value in given.items() if value is not None}
     return Options(**{name: _CHECKS[name](name, value) for name, value in given.items()})
 

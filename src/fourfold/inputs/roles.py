@@ -3,14 +3,14 @@
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import narwhals as nw
 import numpy as np
 
 from fourfold.errors import InputError, first_few, nearest
 from fourfold.inputs.costs import Costs
-from fourfold.inputs.table import Kind, Request, Table
+from fourfold.inputs.table import Kind, Request, SideBySide, Table
 
 MOST_SEARCHED_COLUMNS = 200
 
@@ -61,7 +61,6 @@ def plan(table: Table, roles: Roles, costs: Costs | None) -> Plan:
     _check_complete(table, roles)
     kinds = {"weight": Kind.NUMBER, "cluster": Kind.KEY, "time": Kind.TIME, "id": Kind.KEY}
     kinds |= dict.fromkeys(["truth", "split", "fold"], Kind.LABEL)
-    first = roles.models[0].part
     requests = {
         role: Request(getattr(roles, role), kind, role)
         for role, kind in kinds.items()
@@ -78,16 +77,17 @@ def plan(table: Table, roles: Roles, costs: Costs | None) -> Plan:
         for role in ("prediction", "grade"):
             if (value := getattr(model, role)) is not None:
                 requests[f"{role}{number}"] = Request(value, Kind.LABEL, role, model.part)
-        if model.part != first and isinstance(roles.truth, str) and model.part is not None:
-            if _has(getattr(table, "part_columns")[model.part], roles.truth):  # noqa: B009
+        if model.part is not None and isinstance(roles.truth, str):
+            own = cast(SideBySide, table).part_columns[model.part]
+            if has_column(own, roles.truth):
                 requests[f"truth{number}"] = Request(roles.truth, Kind.LABEL, "truth", model.part)
     features: dict[str, str | None] = {}
     searched = []
-    for name, value in _by_columns(table, roles.by):
+    for title, value in _by_columns(table, roles.by):
         auto = isinstance(value, str) and value == "auto" and "auto" not in table.columns
         for column in _other_columns(table, requests, roles) if auto else [value]:
             key = f"by{len(features)}"
-            requests[key], features[key] = Request(column, Kind.LABEL, "by"), name
+            requests[key], features[key] = Request(column, Kind.LABEL, "by"), title
             searched += [key] if auto else []
     return Plan(requests, tuple(scores), features, tuple(searched))
 
@@ -98,7 +98,7 @@ def are_names(value: Any) -> bool:
     return listed and isinstance(value[0], str) and all(isinstance(item, str) for item in value)
 
 
-def _has(columns: Sequence[str], name: str) -> bool:
+def has_column(columns: Sequence[str], name: str) -> bool:
     return name.strip().casefold() in {column.strip().casefold() for column in columns}
 
 
@@ -149,7 +149,7 @@ def _other_columns(table: Table, requests: Mapping[str, Request], roles: Roles) 
         if isinstance(request.value, str) and not key.startswith("price_")
     ]
     used += [name for name in _listed(roles.by) if isinstance(name, str)]
-    others = [name for name in table.columns if name.strip() and not _has(used, name)]
+    others = [name for name in table.columns if name.strip() and not has_column(used, name)]
     others = [name for name in others if table.columns.count(name) == 1]
     if len(others) > MOST_SEARCHED_COLUMNS:
         raise InputError(
@@ -189,7 +189,7 @@ def _suggest(table: Table, roles: Roles) -> str:
     """A command to try, from the columns' names alone."""
 
     def guess(names: str, among: Sequence[str]) -> str | None:
-        exact = (column for name in names.split() for column in among if _has([column], name))
+        exact = (column for name in names.split() for column in among if has_column([column], name))
         partial = (
             column
             for name in names.split()

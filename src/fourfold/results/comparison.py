@@ -60,6 +60,8 @@ class ComparisonResult:
     decided_by: str
     winner: str | None
     differences: tuple[Difference, ...]
+    values: Mapping[str, float]
+    """Each model's value of `decided_by`."""
     footing: str | None = None
     """How the models were put on an equal footing for their cost."""
     budget: Budget | None = None

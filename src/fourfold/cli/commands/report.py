@@ -67,14 +67,14 @@ def command(
     """Report on one model's predictions."""
     import fourfold
     from fourfold.api.judged import Judged
-    from fourfold.findings.gate import check_wording
+    from fourfold.findings.gate import requirements_of
 
     arguments = o.shared_arguments(context.params)
     outputs = {"score": score or None, "prediction": prediction, "grade": grade}
     if len(files) == 1 and not arguments and not any(outputs.values()) and _is_saved(files[0]):
         result = fourfold.load(files[0])
     else:
-        check_wording(require or (), comparing=False)
+        requirements_of(require or (), comparing=False)
         result = fourfold.evaluate(files[0] if len(files) == 1 else files, **outputs, **arguments)
     if cost_matrix:
         result.inputs += (Path(cost_matrix),)

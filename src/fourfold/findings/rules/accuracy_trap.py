@@ -19,8 +19,14 @@ def check(report: ReportResult) -> Outcome:
     if counts := report.counts:
         idle = "flagging nothing" if counts.positives < counts.negatives else "flagging everyone"
         if 0 < counts.positives < counts.negatives and counts.missed:
-            missed = f", and the model misses {count(counts.missed)} of {count(counts.positives)} positives"
-    return f"Accuracy {percent(accuracy.value)} says little: {idle} scores {percent(accuracy.baseline)}{missed}."
+            missed = (
+                f", and the model misses {count(counts.missed)} of {count(counts.positives)} "
+                "positives"
+            )
+    return (
+        f"Accuracy {percent(accuracy.value)} says little: {idle} scores "
+        f"{percent(accuracy.baseline)}{missed}."
+    )
 
 
 RULE = Rule(

@@ -26,7 +26,8 @@ def check(report: ReportResult) -> Outcome:
     if estimate.low > chance:
         return None
     return (
-        f"The model is not shown to beat guessing: {METRICS[name].title} is {_with_interval(estimate)}, "
+        f"The model is not shown to beat guessing: {METRICS[name].title} is "
+        f"{_with_interval(estimate)}, "
         f"and chance gives {chance:g}."
     )
 
@@ -56,7 +57,8 @@ RULE = Rule(
     "no-better-than-baseline",
     "critical",
     check,
-    fix="Check that the predictions line up with their rows; if they do, do not ship on this evidence.",
+    fix="Check that the predictions line up with their rows; if they do, do not ship on this "
+    "evidence.",
     ask_for="the same metric for doing nothing, with an interval",
     explains=("accuracy-trap", "weak-class", "miscalibrated", "costly-threshold", "weak-slice"),
 )

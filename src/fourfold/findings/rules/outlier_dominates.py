@@ -24,7 +24,8 @@ def check(report: ReportResult) -> Outcome:
             rows = "One row makes" if rest.rows == 1 else f"{rest.rows} rows make"
             return (
                 f"{rows} {percent(rest.share)} of the squared error{_worst(report)}: RMSE is "
-                f"{number(rmse)}, and {number(rest.metrics['rmse'])} without {'it' if rest.rows == 1 else 'them'}."
+                f"{number(rmse)}, and {number(rest.metrics['rmse'])} without "
+                f"{'it' if rest.rows == 1 else 'them'}."
             )
     return None
 
@@ -40,7 +41,8 @@ RULE = Rule(
     "outlier-dominates",
     "warning",
     check,
-    fix="Find out whether such rows are faults in the data or cases that will recur; report both figures.",
+    fix="Find out whether such rows are faults in the data or cases that will recur; report "
+    "both figures.",
     ask_for="RMSE and the sorted residuals",
     tasks=("regression",),
 )

@@ -18,7 +18,10 @@ def check(report: ReportResult) -> Outcome:
         return Needs("a truth that varies")
     if not (estimate.value >= NEAR_PERFECT[name] and estimate.low >= _SURELY_ABOVE):
         return None
-    message = f"{METRICS[name].title} {share(estimate.value)} is near perfect, which more often means a leak than a great model"
+    message = (
+        f"{METRICS[name].title} {share(estimate.value)} is near perfect, which more often "
+        "means a leak than a great model"
+    )
     if leaks := [
         giveaway.column for giveaway in (report.hygiene and report.hygiene.giveaways) or ()
     ]:

@@ -16,7 +16,8 @@ def check(report: ReportResult) -> Outcome:
         return None
     weak = search.weak[0]
     return (
-        f"{METRICS[weak.metric].title} is {number(weak.value)} where {weak.name} ({weak.rows:,} rows), "
+        f"{METRICS[weak.metric].title} is {number(weak.value)} where {weak.name} "
+        f"({weak.rows:,} rows), "
         f"against {number(weak.elsewhere)} elsewhere."
     )
 

@@ -17,7 +17,8 @@ def subtitle(report: ReportResult) -> str:
     assert balance is not None
     weighted = " by weight" if report.about.weighted else ""
     return (
-        f"{report.rows:,} rows, {balance.positive_rows:,} positive ({percent(balance.prevalence)}{weighted})"
+        f"{report.rows:,} rows, {balance.positive_rows:,} positive "
+        f"({percent(balance.prevalence)}{weighted})"
         f"   positive: {report.about.truth} = {wording.label(balance.positive)}"
     )
 
@@ -26,7 +27,8 @@ def opening(report: ReportResult) -> list[Block]:
     if report.counts is None:
         return [
             Paragraph(
-                "The scores are not probabilities, so the four counts need a cut: give --threshold, or pick one from the sweep."
+                "The scores are not probabilities, so the four counts need a cut: give "
+                "--threshold, or pick one from the sweep."
             )
         ]
     at = (
@@ -47,7 +49,10 @@ def outcome(counts: FourCounts, positive_name: str | None = None) -> str:
         if not counts.false_alarms
         else _counted(counts.false_alarms, "false alarm")
     )
-    return f"catches {count(counts.caught)} of {_counted(counts.positives, positive_name or 'positive')} and raises {alarms}"
+    return (
+        f"catches {count(counts.caught)} of "
+        f"{_counted(counts.positives, positive_name or 'positive')} and raises {alarms}"
+    )
 
 
 def four_counts(counts: FourCounts, positive_name: str | None = None) -> Table:

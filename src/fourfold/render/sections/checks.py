@@ -12,9 +12,12 @@ _TONES: dict[str, Tone] = {"critical": "critical", "warning": "warning", "note":
 _LABELS = {"critical": "Stop", "warning": "Beware", "note": "Note"}
 
 
-def warnings(findings: Sequence[Finding]) -> list[Block]:
+def warnings(findings: Sequence[Finding], whose: str = "") -> list[Block]:
     """One line each, for the first screen."""
-    return [Callout(_LABELS[one.severity], one.message, _TONES[one.severity]) for one in findings]
+    return [
+        Callout(_LABELS[one.severity], whose + one.message, _TONES[one.severity])
+        for one in findings
+    ]
 
 
 def requirement_callouts(requirements: Sequence[Requirement]) -> list[Block]:

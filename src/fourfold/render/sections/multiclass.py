@@ -11,7 +11,10 @@ _MOST_IN_MATRIX = 8
 
 
 def subtitle(report: ReportResult) -> str:
-    return f"{report.rows:,} rows   multiclass: {len(report.classes):,} classes of {report.about.truth}"
+    return (
+        f"{report.rows:,} rows   multiclass: {len(report.classes):,} classes of "
+        f"{report.about.truth}"
+    )
 
 
 def opening(report: ReportResult) -> list[Block]:
@@ -20,9 +23,15 @@ def opening(report: ReportResult) -> list[Block]:
         (row for row in report.per_class if row.support),
         key=lambda row: (row.recall.value, -row.rows),
     )
-    text = f"The model is right on {percent(accuracy.value)} of rows; always naming the commonest class gets {percent(accuracy.baseline)}."
+    text = (
+        f"The model is right on {percent(accuracy.value)} of rows; always naming the "
+        f"commonest class gets {percent(accuracy.baseline)}."
+    )
     if weakest.caught < weakest.support:
-        text += f" It is weakest on {label(weakest.label)}, finding {count(weakest.caught)} of {count(weakest.support)}."
+        text += (
+            f" It is weakest on {label(weakest.label)}, finding {count(weakest.caught)} of "
+            f"{count(weakest.support)}."
+        )
     return [Paragraph(text, "lead")]
 
 

@@ -31,13 +31,17 @@ def opening(report: ReportResult) -> list[Block]:
     if not math.isnan(detail.mae_share_of_mean):
         text += f", {percent(detail.mae_share_of_mean)} of the mean ({number(detail.mean)})"
     rivals = [
-        f"It {_outcome(rival)} predicting {_RIVALS[rival.name]}, which misses by {number(rival.value)}."
+        (
+            f"It {_outcome(rival)} predicting {_RIVALS[rival.name]}, which misses by "
+            f"{number(rival.value)}."
+        )
         for rival in detail.rivals
         if rival.metric == "mae"
     ]
     if detail.tolerance:
         rivals.append(
-            f"{percent(report.metrics['beyond_tolerance'].value)} of rows miss by more than {detail.tolerance}."
+            f"{percent(report.metrics['beyond_tolerance'].value)} of rows miss by more "
+            f"than {detail.tolerance}."
         )
     return [Paragraph(f"{text}.", "lead"), Paragraph(" ".join(rivals))]
 

@@ -1,6 +1,7 @@
 """A report on one model: the first screen, then the detail."""
 
 from importlib import import_module
+from types import ModuleType
 
 from fourfold.errors import plural
 from fourfold.render.blocks import Block, Document, Paragraph, Section
@@ -14,51 +15,42 @@ _SHOWN_ELSEWHERE = ("flag_rate", "false_alarm_rate", "weighted_precision", "weig
 
 
 def document(report: ReportResult) -> Document:
-    """Each task's own parts come from the module that has its name."""
-    task, about = import_module(f"fourfold.render.sections.{report.task}"), report.about
-    defined = [
-        name
-        for name in task.FIRST_METRICS
-        if name in report.metrics and not report.metrics[name].undefined
-    ]
-    first = [report.headline, *defined]
+    task, about, first = _task(report), report.about, first_metrics(report)
     rest = [name for name in report.metrics if name not in (*first, *_SHOWN_ELSEWHERE)]
+    # A graded task's one metric is in its opening sentence.
+    shown = footnotes(report.metrics, first) if report.task == "graded" else _metrics(report, first)
+    advice = [*decision.advice(report), *warnings(report.findings)]
     sections = [
         Section("notes", None, notes(about), detail=False),
         Section("verdict", None, task.opening(report), detail=False),
-        Section(
-            "headline",
-            None,
-            _metrics(report, first)
-            if report.task != "graded"
-            else footnotes(report.metrics, first),
-            detail=False,
-        ),
-        Section(
-            "advice",
-            None,
-            [
-                *decision.advice(report),
-                *warnings(report.findings),
-                *requirement_callouts(report.requirements),
-            ],
-            detail=False,
-        ),
+        Section("headline", None, shown, detail=False),
+        Section("advice", None, advice + requirement_callouts(report.requirements), detail=False),
         *decision.sections(report),
         *folds.sections(report),
         *task.details(report),
         *slices.sections(report),
         *calibration.sections(report),
-        Section(
-            "metrics", "More metrics", [*_metrics(report, rest), *_certain(report)] if rest else []
-        ),
+        Section("metrics", "More metrics", [*_metrics(report, rest), *_certain(report)]),
         *check_sections(report),
     ]
-    return Document(
-        about.title or about.data or about.model,
-        task.subtitle(report),
-        [one for one in sections if one.blocks],
-    )
+    title = about.title or about.data or about.model
+    return Document(title, subtitle(report), [one for one in sections if one.blocks])
+
+
+def subtitle(report: ReportResult) -> str:
+    return str(_task(report).subtitle(report))
+
+
+def first_metrics(report: ReportResult) -> list[str]:
+    """The headline, then the others that belong on the first screen."""
+    defined = [name for name, estimate in report.metrics.items() if not estimate.undefined]
+    usual = [name for name in _task(report).FIRST_METRICS if name in defined]
+    return list(dict.fromkeys([report.headline, *usual]))
+
+
+def _task(report: ReportResult) -> ModuleType:
+    """Each task's own parts come from the module that has its name."""
+    return import_module(f"fourfold.render.sections.{report.task}")
 
 
 def notes(about: About) -> list[Block]:
@@ -89,7 +81,8 @@ def _certain(report: ReportResult) -> list[Block]:
     rows = plural(report.certain_and_wrong, "row")
     return [
         Paragraph(
-            f"The model was certain and wrong on {rows}. Log loss counts each as 36, not as infinite.",
+            f"The model was certain and wrong on {rows}. Log loss counts each as 36, not "
+            "as infinite.",
             "aside",
         )
     ]

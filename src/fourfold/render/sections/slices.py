@@ -103,7 +103,10 @@ def _tables(report: ReportResult, slices: Sequence[Slice], among: int) -> list[B
 def _weak(report: ReportResult) -> Section:
     search = report.slice_search
     assert search is not None
-    tried = f"the {search.tried:,} comparisons tried in {', '.join(search.columns[:12])}{', ...' * (len(search.columns) > 12)}"
+    tried = (
+        f"the {search.tried:,} comparisons tried in "
+        f"{', '.join(search.columns[:12])}{', ...' * (len(search.columns) > 12)}"
+    )
     if not search.weak:
         text = (
             f"No slice is clearly weaker than the rest, allowing for {tried}."

@@ -1,0 +1,75 @@
+"""Several models on the same rows: which is better, and how sure that is."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fourfold.analysis.comparison.contender import Contender
+from fourfold.analysis.comparison.differences import differences, reversals
+from fourfold.analysis.study import Study
+from fourfold.errors import InputError
+from fourfold.formulas.catalog import METRICS
+from fourfold.results.comparison import Budget, ComparisonResult, Difference
+from fourfold.results.report import ReportResult
+
+
+def compare_reports(studies: Sequence[Study], reports: Sequence[ReportResult]) -> ComparisonResult:
+    """Each model after the first is set against the first."""
+    budget = _budget(studies, reports)
+    first, *others = contenders = [
+        Contender(*pair, budget) for pair in zip(studies, reports, strict=True)
+    ]
+    found = differences(first, others)
+    metric = _deciding_metric(reports, found)
+    sign = 1 if METRICS[metric].better == "higher" else -1
+    deciding = [row for row in found if row.metric == metric]
+    best = max(
+        deciding,
+        key=lambda row: (row.verdict == "better", row.verdict != "worse", sign * row.value),
+    )
+    challenger = next(one for one in others if one.name == best.model)
+    leader, trailer = (challenger, first) if sign * best.value > 0 else (first, challenger)
+    caught = {one.name: one.at_budget.caught for one in contenders if one.at_budget}
+    decided = metric == "cost" and first.decided_cost
+    return ComparisonResult(
+        first.report.task,
+        first.report.rows,
+        replace(first.report.about, model=" against ".join(one.name for one in contenders)),
+        {one.name: one.report for one in contenders},
+        best.verdict,
+        best.model,
+        metric,
+        None if best.verdict == "not proven" else leader.name,
+        found,
+        {one.name: one.values[metric] for one in contenders},
+        "Each model is priced under its own best rule, free of hindsight." if decided else None,
+        Budget(budget, caught) if budget else None,
+        reversals(leader, trailer, metric),
+    )
+
+
+def _deciding_metric(reports: Sequence[ReportResult], found: Sequence[Difference]) -> str:
+    """Money if priced, else the headline; where only some have scores, that of the labels."""
+    headlines = [report.headline for report in reports]
+    for name in ("cost", *headlines, "accuracy"):
+        if sum(row.metric == name for row in found) == len(reports) - 1:
+            return name
+    raise InputError(
+        "The models have no metric in common that is defined on these rows.",
+        fix="check that the truth has both classes, and give --threshold for scores that are "
+        "not probabilities.",
+    )
+
+
+def _budget(studies: Sequence[Study], reports: Sequence[ReportResult]) -> int | None:
+    """The rows that each model may flag: the user's limit, else as many as there are positives."""
+    balance, options, rows = reports[0].balance, studies[0].options, reports[0].rows
+    if (
+        balance is None
+        or not balance.positive_rows
+        or not all(study.model.scores for study in studies)
+    ):
+        return None
+    if (capacity := options.capacity) and not capacity.per:
+        return min(math.floor(capacity.size * (rows if capacity.share else 1) + 1e-9), rows) or None
+    return min(options.top[0], rows) if options.top else balance.positive_rows

@@ -1,0 +1,102 @@
+"""One model in a comparison: its values, and how they move with each unit of the data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from fourfold.analysis import sweeps
+from fourfold.analysis.decision import rule_flags
+from fourfold.analysis.measured import cost_jackknife
+from fourfold.analysis.pricing import outcome_cost
+from fourfold.analysis.ranked import RANKING_METRICS, ledger_edges, ranking_jackknives
+from fourfold.analysis.study import Study
+from fourfold.analysis.tasks import task_of
+from fourfold.analysis.units import Key, Units, ledger, totals
+from fourfold.formulas.counts import recall, recall_at_budget
+from fourfold.results.classification import TopRow
+from fourfold.results.report import ReportResult
+from fourfold.tally.counts import Counts
+from fourfold.tally.rows import Array, Expr, column
+from fourfold.uncertainty.jackknife import Jackknife
+
+
+@dataclass(frozen=True, eq=False)
+class Contender:
+    study: Study
+    report: ReportResult
+    budget: int | None
+    """The number of rows that every model may flag."""
+
+    @property
+    def name(self) -> str:
+        return self.study.model.name
+
+    @cached_property
+    def at_budget(self) -> TopRow | None:
+        if self.budget is None:
+            return None
+        return sweeps.top(
+            replace(self.study, options=replace(self.study.options, top=(self.budget,)))
+        )[0]
+
+    @cached_property
+    def decided_cost(self) -> Expr | None:
+        """What each row costs under the model's own rule, which is the fair footing for money."""
+        costs, decision = self.study.options.costs, self.report.decision
+        if not (
+            costs and decision and self.study.sample.task == "binary" and self.study.model.scores
+        ):
+            return None
+        return outcome_cost(costs, rule_flags(self.study, decision))
+
+    @cached_property
+    def values(self) -> Mapping[str, float]:
+        found = {name: estimate.value for name, estimate in self.report.metrics.items()}
+        if self.decided_cost and self.report.decision:
+            found["cost"] = self.report.decision.cost.value
+        if self.at_budget:
+            found[recall_at_budget.name] = self.at_budget.recall
+        return found
+
+    @cached_property
+    def jackknives(self) -> list[Mapping[str, Jackknife]]:
+        """For each way of cutting the rows into units."""
+        return [self._jackknives(units) for units in self.study.units]
+
+    def by_group(
+        self, metric: str, groups: Key
+    ) -> tuple[Array, list[Jackknife | Mapping[int, Jackknife]]]:
+        """One metric in each group. A ranking metric has a jackknife of its own for each."""
+        study, task = self.study, task_of(self.study)
+        if metric == "cost" and (cost := self.decided_cost):
+            values = totals(study.source, {"cost": cost}, group=groups)["cost"]
+            return values, [cost_jackknife(study, cost, units, groups) for units in study.units]
+        values = np.array([one.metrics[metric].value for one in task.measure(study, groups)])
+        if metric not in (ranked.name for ranked in RANKING_METRICS):
+            return values, [task.jackknives(study, units, groups)[metric] for units in study.units]
+        score, edges = study.scores.values, ledger_edges(study.ranking)
+        each = [
+            ranking_jackknives(study.source, score, column("truth"), edges, units, groups)
+            for units in study.units
+        ]
+        return values, [{group: found[metric] for group, found in way.items()} for way in each]
+
+    def _jackknives(self, units: Units) -> Mapping[str, Jackknife]:
+        study = self.study
+        found = task_of(study).jackknives(study, units)
+        if self.decided_cost:
+            found["cost"] = cost_jackknife(study, self.decided_cost, units, None)
+        if self.budget:
+            flagged = study.flagged_at(study.ranking.from_the_top([self.budget])[0])
+            sums = ledger(
+                study.source,
+                units,
+                group=None,
+                truth=Key(column("truth"), 2),
+                flagged=Key(flagged, 2),
+            )
+            counts = Counts.from_table(sums["weight"])
+            found[recall_at_budget.name] = Jackknife.of(recall, counts, counts.total)
+        return found

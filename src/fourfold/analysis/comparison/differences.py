@@ -1,0 +1,132 @@
+"""Paired differences, with their verdicts."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from fourfold.analysis.bands import groups_of
+from fourfold.analysis.comparison.contender import Contender
+from fourfold.analysis.comparison.paired import Paired, exact_tests
+from fourfold.analysis.folds import paired_folds
+from fourfold.analysis.slices import FEWEST_ROWS
+from fourfold.analysis.units import totals
+from fourfold.formulas.catalog import METRICS
+from fourfold.results.comparison import Difference, Reversal, Verdict
+from fourfold.uncertainty.jackknife import Jackknife, Spread, widest
+from fourfold.uncertainty.quantiles import holm, z_for
+
+_JACKKNIFE = "paired jackknife t"
+_POWER = 0.8
+_MOST_REVERSALS = 10
+
+
+def differences(against: Contender, others: Sequence[Contender]) -> tuple[Difference, ...]:
+    """Every metric that has a direction, for each model; Holm's correction is across the models."""
+    tests = [_paired(other, against) for other in others]
+    found = []
+    for metric in dict.fromkeys(name for each in tests for name in each):
+        rows = [
+            (other, each[metric])
+            for other, each in zip(others, tests, strict=True)
+            if metric in each
+        ]
+        for (other, test), p_value in zip(
+            rows, holm([test.p_value for _, test in rows]), strict=True
+        ):
+            found.append(
+                _difference(other, against, metric, test, float(p_value), other.study.sample.rows)
+            )
+    return tuple(found)
+
+
+def reversals(leader: Contender, other: Contender, metric: str) -> tuple[Reversal, ...]:
+    """The slices where the leader does worse, clearest first, with Holm's correction."""
+    study, tests = leader.study, []
+    for feature in study.sample.features:
+        groups = groups_of(study.source, feature)
+        (own, moves), (theirs, their_moves) = (
+            one.by_group(metric, groups) for one in (leader, other)
+        )
+        sizes = totals(study.source, group=groups)["rows"]
+        for group in np.flatnonzero((sizes >= FEWEST_ROWS) & ~np.isnan(own - theirs)).tolist():
+            paired = [
+                _of_group(a, group) - _of_group(b, group)
+                for a, b in zip(moves, their_moves, strict=True)
+            ]
+            value = float(own[group] - theirs[group])
+            test = Paired.of(
+                value, widest(paired, study.level), study.level, study.method(_JACKKNIFE)
+            )
+            tests.append((feature.name, groups.labels[group], int(sizes[group]), test))
+    sign = 1 if METRICS[metric].better == "higher" else -1
+    corrected = zip(tests, holm([test.p_value for *_, test in tests]).tolist(), strict=True)
+    losing = sorted(
+        (entry for entry in corrected if sign * entry[0][3].value < 0),
+        key=lambda entry: np.nan_to_num(entry[0][3].p_value, nan=1),
+    )
+    return tuple(
+        Reversal(name, label, rows, _difference(leader, other, metric, test, p_value, rows))
+        for (name, label, rows, test), p_value in losing[:_MOST_REVERSALS]
+    )
+
+
+def _of_group(moves: Jackknife | Mapping[int, Jackknife], group: int) -> Jackknife:
+    if isinstance(moves, Jackknife):
+        return Jackknife(moves.shifts[:, group], moves.units[group])
+    return moves[group]
+
+
+def _paired(model: Contender, against: Contender) -> dict[str, Paired]:
+    study, found = model.study, {}
+    folds = model.report.folds, against.report.folds
+    exact = {} if all(folds) else exact_tests(study, against.study)
+    for name, own in model.values.items():
+        value = own - against.values.get(name, math.nan)
+        if math.isnan(value) or METRICS[name].better == "neither" or name == "false_alarm_rate":
+            continue
+        if folds[0] and folds[1] and (across := paired_folds(folds[0], folds[1], name)):
+            # Models refitted on each fold differ by more than their rows alone would show.
+            found[name] = Paired.of(*across, study.level, "paired t across folds, Nadeau-Bengio")
+        elif name in exact:
+            found[name] = exact[name]
+        elif all(name in way for way in (*model.jackknives, *against.jackknives)):
+            moves = [
+                a[name] - b[name] for a, b in zip(model.jackknives, against.jackknives, strict=True)
+            ]
+            found[name] = Paired.of(
+                value, widest(moves, study.level), study.level, study.method(_JACKKNIFE)
+            )
+        else:
+            found[name] = Paired.of(
+                value, Spread(math.nan, 0.0, math.inf), study.level, "no interval"
+            )
+    return found
+
+
+def _difference(
+    model: Contender, against: Contender, metric: str, test: Paired, p_value: float, rows: int
+) -> Difference:
+    level, higher = model.study.level, METRICS[metric].better == "higher"
+    verdict: Verdict = "not proven"
+    needed = None
+    if p_value <= 1 - level and (test.low > 0 or test.high < 0):
+        verdict = "better" if (test.value > 0) == higher else "worse"
+    elif test.value and test.high > test.low:
+        # The interval narrows with the root of the rows.
+        stretch = 1 + z_for(2 * _POWER - 1) / z_for(level)
+        more = rows * (((test.high - test.low) / 2 * stretch / test.value) ** 2 - 1)
+        needed = int(float(f"{max(more, rows / 2):.2g}")) if more < 1e15 else None
+    return Difference(
+        model.name,
+        against.name,
+        metric,
+        test.value,
+        test.low,
+        test.high,
+        p_value,
+        verdict,
+        "higher" if higher else "lower",
+        test.method,
+        needed,
+    )

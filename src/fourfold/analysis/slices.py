@@ -1,0 +1,63 @@
+"""The metrics of each slice, and the gaps between slices."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from fourfold.analysis.bands import Groups, groups_of
+from fourfold.analysis.study import Study
+from fourfold.analysis.tasks import task_of
+from fourfold.analysis.weak_slices import search
+from fourfold.results.estimate import Estimate
+from fourfold.results.slices import Gap, Slice
+from fourfold.uncertainty.quantiles import z_for
+
+FEWEST_ROWS = 30
+_GAP_METRICS = ("flag_rate", "recall", "false_alarm_rate")
+# A rate known less well than this would win "highest" or "lowest" by luck alone.
+_WIDEST_USEFUL = 0.5
+
+
+def slice_up(study: Study) -> dict[str, Any]:
+    features = [(feature, groups_of(study.source, feature)) for feature in study.sample.features]
+    listed = [
+        slices_of(study, feature.name, groups)
+        for feature, groups in features
+        if not feature.searched
+    ]
+    gaps = (_gap(slices, metric, study.level) for slices in listed for metric in _GAP_METRICS)
+    return {
+        "slices": tuple(one for slices in listed for one in slices),
+        "gaps": tuple(filter(None, gaps)),
+        "slice_search": search(study, features),
+    }
+
+
+def slices_of(study: Study, column: str, groups: Groups) -> list[Slice]:
+    measured = zip(groups.labels, task_of(study).measure(study, groups), strict=True)
+    return [
+        Slice(column, label, one.rows, one.counts, one.metrics, one.rows < FEWEST_ROWS)
+        for label, one in measured
+        if one.rows
+    ]
+
+
+def _gap(slices: Sequence[Slice], metric: str, level: float) -> Gap | None:
+    rates = [
+        (one, rate)
+        for one in slices
+        if not one.too_small
+        and (rate := one.metrics.get(metric))
+        and rate.high - rate.low < _WIDEST_USEFUL
+    ]
+    if len(rates) < 2:
+        return None
+    (bottom, low), *_, (top, high) = sorted(rates, key=lambda pair: pair[1].value)
+    # The extremes were picked from every pair, so the interval must hold for all pairs at once.
+    stretch = z_for(1 - (1 - level) / math.comb(len(rates), 2)) / z_for(level)
+    value = high.value - low.value
+    down = math.hypot(high.value - high.low, low.high - low.value) * stretch
+    up = math.hypot(high.high - high.value, low.value - low.low) * stretch
+    method = "the two slices' intervals, combined, with Bonferroni's correction"
+    difference = Estimate(value, max(value - down, -1), min(value + up, 1), 0.0, method)
+    return Gap(top.column, metric, top.value, bottom.value, difference)

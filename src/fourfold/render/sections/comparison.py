@@ -1,0 +1,179 @@
+"""What a comparison says."""
+
+import math
+from collections.abc import Sequence
+
+from fourfold.render.blocks import Block, Callout, Document, Paragraph, Section, Table
+from fourfold.render.sections import decision
+from fourfold.render.sections.checks import check_sections, requirement_callouts, warnings
+from fourfold.render.sections.figures import figure, level_heading, title, with_interval
+from fourfold.render.sections.report import first_metrics, notes, subtitle
+from fourfold.results.comparison import ComparisonResult, Difference
+from fourfold.results.wording import count, label, p_value
+
+
+def document(result: ComparisonResult) -> Document:
+    first = next(iter(result.models.values()))
+    leading = [result.decided_by, first.headline, "recall_at_budget", *first_metrics(first)[:3]]
+    main = [
+        row for name in dict.fromkeys(leading) for row in result.differences if row.metric == name
+    ]
+    rest = [row for row in result.differences if row.metric not in leading]
+    sections = [
+        Section("notes", None, notes(result.about), detail=False),
+        Section("verdict", None, _verdict(result), detail=False),
+        Section("advice", None, _advice(result), detail=False),
+        Section("differences", None, _tables(result, main), detail=False),
+        Section("reversals", "Where the leader does worse", _reversals(result)),
+        Section("models", "Each model", [_each_model(result)]),
+        Section("metrics", "More differences", _tables(result, rest)),
+        *check_sections(result),
+    ]
+    heading = result.about.title or result.about.data or "Comparison"
+    about = subtitle(first) if result.task != "graded" else f"{result.rows:,} graded items"
+    return Document(heading, about, [section for section in sections if section.blocks])
+
+
+def _verdict(result: ComparisonResult) -> list[Block]:
+    [row] = (
+        one
+        for one in result.differences
+        if (one.model, one.metric) == (result.challenger, result.decided_by)
+    )
+    ahead = (row.value > 0) == (row.better == "higher")
+    leader, trailer = (row.model, row.against) if ahead else (row.against, row.model)
+    sign = 1 if row.value > 0 else -1
+    size, low, high = (
+        _figure(result, row, value)
+        for value in (abs(row.value), *sorted([sign * row.low, sign * row.high]))
+    )
+    gap = size if math.isnan(row.low) else f"{size} ({low} to {high})"
+    name = title(row.metric)
+    how = f"costs {gap} less" if row.metric == "cost" else f"has a {name} {row.better} by {gap}"
+    if row.verdict != "not proven":
+        text = f"{leader} is better than {trailer}: it {how}."
+    elif not row.value:
+        text = f"Not proven: {leader} and {trailer} have the same {name} on these rows."
+    else:
+        text = f"Not proven: {leader} {how} than {trailer}, which may be luck."
+    blocks: list[Block] = [Paragraph(text, "lead")]
+    if row.rows_needed:
+        blocks.append(
+            Paragraph(
+                f"About {row.rows_needed:,} more rows would settle a true difference of this size."
+            )
+        )
+    return blocks + ([Paragraph(result.footing, "aside")] if result.footing else [])
+
+
+def _advice(result: ComparisonResult) -> list[Block]:
+    """What to do is the winner's rule; with no winner, that of the model already in place."""
+    name = result.winner or next(iter(result.models))
+    rule = decision.advice(result.models[name])
+    blocks = (
+        [
+            Callout("Use" if result.winner else "Keep", name, "good" if result.winner else "plain"),
+            *rule,
+        ]
+        if rule
+        else []
+    )
+    for reversal in result.reversals:
+        if reversal.difference.verdict == "worse":
+            where = f"{reversal.column} is {label(reversal.value)} ({reversal.rows:,} rows)"
+            blocks.append(
+                Callout(
+                    "Except",
+                    f"{reversal.difference.model} is clearly worse where {where}.",
+                    "warning",
+                )
+            )
+    blocks += warnings(result.findings)
+    for model, report in result.models.items():
+        serious = [one for one in report.findings if one.severity == "critical" or model == name]
+        blocks += warnings(serious, f"{model}: ")
+    return blocks + requirement_callouts(result.requirements)
+
+
+def _figure(result: ComparisonResult, row: Difference, value: float, signed: bool = False) -> str:
+    return "+" * (signed and value > 0) + figure(row.metric, value, result.about.currency)
+
+
+def _cells(result: ComparisonResult, row: Difference) -> tuple[str, ...]:
+    value, low, high = (
+        _figure(result, row, value, signed=True) for value in (row.value, row.low, row.high)
+    )
+    if math.isnan(row.low):
+        return value, "", "", "no test"
+    return value, f"{low} to {high}", p_value(row.p_value), row.verdict
+
+
+def _tables(result: ComparisonResult, rows: Sequence[Difference]) -> list[Block]:
+    against, *others = result.models
+    tables: list[Block] = []
+    for model in others:
+        cells = [
+            (_title(result, row.metric), *_cells(result, row)) for row in rows if row.model == model
+        ]
+        header = ("", "difference", level_heading(result.about.level), "p", "verdict")
+        tables += (
+            [Paragraph(f"{model} less {against}:"), Table(header, cells, (0, 4))] if cells else []
+        )
+    if tables and len(others) > 1:
+        tables.append(
+            Paragraph(
+                f"p and the verdicts allow for comparing {len(others)} models (Holm).", "aside"
+            )
+        )
+    return tables
+
+
+def _title(result: ComparisonResult, metric: str) -> str:
+    return (
+        f"Recall in top {result.budget.rows:,}"
+        if result.budget and metric == "recall_at_budget"
+        else title(metric)
+    )
+
+
+def _reversals(result: ComparisonResult) -> list[Block]:
+    if not result.reversals:
+        return []
+    row = result.reversals[0].difference
+    cells = [
+        (
+            f"{one.column} is {label(one.value)}",
+            f"{one.rows:,}",
+            *_cells(result, one.difference)[:2],
+            one.difference.verdict,
+        )
+        for one in result.reversals
+    ]
+    header = ("where", "rows", "difference", level_heading(result.about.level), "verdict")
+    return [
+        Paragraph(f"{title(row.metric)} of {row.model} less {row.against}:"),
+        Table(header, cells, (0, 4)),
+    ]
+
+
+def _each_model(result: ComparisonResult) -> Table:
+    headline = next(iter(result.models.values())).headline
+    priced, budget = result.decided_by == "cost", result.budget
+    rows = [
+        (
+            name,
+            with_interval(headline, report.metrics[headline]),
+            *([count(budget.caught[name])] if budget else []),
+            *([figure("cost", result.values[name], result.about.currency)] if priced else []),
+        )
+        for name, report in result.models.items()
+    ]
+    return Table(
+        (
+            "",
+            title(headline),
+            *([f"caught in top {budget.rows:,}"] if budget else []),
+            *["cost"] * priced,
+        ),
+        rows,
+    )
