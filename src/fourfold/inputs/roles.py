@@ -3,14 +3,14 @@
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 import narwhals as nw
 import numpy as np
 
 from fourfold.errors import InputError, first_few, nearest
 from fourfold.inputs.costs import Costs
-from fourfold.inputs.table import Kind, Request, SideBySide, Table
+from fourfold.inputs.table import Kind, Request, Table
 
 MOST_SEARCHED_COLUMNS = 200
 
@@ -77,10 +77,6 @@ def plan(table: Table, roles: Roles, costs: Costs | None) -> Plan:
         for role in ("prediction", "grade"):
             if (value := getattr(model, role)) is not None:
                 requests[f"{role}{number}"] = Request(value, Kind.LABEL, role, model.part)
-        if model.part is not None and isinstance(roles.truth, str):
-            own = cast(SideBySide, table).part_columns[model.part]
-            if has_column(own, roles.truth):
-                requests[f"truth{number}"] = Request(roles.truth, Kind.LABEL, "truth", model.part)
     features: dict[str, str | None] = {}
     searched = []
     for title, value in _by_columns(table, roles.by):

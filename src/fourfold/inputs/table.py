@@ -68,13 +68,3 @@ class Table(Protocol):
 
     def read(self, wanted: Mapping[str, Request]) -> Columns:
         """Read just these columns. May be called again."""
-
-
-class SideBySide(Table, Protocol):
-    """Several inputs whose rows are matched up, and which may share their column names."""
-
-    @property
-    def part_names(self) -> tuple[str, ...]: ...
-
-    @property
-    def part_columns(self) -> tuple[tuple[str, ...], ...]: ...
