@@ -1,0 +1,50 @@
+"""A report's calibration, with the map that corrects new scores."""
+
+from typing import Any
+
+import numpy as np
+
+from fourfold.errors import InputError, first_few
+from fourfold.formulas.calibration import Line, from_log_odds, log_odds
+from fourfold.results.calibration import Calibration
+from fourfold.tally.losses import EPSILON
+from fourfold.tally.rows import Array
+
+
+class Calibrator(Calibration):
+    """What `report.calibration` is: the fields of its JSON, and `apply`."""
+
+    def apply(self, scores: Any) -> Array:
+        """The same model's scores for new rows, as probabilities that fitted the report's rows.
+
+        A higher score never gets a lower probability, and none is exactly 0 or 1.
+        """
+        fitted = self.recalibration
+        if fitted is None:
+            raise InputError(
+                "There is no recalibration map, as the report's rows hold only one class.",
+                fix="evaluate rows that hold both classes.",
+            )
+        values = _probabilities(scores)
+        if fitted.method == "isotonic":
+            return np.asarray(np.interp(values, fitted.scores, fitted.probabilities))
+        claimed = log_odds(values.clip(np.finfo(float).tiny, 1 - EPSILON))
+        chances = from_log_odds(Line(fitted.intercept, fitted.slope).at(claimed))
+        return np.clip(chances, EPSILON, 1 - EPSILON)
+
+
+def _probabilities(scores: Any) -> Array:
+    fix = "pass one score for each row: the positive class's, from 0 to 1."
+    try:
+        values = np.asarray(scores, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError("The scores to recalibrate are not numbers.", fix=fix) from None
+    if values.ndim > 1 and values.shape[1:] != (1,):
+        raise InputError(f"The scores to recalibrate have the shape {values.shape}.", fix=fix)
+    if len(bad := np.flatnonzero(~((values >= 0) & (values <= 1)))):
+        raise InputError(
+            "Some scores to recalibrate are missing, or are not probabilities.",
+            found=f"{first_few(values.flat[bad[:6]])} at rows {first_few(bad[:6] + 1)}",
+            fix=fix,
+        )
+    return values
