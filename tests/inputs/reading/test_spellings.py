@@ -84,6 +84,7 @@ def test_the_rest_of_a_file_settles_what_a_mark_means(read):
         (["None", "Mild", "Severe"], ["None", "Mild", "Severe"]),
         (["NA", "EU", "APAC"], ["NA", "EU", "APAC"]),
         (["null", "signal"], ["null", "signal"]),
+        (["cafe\u0301", "caf\u00e9"], ["caf\u00e9", "caf\u00e9"]),
         (["+", "-"], ["+", "-"]),
         (["1", "2", "3+"], ["1", "2", "3+"]),
     ],
@@ -152,6 +153,17 @@ def test_times_and_periods(read, cell, moment):
 def test_dates_that_cannot_be_trusted(read, cells, message):
     with pytest.raises(InputError, match=message):
         read.values(cells, "time")
+
+
+def test_spreadsheet_dates_that_lost_their_format(read):
+    saved = "date,seen_at,step,day\n45292,45292.75,45292,3\n"
+    assert read.text(saved, date="time", seen_at="time", step="time", day="time") == {
+        "date": [date(2024, 1, 1)],
+        "seen_at": [datetime(2024, 1, 1, 18)],
+        "step": [45292],
+        "day": [3],
+    }
+    assert "read as spreadsheet dates" in read.last.notes[0]
 
 
 def test_a_lazy_frame_is_parsed_alike_at_any_size(read, any_size):

@@ -1,5 +1,7 @@
 """Dates as people write them."""
 
+import re
+
 import polars as pl
 
 from fourfold.errors import InputError, first_few
@@ -27,6 +29,8 @@ _MONTHS_ONLY = ("%Y-%m", "%m-%Y", "%b-%Y", "%Y-%b")
 _DAY_FIRST = ("%d-%m-%Y", "%d-%m-%y")
 _MONTH_FIRST = ("%m-%d-%Y", "%m-%d-%y")
 _DAY = pl.col("day")
+_NAMES_A_DATE = re.compile(r"date|day|month|timestamp|[_ ](on|at)\b", re.IGNORECASE)
+_SERIAL_1970, _SERIAL_1990, _SERIAL_2050 = 25_569, 32_874, 54_789
 
 
 def parse_times(
@@ -48,6 +52,23 @@ def parse_times(
     written = gather(present.unique(maintain_order=True))
     moments = _moments(written, cells, field)
     return given(text).replace_strict(written.to_series(), moments, default=None), ()
+
+
+def from_serial_days(
+    frame: pl.LazyFrame, key: str, field: Field
+) -> tuple[pl.Expr, tuple[str, ...]]:
+    """A spreadsheet's dates that lost their format, as dates again; other numbers as they are."""
+    days = pl.col(key)
+    if not field.spells_gaps or not _NAMES_A_DATE.search(field.title):
+        return days, ()
+    survey = frame.select(low=days.min(), high=days.max(), whole=(days == days.floor()).all())
+    low, high, whole = gather(survey).row(0)
+    if low is None or not _SERIAL_1990 <= low <= high <= _SERIAL_2050:
+        return days, ()
+    seconds = ((days.cast(pl.Float64) - _SERIAL_1970) * 86_400).round()
+    moments = pl.from_epoch(seconds.cast(pl.Int64, strict=False), "s")
+    note = f"In column {field.title}, numbers such as {low:.0f} were read as spreadsheet dates."
+    return (moments.dt.date() if whole else moments), (note,)
 
 
 def _moments(written: pl.DataFrame, cells: pl.LazyFrame, field: Field) -> pl.Series:

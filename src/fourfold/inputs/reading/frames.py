@@ -10,7 +10,7 @@ import polars as pl
 
 from fourfold.errors import InputError
 from fourfold.inputs.reading.engines import EngineStore, is_engine
-from fourfold.inputs.reading.store import Field, Store, damaged, gather, readable
+from fourfold.inputs.reading.store import Field, Store, gather, readable
 from fourfold.inputs.reading.values import as_series, index_of, is_pandas
 
 
@@ -52,13 +52,8 @@ class ScanStore(Store):
 
     def fetch(self, fields: Mapping[str, Field], collect: bool) -> nw.LazyFrame[Any]:
         chosen = self._scan.select(pl.nth(f.position).alias(key) for key, f in fields.items())
-        if not collect:
-            return nw.from_native(chosen)
         with readable(self.name):
-            held = gather(chosen)
-        if any(len(column) != held.height for column in held):
-            raise damaged(self.name, ValueError("its columns have different lengths"))
-        return nw.from_native(held.lazy())
+            return nw.from_native(gather(chosen).lazy() if collect else chosen)
 
 
 def open_frame(data: Any) -> Store:

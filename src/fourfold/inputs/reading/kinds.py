@@ -1,12 +1,12 @@
 """Columns of whatever type they were kept in, as the kind that was asked for."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import narwhals as nw
 import polars as pl
 
-from fourfold.inputs.reading.dates import parse_times
+from fourfold.inputs.reading.dates import from_serial_days, parse_times
 from fourfold.inputs.reading.engines import is_engine, typed_in_engine
 from fourfold.inputs.reading.labels import BOOLEANS, parse_labels
 from fourfold.inputs.reading.numbers import CELL, given, parse_numbers, stripped
@@ -28,15 +28,23 @@ def typed(
     before = native.collect_schema()
     readings = {key: _reading(native, key, field, mark) for key, field in fields.items()}
     native = native.with_columns(**{key: reading for key, (reading, _) in readings.items()})
+    notes = tuple(note for _, said in readings.values() for note in said)
+    for key, field in fields.items():
+        if field.kind is Kind.TIME and native.collect_schema()[key].is_numeric():
+            days, said = from_serial_days(native, key, field)
+            native, notes = native.with_columns(days.alias(key)), notes + said
     if collect and any(_is_text(before[key]) for key in fields):
         native = gather(native).lazy()
-    after = native.collect_schema()
-    floats = [key for key in fields if after[key].is_float()]
+    return nw.from_native(_without_nan(native, fields, collect)), notes
+
+
+def _without_nan(frame: pl.LazyFrame, keys: Iterable[str], collect: bool) -> pl.LazyFrame:
+    schema = frame.collect_schema()
+    floats = [key for key in keys if schema[key].is_float()]
     if collect:
         # Replacing NaN copies a column; looking for it does not.
-        floats = [key for key in floats if gather(native.select(pl.col(key).is_nan().any())).item()]
-    native = native.with_columns(pl.col(key).fill_nan(None) for key in floats)
-    return nw.from_native(native), tuple(note for _, said in readings.values() for note in said)
+        floats = [key for key in floats if gather(frame.select(pl.col(key).is_nan().any())).item()]
+    return frame.with_columns(pl.col(key).fill_nan(None) for key in floats)
 
 
 def _is_text(dtype: pl.DataType) -> bool:

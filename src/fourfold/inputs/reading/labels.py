@@ -65,6 +65,9 @@ def parse_labels(
     absent, notes = absent_labels(labels, field)
     if len(tidy) == MOST_LABELS_SURVEYED or not tidy.equals(spellings.to_series()):
         text = stripped(text)
+    # macOS keeps an accent apart from its letter, which would make two classes of one word.
+    if not tidy.str.normalize("NFC").equals(tidy):
+        text = text.str.normalize("NFC")
     if absent:
         text = pl.when(~text.is_in(sorted(absent))).then(text)
     if {label.lower() for label in labels - absent} <= BOOLEANS:
