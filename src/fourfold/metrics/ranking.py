@@ -1,0 +1,120 @@
+"""ROC-AUC and average precision, for two classes or many."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fourfold.formulas import counts
+from fourfold.formulas.metric import Metric
+from fourfold.formulas.partial import partial_roc_auc
+from fourfold.formulas.ranking import average_precision, roc_auc
+from fourfold.inputs import scored
+from fourfold.inputs.arrays import check_choice, check_number
+from fourfold.inputs.coding import Coded
+from fourfold.metrics.undefined import explain_classes, explained
+from fourfold.tally.counts import Values
+from fourfold.tally.ranking import Steps
+from fourfold.tally.stepping import steps_of
+
+_AVERAGES = ("macro", "weighted", "micro", None)
+
+
+def roc_auc_score(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    average: str | None = "macro",
+    sample_weight: ArrayLike | None = None,
+    max_fpr: float | None = None,
+    multi_class: str = "raise",
+    labels: ArrayLike | None = None,
+    pos_label: Any = None,
+) -> Any:
+    """The chance that a positive scores above a negative. NaN if the truth has only one class.
+
+    Text labels other than no/yes and false/true need `pos_label`. With a column of scores for
+    each class, set `multi_class` to "ovr" or "ovo"; `labels` names the columns in order.
+    """
+    check_choice("average", average, (*_AVERAGES, "samples"))
+    check_choice("multi_class", multi_class, ("raise", "ovr", "ovo"))
+    formula: Callable[[Steps], Values] = roc_auc
+    if max_fpr is not None and max_fpr != 1:
+        check_number("max_fpr", max_fpr, 1e-300, 1)
+        formula = partial(partial_roc_auc, limit=max_fpr)
+    rows = scored.ranked(y_true, y_score, sample_weight)
+    if rows.scores.ndim == 1:
+        if len(rows.truth.labels) == 1:
+            return explained(roc_auc, np.nan)
+        positives = rows.positives(pos_label, labels, greater=True)
+        return explained(roc_auc, formula(steps_of(rows.scores, positives, rows.weight)))
+    check_choice("with more than two classes, multi_class", multi_class, ("ovr", "ovo"))
+    check_choice("with more than two classes, max_fpr", max_fpr, (None, 1))
+    scored.check_class_probabilities(rows)
+    if multi_class == "ovo":
+        return _one_against_one(rows, rows.by_column(labels), average)
+    return _one_against_the_rest(roc_auc, rows, rows.by_column(labels), average)
+
+
+def average_precision_score(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    average: str | None = "macro",
+    pos_label: Any = 1,
+    sample_weight: ArrayLike | None = None,
+    labels: ArrayLike | None = None,
+) -> Any:
+    """The mean precision at each positive's score (PR-AUC). NaN if there are no positives.
+
+    With a column of scores for each class, `labels` names the columns in order.
+    """
+    check_choice("average", average, (*_AVERAGES, "samples"))
+    rows = scored.ranked(y_true, y_score, sample_weight)
+    if rows.scores.ndim == 1:
+        steps = steps_of(rows.scores, rows.positives(pos_label, labels), rows.weight)
+        return explained(average_precision, average_precision(steps))
+    check_choice("with more than two classes, pos_label", pos_label, (1,))
+    return _one_against_the_rest(average_precision, rows, rows.by_column(labels), average)
+
+
+def _one_against_the_rest(
+    metric: Metric, rows: scored.Scored, truth: Coded, average: str | None
+) -> Any:
+    check_choice("with more than two classes, average", average, _AVERAGES)
+    classes = len(truth.labels)
+    if average == "micro":
+        own = truth.codes[:, None] == np.arange(classes)
+        weight = None if rows.weight is None else rows.weight.repeat(classes)
+        return explained(metric, metric(steps_of(rows.scores.ravel(), own.ravel(), weight)))
+    values, support = np.empty(classes), np.empty(classes)
+    for code in range(classes):
+        column = np.ascontiguousarray(rows.scores[:, code])
+        steps = steps_of(column, truth.codes == code, rows.weight)
+        values[code], support[code] = metric(steps), steps.positives
+    explain_classes(metric, values, truth.labels, averaged=average is not None)
+    if average is None:
+        return values
+    return float(counts.average(values, support if average == "weighted" else 1.0))
+
+
+def _one_against_one(rows: scored.Scored, truth: Coded, average: str | None) -> float:
+    """The mean over pairs of classes, each judged by both of its columns (Hand and Till)."""
+    scored.check_one_against_one(rows, average)
+    sizes = np.bincount(truth.codes, minlength=len(truth.labels))
+    groups = np.split(rows.scores[truth.codes.argsort(kind="stable")], sizes.cumsum()[:-1])
+
+    def against(own: int, other: int) -> Values:
+        scores = np.concatenate([groups[own][:, own], groups[other][:, own]])
+        return roc_auc(steps_of(scores, np.arange(len(scores)) < sizes[own]))
+
+    pairs = list(combinations(np.flatnonzero(sizes).tolist(), 2))
+    if not pairs:
+        return explained(roc_auc, np.nan)
+    explain_classes(roc_auc, np.where(sizes > 0, 0.0, np.nan), truth.labels, averaged=True)
+    values = np.array([against(first, second) + against(second, first) for first, second in pairs])
+    support = sizes[np.array(pairs)].sum(axis=1) if average == "weighted" else 1.0
+    return float(counts.average(values / 2, support))

@@ -1,0 +1,140 @@
+"""Regression metrics of one output, computed in float64 whatever the input's type."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fourfold.formulas import errors, means
+from fourfold.formulas.metric import Metric
+from fourfold.inputs.measurements import Measurements, check_multioutput
+from fourfold.inputs.totals import Terms
+from fourfold.metrics.undefined import explained
+from fourfold.tally import losses
+from fourfold.tally.middle import middle
+from fourfold.tally.rows import Array, Column, Rows
+
+
+def _pair(rows: Rows) -> tuple[Column, Column]:
+    return rows.number(rows["y_true"]), rows.number(rows["y_pred"])
+
+
+def _miss(rows: Rows) -> Column:
+    return losses.absolute_error(rows, *_pair(rows))
+
+
+def _absolute(rows: Rows) -> Mapping[str, Array]:
+    return {"absolute": _miss(rows)}
+
+
+def _squared(rows: Rows) -> Mapping[str, Array]:
+    return {"squared": losses.squared_error(rows, *_pair(rows))}
+
+
+def _relative(rows: Rows) -> Mapping[str, Array]:
+    truth, prediction = _pair(rows)
+    return {"relative": losses.relative_error(rows, truth, prediction), "zeros": truth == 0}
+
+
+def _shaped(value: float, multioutput: Any) -> Any:
+    return np.array([value]) if multioutput == "raw_values" else value
+
+
+def _mean(metric: Metric, terms: Terms, rows: Measurements, multioutput: Any) -> Any:
+    check_multioutput(multioutput)
+    return _shaped(explained(metric, metric(rows.totals(terms))), multioutput)
+
+
+def mean_absolute_error(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    multioutput: str = "uniform_average",
+) -> Any:
+    """The mean size of a miss."""
+    return _mean(means.mae, _absolute, Measurements.of(y_true, y_pred, sample_weight), multioutput)
+
+
+def mean_squared_error(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    multioutput: str = "uniform_average",
+) -> Any:
+    """The mean squared miss."""
+    return _mean(means.mse, _squared, Measurements.of(y_true, y_pred, sample_weight), multioutput)
+
+
+def root_mean_squared_error(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    multioutput: str = "uniform_average",
+) -> Any:
+    """The root of the mean squared miss."""
+    return _mean(means.rmse, _squared, Measurements.of(y_true, y_pred, sample_weight), multioutput)
+
+
+def mean_absolute_percentage_error(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    multioutput: str = "uniform_average",
+) -> Any:
+    """The mean miss as a fraction of its own truth. NaN if a true value is zero."""
+    return _mean(means.mape, _relative, Measurements.of(y_true, y_pred, sample_weight), multioutput)
+
+
+def median_absolute_error(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    multioutput: str = "uniform_average",
+    sample_weight: ArrayLike | None = None,
+) -> Any:
+    """Half of the rows miss by less than this."""
+    check_multioutput(multioutput)
+    rows = Measurements.of(y_true, y_pred, sample_weight)
+    misses = np.empty(len(rows.columns["y_true"]))
+    rows.largest(_miss, into=misses)
+    return _shaped(float(errors.median_absolute_error(middle(misses, rows.weight))), multioutput)
+
+
+def max_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """The size of the largest miss."""
+    return float(errors.max_error(Measurements.of(y_true, y_pred).largest(_miss)))
+
+
+def r2_score(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    multioutput: str | None = "uniform_average",
+    force_finite: bool | None = None,
+) -> Any:
+    """The share of the truth's variance that the predictions remove. NaN if it has none.
+
+    Setting `force_finite` asks for scikit-learn's stand-ins on a constant truth: if true, 1 for
+    perfect predictions and otherwise 0; if false, NaN and minus infinity.
+    """
+    check_multioutput(multioutput, "variance_weighted", None)
+    rows = Measurements.of(y_true, y_pred, sample_weight)
+    centre = rows.centre()
+
+    def terms(block: Rows) -> Mapping[str, Array]:
+        truth, prediction = _pair(block)
+        squared, centred = losses.squared_error(block, truth, prediction), truth - centre
+        return {"squared": squared, "centred": centred, "centred_squared": centred * centred}
+
+    sums = rows.totals(terms)
+    value = means.r2(sums)
+    if value != value and force_finite is not None and len(rows.columns["y_true"]) > 1:
+        perfect, imperfect = (1.0, 0.0) if force_finite else (np.nan, -np.inf)
+        value = imperfect if sums["squared"] else perfect
+    return _shaped(explained(means.r2, value), multioutput)
