@@ -1,4 +1,7 @@
-"""The command line. Exit 0: done. 1: a requirement was not met. 2: bad input or usage."""
+"""The command line.
+
+Exit 0: done. 1: a requirement was not met. 2: bad input or usage. 130: stopped with Ctrl-C.
+"""
 
 import sys
 from importlib import import_module
@@ -9,6 +12,7 @@ import typer
 
 from fourfold import __version__
 from fourfold.cli import commands
+from fourfold.cli.watching import watched
 from fourfold.errors import InputError
 
 _FIRST = ("report", "compare", "audit", "advise", "impact")
@@ -50,7 +54,10 @@ def main(arguments: list[str] | None = None) -> None:
         if hasattr(stream, "reconfigure"):  # a legacy code page has no rupee sign
             stream.reconfigure(errors="backslashreplace")
     try:
-        build()(arguments, prog_name="fourfold", obj=arguments)
+        with watched():
+            build()(arguments, prog_name="fourfold", obj=arguments)
+    except KeyboardInterrupt:
+        sys.exit(130)
     except InputError as error:
         from fourfold.render.document import visible
 

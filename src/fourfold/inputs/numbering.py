@@ -17,6 +17,8 @@ from fourfold.inputs.reading.engines import numbered
 
 _POLARS_REORDERS = re.compile(r"JOIN(:|$)|maintain_order: false", re.MULTILINE)
 _DUCKDB_REORDERS = re.compile(r"─ ([\w ]*Join|[\w ]*Group By|Window|Cross Product) ─")
+# Inputs that were matched on an id have been sorted back into the first one's order, by this.
+_JOINED_ON_IDS = "_row0"
 # Spark numbers the rows of each partition from the partition's number times this.
 _PARTITION = 1 << 33
 
@@ -27,7 +29,8 @@ def steadily_numbered(frame: Frame) -> Frame:
         if frame.implementation.is_spark_like():
             return _without_gaps(_pinned(frame))
         reorders = _POLARS_REORDERS if frame.implementation.is_polars() else _DUCKDB_REORDERS
-        if not reorders.search(frame.to_native().explain()):
+        plan = frame.to_native().explain()
+        if _JOINED_ON_IDS in plan or not reorders.search(plan):
             return frame
     # Numbered by their values: rows that still tie are alike in every column that is read.
     rest = frame.drop("row")

@@ -1,24 +1,25 @@
 """How far the scans of a large input have come, for whoever wants to show it."""
 
 from contextvars import ContextVar
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import polars as pl
 
 
-@dataclass
 class Progress:
-    scans: int = 0
-    """How many have begun."""
-    rows: int = 0
-    """Read so far in this scan."""
-    total: int | None = None
-    """Known once a scan has finished."""
+    def __init__(self) -> None:
+        self.scans = 0
+        """How many have begun."""
+        self.rows = 0
+        """Read so far in this scan."""
+        self.total = 0
+        """The rows of the longest scan that has finished."""
 
     def begin_scan(self) -> None:
-        self.scans, self.total, self.rows = self.scans + 1, max(self.total or 0, self.rows), 0
+        """A query that reads no row, as on data held in memory, does not count as one."""
+        self.scans += bool(self.rows or not self.scans)
+        self.total, self.rows = max(self.total, self.rows), 0
 
     def counted(self, frame: "pl.LazyFrame") -> "pl.LazyFrame":
         """The same rows, counted a batch at a time as they stream past."""

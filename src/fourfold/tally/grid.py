@@ -20,7 +20,7 @@ _FINEST = 36
 # With more groups than this, the grid gets coarser, so that the tally stays small.
 _GROUPS_AT_FULL_SIZE = 64
 _COARSEST = -8
-_FEWEST_CROWDED_ROWS = 100
+_FEWEST_CROWDED_ROWS = 20
 
 _TINY, _HUGE = 1e-30, 1e270
 _LEAST_CHANCE, _MOST_CHANCE = 1e-300, 1 - 2.0**-53
