@@ -5,11 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from fourfold.analysis.measured import estimates, mean_estimates, share_estimates
+from fourfold.analysis.probabilities import BAD_SURPRISE
 from fourfold.analysis.ranked import (
     RANKING_METRICS,
     ledger_edges,
-    ranking_estimates,
+    ranked_estimates,
     ranking_jackknives,
+    read_ranking,
 )
 from fourfold.analysis.study import FINE_CELLS, Study
 from fourfold.analysis.units import Key, Units, ledger
@@ -34,34 +36,29 @@ def class_rankings(study: Study) -> tuple[list[dict[str, Estimate]], dict[str, E
     """Each class's ROC-AUC and average precision against the rest, and their macro averages."""
     count = len(study.sample.classes)
     schemes = study.units if study.dependence or count <= _MOST_CORRELATED else ()
-    ranked, moves = [], []
+    readings, moves = [], []
     for code in range(count):
         ranking = _ranking(study, code)
         moves.append([_jackknives(study, code, ranking, units) for units in schemes])
         dependent = moves[-1] if study.dependence else []
-        ranked.append(ranking_estimates(study, ranking, ranking.coarse(FINE_CELLS // 4), dependent))
-    macro = {}
-    for metric in RANKING_METRICS:
-        each = [estimates[metric.name] for estimates in ranked]
-        values, low, high, floors = np.array(
-            [(one.value, one.low, one.high, one.baseline) for one in each]
-        ).T
-        weights = class_weights(values)
-        shifts = [
-            _stacked([move[way][metric.name] for move in moves]) * weights
-            for way in range(len(schemes))
-        ]
-        stretch = np.fmax.reduce(
-            [1.0, *(ratio((way.sum(-1) ** 2).sum(), (way**2).sum()) for way in shifts)]
-        )
-        # A class with a single row has no interval of its own, so it could be anything.
-        ends = combine(values, (np.nan_to_num(low), np.nan_to_num(high, nan=1.0)), weights, stretch)
-        averaged = METRICS[f"macro_{metric.name}"]
-        method, floor = study.method("each class's interval, combined"), (floors * weights).sum()
-        [macro[averaged.name]] = estimates(
-            averaged, average(values), (max(ends[0], 0), min(ends[1], 1)), method, floor
-        )
-    return ranked, macro
+        readings.append(read_ranking(study, ranking, ranking.coarse(FINE_CELLS // 4), dependent))
+    ranked, macro = ranked_estimates(study, readings), {}
+    for name, each in ranked.items():
+        shifts = [_stacked([move[name] for move in way]) for way in zip(*moves, strict=True)]
+        macro[f"macro_{name}"] = _macro(study, METRICS[f"macro_{name}"], each, shifts)
+    return [{name: each[code] for name, each in ranked.items()} for code in range(count)], macro
+
+
+def _macro(study: Study, metric: Metric, each: list[Estimate], shifts: list[Array]) -> Estimate:
+    """The classes' intervals, combined, and stretched by how much the classes move together."""
+    values, low, high, floors = np.array([(c.value, c.low, c.high, c.baseline) for c in each]).T
+    weights = class_weights(values)
+    ways = [way * weights for way in shifts]
+    stretch = np.fmax.reduce([1.0, *(ratio((w.sum(-1) ** 2).sum(), (w**2).sum()) for w in ways)])
+    # A class with a single row has no interval of its own, so it could be anything.
+    ends = combine(values, (np.nan_to_num(low), np.nan_to_num(high, nan=1.0)), weights, stretch)
+    method, floor = study.method("each class's interval, combined"), (floors * weights).sum()
+    return estimates(metric, average(values), (max(ends[0], 0), min(ends[1], 1)), method, floor)[0]
 
 
 def macro_jackknives(study: Study, units: Units) -> dict[str, Jackknife]:
@@ -103,7 +100,18 @@ def loss_estimates(study: Study, groups: Key | None, support: Array) -> dict[str
                 study, metric, metric(sums), jackknives, sums["rows"], baseline
             )
         else:
-            found[metric.name] = mean_estimates(study, metric, metric(sums), jackknives, baseline)
+            most, bad = (2.0, 1.5) if metric is means.brier else (np.inf, BAD_SURPRISE)
+            unseen = 0.0, ratio(bad, sums["rows"])
+            found[metric.name] = mean_estimates(
+                study,
+                metric,
+                metric(sums),
+                jackknives,
+                baseline,
+                (0.0, most),
+                unseen=unseen,
+                steady=0.0,
+            )
     return found
 
 
@@ -145,4 +153,5 @@ def _jackknives(study: Study, code: int, ranking: Ranking, units: Units) -> dict
 
 def _stacked(jackknives: list[Jackknife]) -> Array:
     """Units by classes. A class that is undefined without a unit does not move the average."""
-    return np.nan_to_num(np.stack([jackknife.shifts for jackknife in jackknives], -1))
+    shifts: Array = np.nan_to_num(np.stack([jackknife.shifts for jackknife in jackknives], -1))
+    return shifts

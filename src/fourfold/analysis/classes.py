@@ -1,9 +1,15 @@
-"""Each class against the rest."""
+"""The metrics of a table of counts, and of each class against the rest."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 from fourfold.analysis.measured import estimates
 from fourfold.analysis.study import Study
-from fourfold.formulas.counts import f1, precision, recall
-from fourfold.results.classification import ClassRow
+from fourfold.formulas.counts import AVERAGES, f1, precision, recall
+from fourfold.formulas.metric import Metric
+from fourfold.results.classification import Average, ClassRow
+from fourfold.results.estimate import Estimate
 from fourfold.tally.counts import Counts, plain_count
 from fourfold.tally.rows import Array
 from fourfold.uncertainty.tables import CountTable
@@ -16,20 +22,56 @@ _UNDEFINED = {
 }
 
 
-def class_rows(study: Study, table: CountTable, rows: Array, idle: Counts) -> tuple[ClassRow, ...]:
-    """The table has one entry for each class; `idle` is that of always naming the commonest."""
-    bounds, counts = table.bounds(CLASS_METRICS, study.level, study.options.seed), table.counts
-    columns = [
-        estimates(
-            metric,
-            metric(counts),
-            bounds[metric.name][0],
-            study.method(bounds[metric.name][1]),
-            metric(idle),
-            undefined=_UNDEFINED[metric.name],
+def count_estimates(
+    study: Study,
+    table: CountTable,
+    metrics: Sequence[Metric],
+    idle: Counts,
+    undefined: Mapping[str, str] | None = None,
+) -> dict[str, list[Estimate]]:
+    """`idle` holds the counts of always naming the commonest class."""
+    found = {}
+    bounds = table.bounds(metrics, study.level, study.options.seed)
+    for metric in metrics:
+        ends, method = bounds[metric.name]
+        why = undefined[metric.name] if undefined else None
+        found[metric.name] = estimates(
+            metric, metric(table.counts), ends, study.method(method), metric(idle), undefined=why
         )
-        for metric in CLASS_METRICS
-    ]
+    return found
+
+
+def averages(metrics: Mapping[str, Estimate]) -> dict[str, Average]:
+    return {
+        how: Average(**{name: metrics[metric.name] for name, metric in kind.items()})
+        for how, kind in AVERAGES.items()
+    }
+
+
+def both_classes(study: Study, table: CountTable, rows: Array, idle: Counts) -> dict[str, Any]:
+    """The report's `per_class` and `averages`, from the one table of a binary task."""
+
+    def classes(counts: Counts) -> Counts:
+        return Counts(*counts.each_class().map(lambda cell: cell[..., 0, :]).cells)
+
+    both = replace(
+        table,
+        counts=classes(table.counts),
+        squares=classes(table.squares),
+        ledgers=list(map(classes, table.ledgers)),
+    )
+    averaged = [metric for kind in AVERAGES.values() for metric in kind.values()]
+    found = count_estimates(study, table, averaged, idle)
+    return {
+        "per_class": class_rows(study, both, rows, classes(idle)),
+        "averages": averages({name: each[0] for name, each in found.items()}),
+    }
+
+
+def class_rows(study: Study, table: CountTable, rows: Array, idle: Counts) -> tuple[ClassRow, ...]:
+    """The table has one entry for each class."""
+    counts = table.counts
+    columns = count_estimates(study, table, CLASS_METRICS, idle, _UNDEFINED).values()
     sizes = zip(counts.positives, counts.caught, counts.flagged, strict=True)
     return tuple(
         ClassRow(label, int(count), *map(plain_count, size), *measured)  # type: ignore[arg-type]

@@ -3,15 +3,24 @@
 from dataclasses import dataclass
 from numbers import Real
 
+import numpy as np
+
 from fourfold.analysis.study import Study
 from fourfold.analysis.units import distribution
 from fourfold.formulas import means
+from fourfold.formulas.metric import Metric, ratio
 from fourfold.formulas.ranking import quantiles
 from fourfold.tally import losses
+from fourfold.tally.counts import Values
 from fourfold.tally.ranking import Ranking
 from fourfold.tally.rows import Column, Expr, Rows, column
 
 MEAN_METRICS = (means.mae, means.mse, means.rmse, means.r2, means.bias, means.mape, means.wape)
+
+# For normal errors: MAE over RMSE, and its standard error times the root of the rows (Geary 1935).
+_GEARY, _GEARY_ERROR = 0.7979, 0.2123
+# Normal errors fall so many standard errors below that in about one sample of twenty-five.
+_HEAVY = 1.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +45,16 @@ def truth_of(study: Study) -> Truth:
         share = under / (over + under) if over + under else 0.5
     mean = median + sums.total("offset") / sums.total("weight")
     return Truth(values, mean, median, float(quantiles(values, [share])[0]))
+
+
+def heavy_tailed(mae: Values, rmse: Values, rows: Values) -> Values:
+    """Whether large misses are clearly commoner than among normal errors."""
+    return (_GEARY - ratio(mae, rmse)) * np.sqrt(rows) > _HEAVY * _GEARY_ERROR
+
+
+def steady_freedom(metric: Metric, heavy: Values) -> Values:
+    """The freedom below which an interval is unreliable. Squares feel a heavy tail the most."""
+    return np.where(heavy, 50.0 if metric in (means.mse, means.rmse, means.r2) else 10.0, 0.0)
 
 
 def predicted(study: Study) -> Expr:

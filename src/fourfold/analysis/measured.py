@@ -2,25 +2,25 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fourfold.analysis.study import Study
-from fourfold.analysis.units import Key, Units, ledger, totals
+from fourfold.analysis.units import CLUSTERS, Key, Units, ledger, totals
 from fourfold.formulas import means
 from fourfold.formulas.metric import Metric, ratio
 from fourfold.results.classification import FourCounts
 from fourfold.results.estimate import Estimate
 from fourfold.tally.counts import Values
 from fourfold.tally.rows import Expr
-from fourfold.uncertainty.jackknife import Bounds, Jackknife, inflation, widest
+from fourfold.uncertainty.jackknife import UNBOUNDED, Bounds, Jackknife, inflation, widest
 from fourfold.uncertainty.shares import WILSON, wilson
 
 JACKKNIFE = "jackknife t, corrected for skew"
 
-# A variance as unsteady as that of so few normal rows is made of a handful of extreme ones.
-_STEADY_FREEDOM = 15
+# With less freedom than this, a single unit makes up nearly all of the variance.
+ONE_DOMINATES = 2.5
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,17 @@ def estimates(
     return found
 
 
+def over_stretches(study: Study) -> bool:
+    """Whether the last of the study's units are consecutive stretches of time."""
+    return any(units != CLUSTERS for units in study.dependence)
+
+
+def in_order(study: Study, jackknives: Sequence[Jackknife]) -> list[Jackknife]:
+    """Given those of the study's units, and then any others: mark the one that is in time."""
+    timed = len(study.dependence) - 1 if over_stretches(study) else None
+    return [replace(each, ordered=place == timed) for place, each in enumerate(jackknives)]
+
+
 def mean_estimates(
     study: Study,
     metric: Metric,
@@ -88,13 +99,23 @@ def mean_estimates(
     jackknives: Sequence[Jackknife],
     baselines: Values = np.nan,
     limits: tuple[float, float] = (0.0, np.inf),
+    *,
+    unseen: Bounds = (0.0, 0.0),
+    steady: Values = ONE_DOMINATES,
 ) -> list[Estimate]:
-    """For a mean of row losses, or a function of such means."""
-    spread = widest(jackknives, study.level)
-    low, high = (np.clip(end, *limits) for end in spread.bounds(values, study.level))
-    units = np.min(np.broadcast_arrays(*(jackknife.units for jackknife in jackknives)), axis=0)
-    shaky = spread.freedom < np.minimum(_STEADY_FREEDOM, units / 4)
-    return estimates(metric, values, (low, high), study.method(JACKKNIFE), baselines, shaky=shaky)
+    """For a mean of row losses, or a function of such means.
+
+    `unseen` is how far one bad row would move it down and up. The interval is called unreliable
+    where its variance has less freedom than `steady`, unless that is only for want of units.
+    """
+    spread = widest(in_order(study, jackknives), study.level)
+    bounds = spread.bounds(values, study.level, limits, unseen)
+    shaky = spread.freedom < np.minimum(steady, _fewest(jackknives) / 3)
+    return estimates(metric, values, bounds, study.method(JACKKNIFE), baselines, shaky=shaky)
+
+
+def _fewest(jackknives: Sequence[Jackknife]) -> Values:
+    return np.min(np.broadcast_arrays(*(jackknife.units for jackknife in jackknives)), axis=0)
 
 
 def share_estimates(
@@ -108,11 +129,13 @@ def share_estimates(
     """For the share of rows that meet a condition."""
     effective = rows
     if study.dependence or study.source.weighted:
-        inflated = inflation(jackknives, ratio(values * (1 - values), rows), study.level)
-        units = np.min(np.broadcast_arrays(*(jackknife.units for jackknife in jackknives)), axis=0)
+        independent = ratio(values * (1 - values), rows)
+        inflated = inflation(in_order(study, jackknives), independent, study.level)
         # A share of exactly 0 or 1 says nothing of dependence, so each cluster counts as one row.
         effective = np.where(
-            np.isnan(inflated), units if study.sample.clustered else rows, rows / inflated
+            np.isnan(inflated),
+            _fewest(jackknives) if study.sample.clustered else rows,
+            rows / inflated,
         )
     return estimates(
         metric, values, wilson(values, effective, study.level), study.method(WILSON), baselines
@@ -127,9 +150,18 @@ def cost_jackknife(study: Study, cost: Expr, units: Units, groups: Key | None) -
 
 
 def cost_estimates(
-    study: Study, cost: Expr, groups: Key | None, baselines: Values
+    study: Study,
+    cost: Expr,
+    groups: Key | None,
+    baselines: Values,
+    limits: tuple[float, float] = UNBOUNDED,
+    *,
+    unseen: Bounds = (0.0, 0.0),
+    steady: Values = ONE_DOMINATES,
 ) -> list[Estimate]:
     """Each group's bill, given what each row costs."""
     bills = totals(study.source, {"cost": cost}, group=groups)["cost"]
     jackknives = [cost_jackknife(study, cost, units, groups) for units in study.units]
-    return mean_estimates(study, means.cost, bills, jackknives, baselines, (-np.inf, np.inf))
+    return mean_estimates(
+        study, means.cost, bills, jackknives, baselines, limits, unseen=unseen, steady=steady
+    )

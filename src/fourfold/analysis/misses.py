@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from fourfold.analysis.bands import bands
-from fourfold.analysis.errors import Truth, error_sums, miss_size, predicted
-from fourfold.analysis.measured import mean_estimates
+from fourfold.analysis.errors import Truth, error_sums, miss_size, predicted, steady_freedom
+from fourfold.analysis.measured import ONE_DOMINATES, mean_estimates
 from fourfold.analysis.study import Study
 from fourfold.analysis.units import Key, ledger, totals
 from fourfold.formulas import means
@@ -22,17 +22,20 @@ from fourfold.results.regression import (
     WithoutWorst,
     WorstRow,
 )
+from fourfold.tally.counts import Values
 from fourfold.tally.rows import Column, Expr, Rows, column
-from fourfold.uncertainty.jackknife import Jackknife
+from fourfold.uncertainty.jackknife import UNBOUNDED, Jackknife
 
 _WORST = 10
 _LEFT_OUT = (1, 3, 10)
 _DENSITY_STEPS = 60
 _RESIDUAL_BINS = 41
-_ANY = (-np.inf, np.inf)
 
 
-def explain_misses(study: Study, truth: Truth, metrics: Mapping[str, Estimate]) -> dict[str, Any]:
+def explain_misses(
+    study: Study, truth: Truth, metrics: Mapping[str, Estimate], heavy: Values = False
+) -> dict[str, Any]:
+    """`heavy` says that the errors are heavy-tailed."""
     worst = _worst_rows(study, metrics["mse"].value * truth.values.tally.total("weight"))
     tolerance = study.options.tolerance
     detail = RegressionDetail(
@@ -40,7 +43,7 @@ def explain_misses(study: Study, truth: Truth, metrics: Mapping[str, Estimate]) 
         truth.median,
         float(ratio(metrics["mae"].value, abs(truth.mean))),
         str(tolerance) if tolerance else None,
-        _rivals(study, truth),
+        _rivals(study, truth, heavy),
         _without(study, truth, worst),
         _by_size(study, truth),
         _density(study),
@@ -88,22 +91,22 @@ def _without(study: Study, truth: Truth, worst: tuple[WorstRow, ...]) -> tuple[W
     return tuple(found)
 
 
-def _rivals(study: Study, truth: Truth) -> tuple[Rival, ...]:
+def _rivals(study: Study, truth: Truth, heavy: Values) -> tuple[Rival, ...]:
     found = [
-        _rival(study, "median", lambda rows: truth.median, means.mae),
-        _rival(study, "mean", lambda rows: truth.mean, means.rmse),
+        _rival(study, "median", lambda rows: truth.median, means.mae, heavy),
+        _rival(study, "mean", lambda rows: truth.mean, means.rmse, heavy),
     ]
     if study.sample.timed:
         later = study.on(study.source.where(column("has_previous")))
         if len(later.source.reduce({})):
             found += [
-                _rival(later, "previous", column("previous"), metric)
+                _rival(later, "previous", column("previous"), metric, heavy)
                 for metric in (means.mae, means.rmse)
             ]
     return tuple(found)
 
 
-def _rival(study: Study, name: str, prediction: Expr, metric: Metric) -> Rival:
+def _rival(study: Study, name: str, prediction: Expr, metric: Metric, heavy: Values) -> Rival:
     part = "absolute" if metric is means.mae else "squared"
     wanted = {
         side: error_sums(study, expr, 0.0)[part]
@@ -120,7 +123,8 @@ def _rival(study: Study, name: str, prediction: Expr, metric: Metric) -> Rival:
         Jackknife.of(lambda rest: np.subtract(*values(rest)), each, each["rows"])
         for each in ledgers
     ]
-    [difference] = mean_estimates(study, metric, own - rival, moves, 0.0, _ANY)
+    steady = np.maximum(steady_freedom(metric, heavy), ONE_DOMINATES)
+    [difference] = mean_estimates(study, metric, own - rival, moves, 0.0, UNBOUNDED, steady=steady)
     return Rival(name, metric.name, int(sums["rows"]), rival, own, difference)
 
 
@@ -138,7 +142,7 @@ def _by_size(study: Study, truth: Truth) -> tuple[SizeBand, ...]:
             [Jackknife.of(metric, each, each["rows"]) for each in ledgers],
             limits=limits,
         )
-        for metric, limits in [(means.mae, (0.0, np.inf)), (means.bias, _ANY)]
+        for metric, limits in [(means.mae, (0.0, np.inf)), (means.bias, UNBOUNDED)]
     ]
     listed = zip(groups.labels, sums["rows"], *columns, strict=True)
     return tuple(

@@ -18,9 +18,19 @@ from fourfold.uncertainty.jackknife import Jackknife
 
 LOSS_METRICS = (means.brier, means.log_loss)
 
+# The log loss of a bad mistake: one chance in twenty given to what happened.
+BAD_SURPRISE = 3.0
 
-def loss_estimates(study: Study, groups: Key | None, classes: Array) -> dict[str, list[Estimate]]:
-    """`classes` is the weight of each group's negatives and positives."""
+
+def loss_estimates(
+    study: Study, groups: Key | None, sizes: Mapping[str, Array]
+) -> dict[str, list[Estimate]]:
+    """`sizes` holds the sums of each group's negatives and positives."""
+    classes = sizes["weight"]
+    # What one more row of the rarer class would weigh, as a share of the whole.
+    grains = ratio(sizes["squares"], classes)
+    rarer = np.where(classes[:, 1] <= classes[:, 0], grains[:, 1], grains[:, 0])
+    one_row = ratio(np.where(np.isnan(rarer), np.fmax(*grains.T), rarer), classes.sum(-1))
     by_unit = study.units if groups else study.dependence
     ledgers = [ledger(study.source, units, study.losses, group=groups) for units in by_unit]
     sums = {name: each.sum(0) for name, each in ledgers[0].items()} if ledgers else _totals(study)
@@ -40,8 +50,17 @@ def loss_estimates(study: Study, groups: Key | None, classes: Array) -> dict[str
             )
             jackknives.append(_by_row(shifts, cells.sums))
         baseline = metric({**idle, "weight": classes.sum(-1)})
-        limits = (0.0, 1.0 if metric is means.brier else np.inf)
-        found[metric.name] = mean_estimates(study, metric, value, jackknives, baseline, limits)
+        most, bad = (1.0, 0.75) if metric is means.brier else (np.inf, BAD_SURPRISE)
+        found[metric.name] = mean_estimates(
+            study,
+            metric,
+            value,
+            jackknives,
+            baseline,
+            (0.0, most),
+            unseen=(0.0, bad * one_row),
+            steady=0.0,
+        )
     return found
 
 

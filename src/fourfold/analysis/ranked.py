@@ -1,22 +1,23 @@
 """ROC-AUC and average precision with their intervals, for one class against the rest."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fourfold.analysis.measured import estimates
-from fourfold.analysis.study import Study
+from fourfold.analysis.measured import estimates, in_order
+from fourfold.analysis.study import FINE_CELLS, Study
 from fourfold.analysis.units import Key, Units, fitted
 from fourfold.formulas.metric import ratio
 from fourfold.formulas.ranking import average_precision, grid_error_bounds, roc_auc
 from fourfold.results.estimate import Estimate
+from fourfold.tally.grid import rank_groups
 from fourfold.tally.ranking import Cells, Ranking, Steps
-from fourfold.tally.rows import Array, Expr
+from fourfold.tally.rows import Array, Expr, column
 from fourfold.tally.source import Source
 from fourfold.tally.table import Tally
 from fourfold.uncertainty.jackknife import Jackknife, inflation, leave_one_out
-from fourfold.uncertainty.ranking import METHODS, SCATTERS, ranking_bounds
+from fourfold.uncertainty.ranking import METHODS, SCATTERS, Scatter, ranking_bounds
 
 RANKING_METRICS = (roc_auc, average_precision)
 
@@ -24,27 +25,76 @@ RANKING_METRICS = (roc_auc, average_precision)
 _LEDGER_BINS = 96
 
 
-def ranking_estimates(
+@dataclass(frozen=True)
+class Reading:
+    """What one ranking says of one metric, so that the ranking itself need not be kept."""
+
+    value: float = np.nan
+    baseline: float = np.nan
+    scatter: Scatter = Scatter(np.nan, 0.0, 0.0)  # noqa: RUF009 (frozen)
+    inflated: float = 1.0
+    error_bound: float | None = None
+
+
+def read_ranking(
     study: Study, ranking: Ranking, cells: Cells, dependent: Sequence[Mapping[str, Jackknife]] = ()
-) -> dict[str, Estimate]:
+) -> dict[str, Reading]:
     """`dependent` holds the jackknives for each way in which the rows depend on each other."""
     steps, found = ranking.steps, {}
     prevalence = ratio(steps.positives, steps.positives + steps.negatives)
     errors = {} if ranking.exact else grid_error_bounds(steps)
     for metric, baseline in zip(RANKING_METRICS, (0.5, prevalence), strict=True):
-        name, value = metric.name, float(metric(steps))
-        scatter = SCATTERS[name](cells)
-        inflated = 1.0
+        name, scatter, inflated = metric.name, SCATTERS[metric.name](cells), 1.0
         if dependent:
-            jackknives = [each[name] for each in dependent]
+            jackknives = in_order(study, [each[name] for each in dependent])
             inflated = float(inflation(jackknives, scatter.variance, study.level))
             if not scatter.variance:  # a perfect ranking: count each unit as one row
                 units = min(int(jackknife.units) for jackknife in jackknives)
                 inflated = max(min(scatter.positives, scatter.negatives) / units, 1)
-        bounds = ranking_bounds(name, value, scatter, inflated, study.level)
-        [estimate] = estimates(metric, value, bounds, study.method(METHODS[name]), baseline)
-        found[name] = replace(estimate, error_bound=errors[name]) if errors else estimate
+        found[name] = Reading(float(metric(steps)), baseline, scatter, inflated, errors.get(name))
     return found
+
+
+def ranked_estimates(
+    study: Study, readings: Sequence[Mapping[str, Reading]]
+) -> dict[str, list[Estimate]]:
+    """The intervals of many groups or classes at once. One without rows has no readings."""
+    found = {}
+    for metric in RANKING_METRICS:
+        each = [reading.get(metric.name) or Reading() for reading in readings]
+        values, baselines, inflated, *scatter = np.array(
+            [(one.value, one.baseline, one.inflated, *vars(one.scatter).values()) for one in each]
+        ).T
+        bounds = ranking_bounds(metric.name, values, Scatter(*scatter), inflated, study.level)
+        made = estimates(metric, values, bounds, study.method(METHODS[metric.name]), baselines)
+        found[metric.name] = [
+            estimate if one.error_bound is None else replace(estimate, error_bound=one.error_bound)
+            for estimate, one in zip(made, each, strict=True)
+        ]
+    return found
+
+
+def score_estimates(study: Study, groups: Key | None) -> dict[str, list[Estimate]]:
+    """Of a binary model, in each group."""
+    dependent = [score_jackknives(study, units, groups) for units in study.dependence]
+    if groups is None:
+        whole = read_ranking(study, study.ranking, study.cells, [each[0] for each in dependent])
+        return ranked_estimates(study, [whole])
+    rankings = rank_groups(study.source, study.scores, column("truth"), groups.code)
+    readings = {
+        group: read_ranking(
+            study, ranking, ranking.coarse(FINE_CELLS), [each[group] for each in dependent]
+        )
+        for group, ranking in rankings.items()
+    }
+    return ranked_estimates(study, [readings.get(group, {}) for group in range(groups.size)])
+
+
+def score_jackknives(
+    study: Study, units: Units, groups: Key | None
+) -> dict[int, dict[str, Jackknife]]:
+    scores, edges = study.scores.values, ledger_edges(study.ranking)
+    return ranking_jackknives(study.source, scores, column("truth"), edges, units, groups)
 
 
 def ledger_edges(ranking: Ranking) -> Array:

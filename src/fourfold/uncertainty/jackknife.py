@@ -6,7 +6,7 @@ subtraction, so the metric's own formula gives every replicate at once, with no 
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,14 @@ import numpy as np
 from fourfold.formulas.metric import ratio
 from fourfold.tally.counts import Counts, Values
 from fourfold.tally.rows import Array
-from fourfold.uncertainty.quantiles import t_for
+from fourfold.uncertainty.quantiles import t_for, z_for
 
 Bounds = tuple[Values, Values]
+
+UNBOUNDED = (-np.inf, np.inf)
+
+# Beyond this, neighbouring stretches of time are too alike to say how alike.
+_MOST_ALIKE = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,15 +32,42 @@ class Spread:
     skew: Values
     freedom: Values
     """Degrees of freedom of the variance: few when a handful of units make up most of it."""
+    short_freedom: Values = 0.0
+    """The same, less what the skew explains: a huge value is no reason to reach further down."""
 
     def margin(self, level: float) -> Values:
         return t_for(level, self.freedom) * np.sqrt(self.variance)
 
-    def bounds(self, value: Values, level: float) -> Bounds:
-        """A t interval, lengthened on the side of the skew by its Cornish-Fisher term."""
-        t, error = t_for(level, self.freedom), np.sqrt(self.variance)
-        lean = self.skew * (2 * t * t + 1) / 6
-        return value - error * (t - np.minimum(lean, 0)), value + error * (t + np.maximum(lean, 0))
+    def bounds(
+        self, value: Values, level: float, limits: Bounds = UNBOUNDED, unseen: Bounds = (0.0, 0.0)
+    ) -> Bounds:
+        """A t interval that follows the skew and bends away from the limits.
+
+        `unseen` is how far down, and how far up, one bad row would move the value. A few such
+        rows are allowed for even where the sample happens to hold none.
+        """
+        below, above = np.maximum(value - limits[0], 0), np.maximum(limits[1] - value, 0)
+        return (
+            value - self._arm(level, -self.skew, unseen[0], below, above),
+            value + self._arm(level, self.skew, unseen[1], above, below),
+        )
+
+    def _arm(
+        self, level: float, skew: Values, unseen: Values, ahead: Values, behind: Values
+    ) -> Values:
+        """`ahead` and `behind` are the distances to the limits."""
+        error, squared = np.sqrt(self.variance), z_for(level) ** 2
+        t = t_for(
+            level, np.where(skew < 0, np.fmax(self.short_freedom, self.freedom), self.freedom)
+        )
+        # A quantity close to a limit is skewed away from it, whether or not the sample shows that.
+        skew = np.fmax(np.maximum(skew, 0), np.minimum(ratio(2 * error, behind), 1))
+        leaning = error * (t + skew * (2 * squared + 1) / 6)  # Cornish and Fisher's first term
+        arm = np.maximum(leaning, np.hypot(t * error, squared * unseen))
+        # Toward a limit, the arm is measured on the cube root, which makes a gamma nearly normal.
+        used = ratio(arm, 3 * ahead)
+        bent = np.minimum(arm * (1 - used + used**2 / 3), ahead)
+        return np.where(ahead > 0, bent, 0 * arm)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +78,8 @@ class Jackknife:
     """How many units hold any rows."""
     times: Values = 1.0
     """How many units each shift stands for."""
+    ordered: bool = False
+    """The units are consecutive stretches of time, so neighbours may move together."""
 
     @classmethod
     def of(cls, formula: Callable[[Any], Values], ledger: Any, rows: Array) -> "Jackknife":
@@ -59,10 +93,10 @@ class Jackknife:
 
     def __sub__(self, other: "Jackknife") -> "Jackknife":
         """Of the difference between two metrics on the same units."""
-        return Jackknife(self.shifts - other.shifts, self.units, self.times)
+        return replace(self, shifts=self.shifts - other.shifts)
 
     def scaled(self, factor: Values) -> "Jackknife":
-        return Jackknife(self.shifts * factor, self.units, self.times)
+        return replace(self, shifts=self.shifts * factor)
 
     def spread(self) -> Spread:
         with np.errstate(all="ignore"):
@@ -70,11 +104,22 @@ class Jackknife:
             counted = squares * self.times
             second, third = counted.sum(0), (counted * self.shifts).sum(0)
             units = np.asarray(self.units, dtype=float)
-            # Satterthwaite: the variance is as steady as a chi-square with this freedom.
-            freedom = 2 / np.maximum(ratio((counted * squares).sum(0), second**2) - 1 / units, 0)
             variance = np.where(units > 1, second * (units - 1) / units, np.nan)
             skew = np.nan_to_num(ratio(third, second**1.5))
-        return Spread(variance, skew, np.where(variance > 0, np.fmin(freedom, units - 1), np.inf))
+            # Satterthwaite: the variance is as steady as a chi-square with this freedom.
+            unsteady = ratio((counted * squares).sum(0), second**2) - 1 / units
+            alike = self._alike(second) if self.ordered else 1.0
+            freedom, short = (
+                np.where(variance > 0, np.fmin(2 / np.maximum(each, 0), units / alike - 1), np.inf)
+                for each in (unsteady, unsteady - skew**2)
+            )
+        return Spread(variance * alike, skew, freedom, short)
+
+    def _alike(self, second: Values) -> Values:
+        """How many stretches are worth one, if each carries over a part of the one before."""
+        carried = ratio((self.shifts[1:] * self.shifts[:-1]).sum(0), second)
+        carried = np.clip(np.nan_to_num(carried), 0, _MOST_ALIKE)
+        return (1 + carried) / (1 - carried)
 
 
 def leave_one_out(ledger: Any) -> Any:

@@ -1,13 +1,12 @@
 """Critical values and tail areas, without loading SciPy for the everyday cases."""
 
+from functools import cache
 from statistics import NormalDist
 
 import numpy as np
 
 from fourfold.tally.counts import Values
-
-# Below this the series for Student's t is off by more than a part in ten thousand.
-_FEWEST_FOR_SERIES = 6
+from fourfold.tally.rows import Array
 
 
 def z_for(level: float) -> float:
@@ -16,19 +15,24 @@ def z_for(level: float) -> float:
 
 
 def t_for(level: float, freedom: Values) -> Values:
-    """Student's critical value, by the Cornish-Fisher series (Abramowitz and Stegun 26.7.5)."""
-    z, freedom = z_for(level), np.asarray(freedom, dtype=float)
-    if (freedom < _FEWEST_FOR_SERIES * max(1, z / 2) ** 3).any():
-        from scipy.special import stdtrit
+    """Student's critical value, for any freedom from 1 up, to about a part in 100,000."""
+    inverse = 1 / np.maximum(freedom, 1.0)
+    return z_for(level) * np.exp(inverse * np.polyval(_t_curve(level), inverse))
 
-        return -stdtrit(np.maximum(freedom, 1), (1 - level) / 2)
-    terms = (
-        (z**3 + z) / 4,
-        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
-        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
-        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
-    )
-    return z + sum(term / freedom**power for power, term in enumerate(terms, start=1))
+
+@cache
+def _t_curve(level: float) -> Array:
+    """Freedom times log(t / z) is smooth in 1 / freedom, so a few exact points fix a polynomial."""
+    inverse = np.sin(np.linspace(0.1, np.pi / 2, 12))[:, None] ** 2
+    # With t = sinh(u), even the heaviest tail dies away within a short, even grid.
+    step = 0.005
+    middles = np.arange(step / 2, 30, step)
+    density = np.cosh(middles) * (1 + np.sinh(middles) ** 2 * inverse) ** (-0.5 - 0.5 / inverse)
+    tails = np.cumsum(density[:, ::-1], axis=1) + np.finfo(float).tiny
+    edges = middles[::-1] - step / 2
+    found = [np.interp(np.log(1 - level), np.log(tail / tail[-1]), edges) for tail in tails]
+    excess = np.log(np.sinh(found) / z_for(level))
+    return np.polyfit(inverse[:, 0], excess / inverse[:, 0], 9, w=inverse[:, 0])
 
 
 def upper_tail(statistic: Values, freedom: Values = np.inf) -> Values:

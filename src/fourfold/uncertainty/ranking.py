@@ -2,18 +2,19 @@
 
 Each is the union of two. One is a t interval on the log-odds scale, with the variance that the
 rows show. With few positives that variance is often far too small, so the other is a score
-interval on the variance of a typical curve, which gives way to the rows' own as they grow in number.
+interval on the variance of a typical curve, which gives way to the rows' own as they grow.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from fourfold.formulas.metric import ratio
+from fourfold.tally.counts import Values
 from fourfold.tally.ranking import Cells, from_top
 from fourfold.tally.rows import Array
+from fourfold.uncertainty.jackknife import Bounds
 from fourfold.uncertainty.quantiles import t_for, z_for
 
 # With this many rows in the smaller class, the typical and the observed variance count equally.
@@ -29,9 +30,9 @@ METHODS = {
 class Scatter:
     """The variance of a ranking metric over independent rows, and how many rows that rests on."""
 
-    variance: float
-    negatives: float
-    positives: float
+    variance: Values
+    negatives: Values
+    positives: Values
 
 
 def auc_placements(weights: Array) -> Array:
@@ -69,47 +70,45 @@ SCATTERS = {"roc_auc": auc_scatter, "average_precision": precision_scatter}
 
 
 def ranking_bounds(
-    name: str, value: float, scatter: Scatter, inflated: float, level: float
-) -> tuple[float, float]:
+    name: str, value: Values, scatter: Scatter, inflated: Values, level: float
+) -> Bounds:
     """NaN where a class has a single row, which says nothing of its spread."""
-    negatives, positives = scatter.negatives, scatter.positives
-    fewer = min(negatives, positives)
-    if not (fewer > 1 + 1e-9 and math.isfinite(value + scatter.variance + inflated)):
-        return math.nan, math.nan
-
-    def typical(metric: float) -> float:
-        if name == "average_precision":
-            return metric * (1 - metric) / positives
-        # Hanley and McNeil's variance, in Newcombe's symmetric form.
-        shape = (1 - metric) / (2 - metric) + metric / (1 + metric)
-        return (
-            metric
-            * (1 - metric)
-            * (1 + ((negatives + positives) / 2 - 1) * shape)
-            / (negatives * positives)
-        )
-
-    low = high = value
-    scale = 1.0
-    if 0 < value < 1:
+    fewer = np.minimum(scatter.negatives, scatter.positives)
+    typical = _typical_precision if name == "average_precision" else _typical_auc
+    with np.errstate(all="ignore"):
+        inside = (value > 0) & (value < 1)
         trust = fewer / (fewer + _TRUST)
-        scale = 1 - trust + trust * scatter.variance / typical(value)
-        error = math.sqrt(scatter.variance * inflated) / (value * (1 - value))
-        odds = math.exp(min(float(t_for(level, fewer - 1)) * error, 500))
-        low, high = value / (value + (1 - value) * odds), value / (value + (1 - value) / odds)
-    allowed = z_for(level) ** 2 * scale * inflated
+        scale = 1 + trust * (ratio(scatter.variance, typical(value, scatter)) - 1)
+        allowed = z_for(level) ** 2 * np.where(inside, scale, 1.0) * inflated
+        low, high = _edges(lambda at: (at - value) ** 2 <= allowed * typical(at, scatter), value)
+        error = ratio(np.sqrt(scatter.variance * inflated), value * (1 - value))
+        odds = np.exp(t_for(level, fewer - 1) * error)
+        low = np.fmin(low, value / (value + (1 - value) * odds))
+        high = np.fmax(high, value / (value + (1 - value) / odds))
+    known = (fewer > 1 + 1e-9) & np.isfinite(value + scatter.variance + inflated)
+    return np.where(known, low, np.nan), np.where(known, high, np.nan)
 
-    def plausible(metric: float) -> bool:
-        return (metric - value) ** 2 <= allowed * typical(metric)
 
-    return min(low, _edge(plausible, value, 0.0)), max(high, _edge(plausible, value, 1.0))
+def _typical_auc(auc: Values, scatter: Scatter) -> Values:
+    """Hanley and McNeil's variance, in Newcombe's symmetric form."""
+    negatives, positives = scatter.negatives, scatter.positives
+    shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
+    pairs = negatives * positives
+    return ratio(auc * (1 - auc) * (1 + ((negatives + positives) / 2 - 1) * shape), pairs)
 
 
-def _edge(inside: Callable[[float], bool], start: float, end: float) -> float:
-    for _ in range(32):
-        middle = (start + end) / 2
-        start, end = (middle, end) if inside(middle) else (start, middle)
-    return start
+def _typical_precision(precision: Values, scatter: Scatter) -> Values:
+    return ratio(precision * (1 - precision), scatter.positives)
+
+
+def _edges(plausible: Callable[[Array], Array], value: Values) -> Array:
+    """The lowest and the highest plausible value between 0 and 1, by halving."""
+    found = np.array([value, value], dtype=float)
+    step = np.array([-value, 1 - value])
+    for _ in range(26):
+        step = step / 2
+        found += step * plausible(found + step)
+    return found
 
 
 def _effective_rows(cells: Cells) -> Array:

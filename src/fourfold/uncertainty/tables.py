@@ -1,7 +1,7 @@
 """Intervals for the metrics of a table of four counts, which hold with few positives."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from fourfold.uncertainty.jackknife import Bounds, Jackknife, inflation
 from fourfold.uncertainty.shares import WILSON, combine, wilson
 
 DRAWS = 4000
+_OUTWARD = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,8 @@ class CountTable:
     """The sums of the squared weights; without weights, the counts again."""
     ledgers: Sequence[Counts] = ()
     """The counts by unit, for each way in which the rows depend on each other."""
+    timed: bool = False
+    """The units of the last ledger are consecutive stretches of time."""
 
     @classmethod
     def unweighted(cls, counts: Counts) -> "CountTable":
@@ -57,13 +60,17 @@ class CountTable:
         values = formula(Counts(*np.swapaxes(cells - left * step, 0, 1)))
         return Jackknife(values[0] - values[1:], times.sum(0), times)
 
+    def _by_unit(self, metric: Metric) -> list[Jackknife]:
+        *others, last = (Jackknife.of(metric, ledger, ledger.total) for ledger in self.ledgers)
+        return [*others, replace(last, ordered=self.timed)]
+
     def inflations(self, metrics: Sequence[Metric], level: float) -> Mapping[str, Values]:
         """For each metric, how many of these rows are worth one independent row."""
         if not self.ledgers:
             return dict.fromkeys((metric.name for metric in metrics), 1.0)
         found = {
             metric.name: inflation(
-                [Jackknife.of(metric, ledger, ledger.total) for ledger in self.ledgers],
+                self._by_unit(metric),
                 self.by_row(metric).spread().variance,
                 level,
             )
@@ -117,18 +124,24 @@ class CountTable:
     def drawn(
         self, formula: Callable[[Counts], Values], inflated: Values, level: float, seed: int
     ) -> Bounds:
-        """Percentiles over tables drawn around this one. Half a row in each count lets an empty
-        one vary, where a plain bootstrap would call it certain."""
+        """Percentiles over tables drawn around this one.
+
+        Half a row in each count lets an empty one vary, where a plain bootstrap would call it
+        certain. For each end, a part of that half goes to the counts that push it outward.
+        """
         generator = np.random.default_rng(seed)
-
-        def draw(count: Values, grain: Values) -> Values:
-            size = grain * inflated
-            shape = np.nan_to_num(count / size) + 0.5
-            return generator.standard_gamma(shape, (DRAWS, *np.shape(shape))) * size
-
-        values = np.sort(formula(Counts(*self.counts.cells).map(draw, self.grain)), axis=0)
+        sizes = np.array(np.broadcast_arrays(*self.grain.cells)) * inflated
+        shapes = np.nan_to_num(np.array(np.broadcast_arrays(*self.counts.cells)) / sizes)
+        base, extra = (
+            np.moveaxis(generator.standard_gamma(shape, (DRAWS, *sizes.shape)) * sizes, 0, 1)
+            for shape in (shapes + 0.5 - _OUTWARD, 2 * _OUTWARD)
+        )
+        right = np.reshape([True, False, False, True], (4, *[1] * sizes.ndim))
         tail = int((1 - level) / 2 * DRAWS)
-        return values[tail], values[-1 - tail]
+        values = np.sort(
+            [formula(Counts(*base + extra * side)) for side in (right, ~right)], axis=1
+        )
+        return values[:, tail].min(0), values[:, -1 - tail].max(0)
 
 
 def _overlap(counts: Counts) -> Share:

@@ -7,25 +7,19 @@ import numpy as np
 
 from fourfold.analysis import pricing, sweeps
 from fourfold.analysis.calibration import calibrate
-from fourfold.analysis.classes import class_rows
-from fourfold.analysis.measured import Measured, by_group, cost_jackknife, estimates, mean_estimates
+from fourfold.analysis.classes import both_classes, count_estimates
+from fourfold.analysis.measured import Measured, by_group, cost_jackknife, estimates, over_stretches
 from fourfold.analysis.probabilities import LOSS_METRICS, loss_estimates
-from fourfold.analysis.ranked import (
-    RANKING_METRICS,
-    ledger_edges,
-    ranking_estimates,
-    ranking_jackknives,
-)
-from fourfold.analysis.study import CERTAIN, FINE_CELLS, Study
+from fourfold.analysis.ranked import RANKING_METRICS, score_estimates, score_jackknives
+from fourfold.analysis.study import CERTAIN, Study
+from fourfold.analysis.threshold_cost import bill_estimates
 from fourfold.analysis.units import Key, Units, ledger, totals
 from fourfold.formulas import counts as formulas
 from fourfold.formulas import means
-from fourfold.formulas.cost import bill
 from fourfold.formulas.metric import METRICS, Metric
-from fourfold.results.classification import Average, Balance
+from fourfold.results.classification import Balance
 from fourfold.results.estimate import Estimate
 from fourfold.tally.counts import Counts, plain_count
-from fourfold.tally.grid import rank_groups
 from fourfold.tally.rows import Array, Expr, column
 from fourfold.uncertainty.jackknife import Jackknife
 from fourfold.uncertainty.tables import CountTable
@@ -66,7 +60,7 @@ def describe(study: Study) -> dict[str, Any]:
         "calibration": calibration,
     }
     if table:
-        fields |= _per_class(study, table, rows)
+        fields |= both_classes(study, table, rows, doing_nothing(table.counts))
     if study.model.scores:
         fields |= {
             "sweep": sweeps.sweep(study),
@@ -90,7 +84,7 @@ def measure(study: Study, groups: Key | None = None) -> list[Measured]:
 
 
 def jackknives(study: Study, units: Units, groups: Key | None = None) -> dict[str, Jackknife]:
-    found = {}
+    found: dict[str, Jackknife] = {}
     if study.flagged:
         counts = count_ledger(study, study.flagged, units, groups)
         found |= {
@@ -100,7 +94,7 @@ def jackknives(study: Study, units: Units, groups: Key | None = None) -> dict[st
             cost = pricing.outcome_cost(study.options.costs, study.flagged)
             found["cost"] = cost_jackknife(study, cost, units, groups)
     if study.model.scores and groups is None:
-        ranked = _ranking_jackknives(study, units, None)[0]
+        ranked = score_jackknives(study, units, None)[0]
         found |= {
             name: Jackknife(each.shifts[:, None], each.units) for name, each in ranked.items()
         }
@@ -146,7 +140,7 @@ def count_table(study: Study, groups: Key | None) -> CountTable | None:
         sums = totals(study.source, group=groups, truth=TRUTH, flagged=Key(study.flagged, 2))
         counts, squares = Counts.from_table(sums["weight"]), Counts.from_table(sums["squares"])
     ledgers = [count_ledger(study, study.flagged, units, groups) for units in study.dependence]
-    return CountTable(counts, squares, ledgers)
+    return CountTable(counts, squares, ledgers, over_stretches(study))
 
 
 def doing_nothing(counts: Counts) -> Counts:
@@ -167,18 +161,22 @@ def _measure(study: Study, groups: Key | None, table: CountTable | None) -> list
         }
 
     metrics = COUNT_METRICS if count <= _MOST_RESAMPLED_GROUPS else _QUICK_METRICS
-    found = _count_estimates(study, table, metrics) if table else undefined(metrics, _NO_THRESHOLD)
+    found = (
+        count_estimates(study, table, metrics, doing_nothing(table.counts))
+        if table
+        else undefined(metrics, _NO_THRESHOLD)
+    )
     model = study.model
     found |= (
-        _ranked(study, groups, count) if model.scores else undefined(RANKING_METRICS, _NO_SCORES)
+        score_estimates(study, groups) if model.scores else undefined(RANKING_METRICS, _NO_SCORES)
     )
     if model.probabilities:
-        found |= loss_estimates(study, groups, sizes["weight"])
+        found |= loss_estimates(study, groups, sizes)
     else:
         found |= undefined(LOSS_METRICS, model.not_probabilities or _NO_SCORES)
     if study.options.costs:
         found |= (
-            {"cost": _cost(study, groups, table)}
+            {"cost": bill_estimates(study, groups, table)}
             if table
             else undefined([means.cost], _NO_THRESHOLD)
         )
@@ -192,92 +190,3 @@ def _class_sizes(study: Study, groups: Key | None) -> Mapping[str, Array]:
         whole = study.ranking.cells(np.zeros(1, dtype=np.intp))
         return {name: sums.T for name, sums in whole.sums.items()}
     return totals(study.source, group=groups, truth=TRUTH)
-
-
-def _count_estimates(
-    study: Study, table: CountTable, metrics: Sequence[Metric]
-) -> dict[str, list[Estimate]]:
-    bounds, idle = (
-        table.bounds(metrics, study.level, study.options.seed),
-        doing_nothing(table.counts),
-    )
-    return {
-        metric.name: estimates(
-            metric,
-            metric(table.counts),
-            bounds[metric.name][0],
-            study.method(bounds[metric.name][1]),
-            metric(idle),
-        )
-        for metric in metrics
-    }
-
-
-def _ranking_jackknives(
-    study: Study, units: Units, groups: Key | None
-) -> dict[int, dict[str, Jackknife]]:
-    edges = ledger_edges(study.ranking)
-    return ranking_jackknives(study.source, study.scores.values, TRUTH.code, edges, units, groups)
-
-
-def _ranked(study: Study, groups: Key | None, count: int) -> dict[str, list[Estimate]]:
-    rankings = (
-        rank_groups(study.source, study.scores, TRUTH.code, groups.code)
-        if groups
-        else {0: study.ranking}
-    )
-    dependent = [_ranking_jackknives(study, units, groups) for units in study.dependence]
-    found = {metric.name: estimates(metric, np.full(count, np.nan)) for metric in RANKING_METRICS}
-    for group, ranking in rankings.items():
-        cells = ranking.coarse(FINE_CELLS) if groups else study.cells
-        for name, estimate in ranking_estimates(
-            study, ranking, cells, [each[group] for each in dependent]
-        ).items():
-            found[name][group] = estimate
-    return found
-
-
-def _cost(study: Study, groups: Key | None, table: CountTable) -> list[Estimate]:
-    """The baseline is the cheaper of flagging nothing and flagging everyone."""
-    costs, flagged = study.options.costs, study.flagged
-    assert costs is not None
-    assert flagged is not None
-    cost = pricing.outcome_cost(costs, flagged)
-    by_unit = costs.per_row or study.dependence
-    jackknives = (
-        [cost_jackknife(study, cost, units, groups) for units in study.units] if by_unit else []
-    )
-    counts = table.counts
-    if costs.per_row:
-        sums = totals(study.source, {"cost": cost, **pricing.row_prices(costs)}, group=groups)
-        value, idle = sums["cost"], np.minimum(sums["if_flagged"], sums["if_passed"])
-    else:
-        prices, sizes = pricing.flat_prices(costs), (counts.positives, counts.negatives)
-        value = bill(counts, prices)
-        idle = np.minimum(bill(Counts(*sizes, 0, 0), prices), bill(Counts(0, 0, *sizes), prices))
-        # An outcome that never came up may still come: imagine half a row of each.
-        jackknives.append(
-            table.by_row(lambda rest: bill(rest, prices) / rest.total * counts.total, extra=0.5)
-        )
-    gains = costs.per_row or min(pricing.flat_prices(costs).per_outcome.cells) < 0
-    return mean_estimates(
-        study, means.cost, value, jackknives, idle, (-np.inf if gains else 0.0, np.inf)
-    )
-
-
-def _per_class(study: Study, table: CountTable, rows: Array) -> dict[str, Any]:
-    def classes(counts: Counts) -> Counts:
-        return Counts(*counts.each_class().map(lambda cell: cell[..., 0, :]).cells)
-
-    both = CountTable(
-        classes(table.counts), classes(table.squares), list(map(classes, table.ledgers))
-    )
-    averaged = [metric for kind in formulas.AVERAGES.values() for metric in kind.values()]
-    found = _count_estimates(study, table, averaged)
-    return {
-        "per_class": class_rows(study, both, rows, classes(doing_nothing(table.counts))),
-        "averages": {
-            how: Average(**{name: found[metric.name][0] for name, metric in kind.items()})
-            for how, kind in formulas.AVERAGES.items()
-        },
-    }

@@ -2,14 +2,13 @@
 
 from typing import Any
 
-import numpy as np
-
 from fourfold.analysis.measured import Measured, by_group, mean_estimates, share_estimates
 from fourfold.analysis.study import Study
 from fourfold.analysis.units import Key, Units, ledger
 from fourfold.formulas.means import mean_grade
+from fourfold.formulas.metric import ratio
 from fourfold.tally.rows import Array, Expr, column
-from fourfold.uncertainty.jackknife import Jackknife
+from fourfold.uncertainty.jackknife import UNBOUNDED, Jackknife
 
 
 def describe(study: Study) -> dict[str, Any]:
@@ -23,7 +22,10 @@ def measure(study: Study, groups: Key | None = None) -> list[Measured]:
     if study.model.pass_fail:
         found = share_estimates(study, mean_grade, mean_grade(sums), moves, sums["rows"])
     else:
-        found = mean_estimates(study, mean_grade, mean_grade(sums), moves, limits=(-np.inf, np.inf))
+        # Grades often crowd at one end, so allow for a few more on the way to either extreme.
+        value, ends = mean_grade(sums), (study.model.low, study.model.high)
+        down, up = (ratio(abs(end - value), 2 * sums["rows"]) for end in ends)
+        found = mean_estimates(study, mean_grade, value, moves, limits=UNBOUNDED, unseen=(down, up))
     return by_group(sums["rows"], {"mean_grade": found})
 
 

@@ -6,13 +6,24 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.analysis.errors import MEAN_METRICS, Truth, error_sums, miss_size, predicted, truth_of
+from fourfold.analysis.errors import (
+    MEAN_METRICS,
+    Truth,
+    error_sums,
+    heavy_tailed,
+    miss_size,
+    predicted,
+    steady_freedom,
+    truth_of,
+)
 from fourfold.analysis.measured import (
+    ONE_DOMINATES,
     Measured,
     by_group,
     cost_estimates,
     cost_jackknife,
     estimates,
+    in_order,
     mean_estimates,
     share_estimates,
 )
@@ -22,28 +33,30 @@ from fourfold.analysis.study import Study
 from fourfold.analysis.units import Key, Units, codes, distribution, ledger, totals
 from fourfold.formulas import means
 from fourfold.formulas.errors import max_error, median_absolute_error
-from fourfold.formulas.metric import Metric
+from fourfold.formulas.metric import Metric, ratio
 from fourfold.formulas.ranking import quantiles
+from fourfold.inputs.costs import Costs
 from fourfold.results.estimate import Estimate
+from fourfold.tally.counts import Values
 from fourfold.tally.grid import STEPS_PER_UNIT
 from fourfold.tally.ranking import Ranking
 from fourfold.tally.rows import Array, Expr
-from fourfold.uncertainty.jackknife import Jackknife, widest
+from fourfold.uncertainty.jackknife import UNBOUNDED, Jackknife, widest
 from fourfold.uncertainty.quantiles import t_for, z_for
 
-_LIMITS = {"bias": (-np.inf, np.inf), "r2": (-np.inf, 1.0)}
+_LIMITS = {"bias": UNBOUNDED, "r2": (-np.inf, 1.0)}
 
 
 def describe(study: Study) -> dict[str, Any]:
     truth = truth_of(study)
-    [measured] = _measure(study, None, truth)
+    [measured], heavy = _measure(study, None, truth)
     misses = distribution(study.source, miss_size(predicted(study)))
     metrics = {**measured.metrics, "median_absolute_error": _median(study, truth, misses)}
-    return {"headline": "mae", "metrics": metrics, **explain_misses(study, truth, metrics)}
+    return {"headline": "mae", "metrics": metrics, **explain_misses(study, truth, metrics, heavy)}
 
 
 def measure(study: Study, groups: Key | None = None) -> list[Measured]:
-    return _measure(study, groups, truth_of(study))
+    return _measure(study, groups, truth_of(study))[0]
 
 
 def jackknives(study: Study, units: Units, groups: Key | None = None) -> dict[str, Jackknife]:
@@ -74,11 +87,13 @@ def _metrics(study: Study) -> Sequence[Metric]:
     return [*MEAN_METRICS, means.beyond_tolerance] if study.options.tolerance else MEAN_METRICS
 
 
-def _measure(study: Study, groups: Key | None, truth: Truth) -> list[Measured]:
+def _measure(study: Study, groups: Key | None, truth: Truth) -> tuple[list[Measured], Values]:
+    """Each group's metrics, and whether its errors are heavy-tailed."""
     wanted = error_sums(study, predicted(study), truth.mean)
     ledgers = [ledger(study.source, units, wanted, group=groups) for units in study.units]
     sums = {name: each.sum(0) for name, each in ledgers[0].items()}
     idle = _baselines(study, groups, truth, sums)
+    heavy = heavy_tailed(means.mae(sums), means.rmse(sums), _worth(study, ledgers))
     found = {}
     for metric in _metrics(study):
         value, baseline = metric(sums), metric(idle)
@@ -89,7 +104,9 @@ def _measure(study: Study, groups: Key | None, truth: Truth) -> list[Measured]:
             )
         else:
             limits = _LIMITS.get(metric.name, (0.0, np.inf))
-            found[metric.name] = mean_estimates(study, metric, value, moves, baseline, limits)
+            found[metric.name] = mean_estimates(
+                study, metric, value, moves, baseline, limits, steady=steady_freedom(metric, heavy)
+            )
     found["rmse"] = [_root(estimate) for estimate in found["mse"]]
     if not study.options.tolerance:
         found["beyond_tolerance"] = estimates(
@@ -97,13 +114,30 @@ def _measure(study: Study, groups: Key | None, truth: Truth) -> list[Measured]:
         )
     found["max_error"] = _largest(study, groups, truth)
     if costs := study.options.costs:
-        constant = totals(
-            study.source, {"cost": miss_cost(costs, lambda rows: truth.cheapest)}, group=groups
-        )
-        found["cost"] = cost_estimates(
-            study, miss_cost(costs, predicted(study)), groups, constant["cost"]
-        )
-    return by_group(sums["rows"], found)
+        found["cost"] = _cost(study, costs, groups, truth, heavy)
+    return by_group(sums["rows"], found), heavy
+
+
+def _worth(study: Study, ledgers: Sequence[Mapping[str, Array]]) -> Values:
+    """How many independent, unweighted rows these are worth, judged by the MAE."""
+    sums = {name: each.sum(0) for name, each in ledgers[0].items()}
+    if not (study.dependence or study.source.weighted):
+        return sums["rows"]
+    moves = [Jackknife.of(means.mae, each, each["rows"]) for each in ledgers]
+    variance = widest(moves, study.level).variance
+    return np.fmin(ratio(means.mse(sums) - means.mae(sums) ** 2, variance), sums["rows"])
+
+
+def _cost(
+    study: Study, costs: Costs, groups: Key | None, truth: Truth, heavy: Values
+) -> list[Estimate]:
+    constant = miss_cost(costs, lambda rows: truth.cheapest)
+    idle = totals(study.source, {"cost": constant}, group=groups)["cost"]
+    limits = UNBOUNDED if costs.per_row or min(costs.over, costs.under) < 0 else (0.0, np.inf)
+    steady = np.maximum(steady_freedom(means.cost, heavy), ONE_DOMINATES if costs.per_row else 0)
+    return cost_estimates(
+        study, miss_cost(costs, predicted(study)), groups, idle, limits, steady=steady
+    )
 
 
 def _baselines(
@@ -111,7 +145,7 @@ def _baselines(
 ) -> dict[str, Array]:
     """The sums of predicting the mean of all rows; for the absolute error, their median."""
     wanted = error_sums(study, lambda rows: truth.mean, truth.mean)
-    own = {name: wanted[name] for name in ("relative", "beyond") if name in wanted}
+    own: dict[str, Expr] = {name: wanted[name] for name in ("relative", "beyond") if name in wanted}
     own["absolute"] = miss_size(lambda rows: truth.median)
     # Exactly zero for all the rows together, whatever rounding the mean has.
     error = -sums["centred"] if groups else 0 * sums["centred"]
@@ -147,7 +181,7 @@ def _median(study: Study, truth: Truth, misses: Ranking) -> Estimate:
     rows = misses.tally.total("weight") ** 2 / misses.tally.total("squares")
     reach = t_for(study.level, max(rows - 1, 1)) / 2 / np.sqrt(rows) + 0.5 / rows
     if study.dependence:
-        moves = [_share_above(study, value, units) for units in study.dependence]
+        moves = in_order(study, [_share_above(study, value, units) for units in study.dependence])
         reach = np.maximum(reach, widest(moves, study.level).margin(study.level)[0])
     low, high = quantiles(misses, [0.5 - reach, 0.5 + reach]) if reach <= 0.5 else (np.nan, np.nan)
     idle = median_absolute_error(distribution(study.source, miss_size(lambda rows: truth.median)))
