@@ -1,17 +1,20 @@
-"""What every result can do: print itself, become JSON, and be saved."""
+"""What every result can do: show itself, become JSON, charts and dataframes, and be saved."""
 
 import json
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from fourfold.api.writing import check_destination, write_whole
 from fourfold.results.saving import to_document
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 Result = TypeVar("Result")
 
-SUFFIXES = {".json": "json", ".md": "markdown", ".txt": "text"}
+SUFFIXES = {".html": "html", ".json": "json", ".md": "markdown", ".txt": "text"}
 
 
 class Output(Generic[Result]):
@@ -50,10 +53,58 @@ class Output(Generic[Result]):
 
     def to_markdown(self) -> str:
         """A short model card."""
-        from fourfold.render.document import document_of
         from fourfold.render.markdown import to_markdown
 
-        return to_markdown(document_of(self.result))
+        return to_markdown(self.result)
+
+    def to_html(self) -> str:
+        """One page that needs no other file and makes no request."""
+        from fourfold.render.html import to_html
+
+        return to_html(self.result)
+
+    def _repr_html_(self) -> str:
+        from fourfold.render.html import framed
+
+        return framed(self.to_html())
+
+    @property
+    def charts(self) -> tuple[str, ...]:
+        """The names that `plot` takes for this result."""
+        from fourfold.render.charts import charts_of
+
+        return tuple(charts_of(self.result))
+
+    def plot(self, name: str, ax: "Axes | None" = None) -> "Axes":
+        """Draw one of `charts` on these Matplotlib axes, or on a new figure, and return the axes."""
+        from fourfold.render.charts import chart_named
+        from fourfold.render.charts.notebook import plot
+
+        return plot(chart_named(self.result, name), ax)
+
+    @property
+    def tables(self) -> tuple[str, ...]:
+        """The names that `table` takes for this result."""
+        from fourfold.api.tables import table_names
+
+        return table_names(self.result)
+
+    def table(self, name: str = "metrics", library: Literal["polars", "pandas"] = "polars") -> Any:
+        """One of `tables` as a dataframe, with its numbers unrounded."""
+        from fourfold.api.tables import table
+
+        return table(self.result, name, library)
+
+    def log_to_mlflow(self, prefix: str = "") -> str:
+        """Log the metrics, intervals, checks and page to the active run, or to a new one.
+
+        `prefix`, such as "test_", keeps several results in one run apart. Returns the run's id.
+        """
+        from fourfold.api.tracking import log_to_mlflow
+
+        return log_to_mlflow(
+            self.result, {".html": self.to_html(), ".json": self.to_json()}, prefix
+        )
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write the format that the extension names: whole or not at all, and never over an input."""

@@ -1,22 +1,46 @@
 """A short model card, for a pull request or a wiki."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
-from fourfold.render.blocks import Block, Callout, Document, Paragraph
-from fourfold.render.document import visible
+from fourfold.render.blocks import Block, Callout, Paragraph
+from fourfold.render.document import document_of, visible
+from fourfold.render.provenance import made_with
 
 # What Markdown, and GitHub's maths, mentions and autolinks, would otherwise act on.
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&$~#!@]|:(?=//|\w+:)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?=\s)")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&$~#!@]|:(?=//|\w+:)|(?<=www)\.")
+_LIST_MARK = re.compile(r"^(\d*)((?<!\d)[-+]|(?<=\d)[.)](?=\s|$))")
 
 
-def to_markdown(document: Document) -> str:
-    parts = [f"# {_escaped(document.title)}", _escaped(document.subtitle)]
+def to_markdown(result: Any) -> str:
+    document = document_of(result)
+    parts = [f"# {_escaped(document.title)}", _line(document.subtitle.replace("   ", " · "))]
     for section in document.sections:
         if not section.detail:
             parts += [f"## {_escaped(section.title)}"] if section.title else []
             parts += map(_block, section.blocks)
-    return "\n\n".join(filter(None, parts)) + "\n"
+    return "\n\n".join(filter(None, [*parts, *_closing(result)])) + "\n"
+
+
+def _closing(result: Any) -> list[str]:
+    """A card with no warning must not pass for one whose every check ran."""
+    checks, about = getattr(result, "checks", {}), result.about
+    states = Counter(checks.values())
+    counted = [f"{states[one]} {one}" for one in ("raised", "passed", "not checked") if states[one]]
+    skipped = ", ".join(code for code, status in checks.items() if status == "not checked")
+    parts = (
+        [f"**Checks:** {', '.join(counted)}{f' ({skipped})' * bool(skipped)}."] if checks else []
+    )
+    if not about.command:
+        return [*parts, f"{_escaped(made_with(about))}."]
+    return [*parts, f"{_escaped(made_with(about))}:", f"    {visible(about.command)}"]
+
+
+def _line(text: str) -> str:
+    """Text that starts a line, where a dash or a number could start a list."""
+    return _LIST_MARK.sub(r"\1\\\2", _escaped(text))
 
 
 def _escaped(text: str) -> str:
@@ -25,7 +49,7 @@ def _escaped(text: str) -> str:
 
 def _block(block: Block) -> str:
     if isinstance(block, Paragraph):
-        return f"**{_escaped(block.text)}**" if block.style == "lead" else _escaped(block.text)
+        return f"**{_escaped(block.text)}**" if block.style == "lead" else _line(block.text)
     if isinstance(block, Callout):
         return f"**{_escaped(block.label)}:** {_escaped(block.text)}"
     rule = ["---" if place in block.words else "---:" for place in range(len(block.header))]

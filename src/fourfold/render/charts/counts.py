@@ -1,0 +1,124 @@
+"""The confusion matrix, and the shares of the four outcomes."""
+
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from numpy.typing import NDArray
+
+from fourfold.render.charts.chart import (
+    AS_TYPED,
+    BLUE,
+    INK,
+    ORANGE,
+    TEXT_SIZE,
+    Chart,
+    frame,
+    legend,
+    rounded,
+    shortened,
+)
+from fourfold.results.classification import FourCounts
+from fourfold.results.report import ReportResult
+from fourfold.results.wording import count, percent
+
+_MOST_CLASSES = 10
+_SHADING = "Shaded by the share of the true class: blue where right, orange where wrong."
+
+
+def four_count_charts(counts: FourCounts, positive_name: str | None) -> dict[str, Chart]:
+    name = shortened(positive_name or "positive", 16)
+    cells = np.array([[counts.caught, counts.missed], [counts.false_alarms, counts.correct_passes]])
+    draw = partial(_matrix, cells, [name, "the rest"], ["flagged", "passed"])
+    return {
+        "confusion": Chart("Confusion matrix", _SHADING, draw, height=130),
+        "outcomes": Chart(
+            "What happens to each class",
+            f"{percent(counts.flagged / counts.total)} of all rows are flagged.",
+            partial(_outcomes, counts, name),
+            height=130,
+        ),
+    }
+
+
+def charts(report: ReportResult) -> dict[str, Chart]:
+    if report.counts:
+        return four_count_charts(report.counts, report.about.positive_name)
+    if not report.confusion:
+        return {}
+    cells, names = _most_confused(report)
+    title = "Confusion matrix"
+    if len(names) < len(report.classes):
+        title = f"The {len(names) - 1} most mistaken of {len(report.classes):,} classes"
+    draw = partial(_matrix, cells, names, names)
+    return {"confusion": Chart(title, _SHADING, draw, height=max(130, 22 * len(names)))}
+
+
+def _most_confused(report: ReportResult) -> tuple[NDArray[np.float64], list[str]]:
+    """Past a readable number, the classes with fewest mistakes are pooled in a last column."""
+    cells = np.array(report.confusion, dtype=float)
+    names = [shortened(name, 16) for name in report.classes]
+    if len(cells) <= _MOST_CLASSES:
+        return cells, names
+    mistakes = cells.sum(1) - cells.diagonal()
+    kept = np.sort(np.argsort(-mistakes, kind="stable")[: _MOST_CLASSES - 1])
+    rest = np.delete(cells[kept], kept, axis=1).sum(1)
+    pooled = np.column_stack([cells[np.ix_(kept, kept)], rest])
+    return pooled, [*(names[place] for place in kept), "(any other)"]
+
+
+def _matrix(cells: NDArray[np.float64], down: list[str], across: list[str], ax: Axes) -> None:
+    rows, columns = cells.shape
+    totals = cells.sum(1, keepdims=True)
+    depth = np.divide(cells, totals, out=np.zeros(cells.shape), where=totals > 0)
+    depth = np.where(cells > 0, 0.1 + 0.45 * depth, 0)[..., None]
+    hue = np.where(np.eye(rows, columns, dtype=bool)[..., None], to_rgb(BLUE), to_rgb(ORANGE))
+    colours = np.where(depth > 0, 1 - depth * (1 - hue), 0.97)
+    ax.pcolormesh(colours, edgecolors="white", linewidth=1.5)
+    room = 46 // columns
+    for (row, column), cell in np.ndenumerate(cells):
+        if cell or columns < 6:
+            text = count(cell) if len(count(cell)) <= room else rounded(cell)
+            size = TEXT_SIZE + 2 if columns < 4 else TEXT_SIZE if columns < 7 else TEXT_SIZE - 2
+            ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=size, color=INK)
+    frame(ax, "Predicted", "Truth", grid=None)
+    ax.spines["bottom"].set_visible(False)
+    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    crowded = max(map(len, across)) * columns > 36
+    ax.set_xticks(np.arange(columns) + 0.5, across, **AS_TYPED, **(slant if crowded else {}))
+    ax.set_yticks(np.arange(rows) + 0.5, down[:rows], **AS_TYPED)
+    ax.set_ylim(rows, 0)
+
+
+def _outcomes(counts: FourCounts, name: str, ax: Axes) -> None:
+    """Each class has a bar of its own, or rare positives would be too thin to see."""
+    bars = [
+        (counts.caught, "caught", counts.missed, "missed"),
+        (counts.correct_passes, "correct passes", counts.false_alarms, "false alarms"),
+    ]
+    for place, (right, right_name, wrong, wrong_name) in enumerate(bars):
+        if not (whole := right + wrong):
+            continue
+        named = not ax.containers
+        ax.barh(place, right / whole, 0.4, color=BLUE, label="right" if named else None)
+        hatched = {"color": ORANGE, "hatch": "///", "edgecolor": "white", "linewidth": 0}
+        ax.barh(
+            place,
+            wrong / whole,
+            0.4,
+            left=right / whole,
+            label="wrong" if named else None,
+            **hatched,
+        )  # type: ignore[arg-type]
+        for x, side, part, text in (
+            (0, "left", right, right_name),
+            (1, "right", wrong, wrong_name),
+        ):
+            words = f"{percent(part / whole)} {text}"
+            ax.text(x, place - 0.27, words, ha=side, size=TEXT_SIZE - 0.5, color=INK)
+    frame(ax, "", grid=None)
+    ax.spines["bottom"].set_visible(False)
+    ax.set_yticks([0, 1], [name, "the rest"], **AS_TYPED)
+    ax.set(xticks=[], xlim=(0, 1), ylim=(1.3, -0.55))
+    legend(ax)

@@ -1,0 +1,112 @@
+"""Cost against the threshold, and against the number of reviews."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+
+from fourfold.render.charts.chart import (
+    BASELINE,
+    BLUE,
+    GREEN,
+    LIVE,
+    ORANGE,
+    Chart,
+    Compact,
+    Trail,
+    amounts,
+    frame,
+    legend,
+    rounded,
+)
+from fourfold.render.charts.thresholds import first_step, threshold_axis
+from fourfold.results.report import ReportResult
+from fourfold.results.wording import currency_locale
+
+# What was recommended no longer holds once the reader changes a price, so the page hides it then.
+_ADVICE = f"{LIVE}advice"
+
+
+def charts(report: ReportResult) -> dict[str, Chart]:
+    curves = report.curves
+    if not curves or not curves.cost or not report.decision:
+        return {}
+    start = first_step(report)
+    return {
+        "cost": Chart(
+            "Cost by threshold",
+            "Measured on these rows. The model pays where it runs below both dashed lines.",
+            partial(_by_threshold, report),
+            Trail(curves.thresholds, curves.cost, start),
+        ),
+        "reviews": Chart(
+            "Cost by number of reviews",
+            "The same costs, by how many rows someone has to look at.",
+            partial(_by_reviews, report),
+            Trail(curves.flagged_rows, curves.cost, start),
+        ),
+    }
+
+
+def _by_threshold(report: ReportResult, ax: Axes) -> None:
+    curves, decision = report.curves, report.decision
+    assert curves is not None
+    assert decision is not None
+    _costs(report, curves.thresholds, "Threshold", ax)
+    threshold_axis(ax, curves.thresholds)
+    if decision.rule == "score" and decision.threshold is not None:
+        ax.axvline(decision.threshold, color=GREEN, label="the rule to ship", gid=_ADVICE)
+    legend(ax, 2)
+
+
+def _by_reviews(report: ReportResult, ax: Axes) -> None:
+    curves, decision = report.curves, report.decision
+    assert curves is not None
+    assert decision is not None
+    other = decision.curve if decision.curve and decision.curve.scale != "score" else None
+    _costs(report, curves.flagged_rows, "Rows flagged", ax, other.cost if other else ())
+    if other:
+        ax.plot(
+            other.reviews, other.cost, "-.", color=GREEN, label="by expected saving", gid=_ADVICE
+        )
+    if decision.threshold is not None:
+        ax.axvline(decision.reviews, color=GREEN, label="the rule to ship", gid=_ADVICE)
+    if decision.capacity and decision.capacity.rows < report.rows:
+        ax.axvline(decision.capacity.rows, color=ORANGE, linewidth=1, label="capacity")
+    ax.set_xlim(0, report.rows * 1.02)
+    amounts(ax.xaxis, whole=True)
+    if report.rows > 500 and report.balance and report.balance.positive_rows < 0.05 * report.rows:
+        top = math.floor(math.log10(report.rows))
+        bottom = max(top - 3, 1)
+        ax.set_xscale("symlog", linthresh=10**bottom, linscale=0.7)
+        ax.set_xticks([0, *(10**power for power in range(bottom, top + 1))])
+        ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: rounded(value)))
+        ax.xaxis.set_minor_locator(NullLocator())
+        ax.set(xlim=(0, report.rows * 1.1), xlabel="Rows flagged (log scale)")
+    legend(ax, 2)
+
+
+def _costs(
+    report: ReportResult, across: Sequence[float], name: str, ax: Axes, also: Sequence[float] = ()
+) -> None:
+    curves, decision, currency = report.curves, report.decision, report.about.currency
+    assert curves is not None
+    assert decision is not None
+    nothing, everyone = decision.flag_nothing, decision.flag_everyone
+    dot = "." if len(across) < 3 else ""
+    ax.plot(across, curves.cost, color=BLUE, marker=dot, label="by score", gid=f"{LIVE}cost")
+    ax.axhline(nothing, label="flag nothing", gid=f"{LIVE}nothing", **BASELINE)
+    ax.axhline(everyone, color=ORANGE, linestyle=":", label="flag everyone", gid=f"{LIVE}everyone")
+    frame(ax, name, f"Cost ({currency})" if currency else "Cost")
+    # The dearer plain rule can cost a hundred times the best, and would flatten all that matters.
+    low = min(0, nothing, everyone, *curves.cost, *also)
+    seen = max(2 * min(nothing, everyone) - low, curves.cost[first_step(report)])
+    high = max(nothing, everyone, *curves.cost)
+    high = min(high, seen) if seen > low else high
+    ticks = MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high if high > low else 1)
+    ax.set_yticks(ticks, Compact(currency_locale(currency)[0] == "INR").format_ticks(ticks))
+    ax.set_ylim(ticks[0], ticks[-1])
+    for text in ax.get_yticklabels():
+        text.set_gid(f"{LIVE}tick")

@@ -1,0 +1,51 @@
+"""A chart on the user's own axes, for notebooks and slides."""
+
+from functools import cache
+
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.ft2font import FT2Font
+from matplotlib.text import Text
+
+from fourfold.render.charts.chart import AS_TYPED, INK, Chart, shortened
+
+
+def plot(chart: Chart, ax: Axes | None) -> Axes:
+    if ax is None:
+        from matplotlib import pyplot  # so that a notebook shows the figure
+
+        ax = pyplot.subplots(figsize=(6, 1.4 + chart.height / 65), layout="constrained")[1]
+    chart.draw(ax)
+    if trail := chart.trail:
+        if trail.y is None:
+            ax.axvline(trail.x[trail.start], color=INK, linewidth=1)
+        else:
+            ax.plot(trail.x[trail.start], trail.y[trail.start], "o", color=INK)
+    key = ax.get_legend()
+    above = key.get_window_extent().height * 72 / ax.figure.dpi if key else 0
+    ax.set_title(shortened(chart.title, 60), loc="left", pad=above + 10, color=INK, **AS_TYPED)
+    for text in ax.findobj(Text):
+        _cover(text)
+    return ax
+
+
+def _cover(text: Text) -> None:
+    """Matplotlib's own font lacks most scripts, so installed fonts that have them stand behind it."""
+    families = [*text.get_fontfamily()]
+    for letter in dict.fromkeys(text.get_text()):
+        if not letter.isascii() and (family := _family_with(letter)) and family not in families:
+            families.append(family)
+    text.set_fontfamily(families)
+
+
+@cache
+def _family_with(letter: str) -> str | None:
+    upright = [
+        font
+        for font in font_manager.fontManager.ttflist
+        if font.style == "normal" and font.weight == 400 and "Last Resort" not in font.name
+    ]
+    upright.sort(key=lambda font: (font.name != "DejaVu Sans", "Sans" not in font.name, font.name))
+    return next(
+        (one.name for one in upright if FT2Font(one.fname).get_char_index(ord(letter))), None
+    )

@@ -1,0 +1,137 @@
+"""A chart as a small piece of SVG, fit to stand in a page beside others."""
+
+import json
+import re
+import threading
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from io import StringIO
+from typing import Any
+from unicodedata import east_asian_width
+from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.backends.backend_svg import RendererSVG
+from matplotlib.figure import Figure
+
+from fourfold.render.charts.chart import LIVE, TEXT_SIZE, Chart, Trail
+
+WIDTH = 360
+"""In points, so that on a phone the text is shown at about its own size."""
+
+_RIGHT, _LINE = 20, 14
+_DECIMALS = re.compile(r"-?\d+\.\d{2,}")
+_REFERENCE = re.compile(r"#([\w-]+)")
+# Matplotlib's settings and Python's warning filters are shared by all threads.
+_DRAWING = threading.Lock()
+
+
+def to_svg(name: str, chart: Chart) -> str:
+    """The name salts the ids, so charts with different names share none."""
+    with _own_settings(name):
+        figure = Figure(dpi=72, frameon=False)
+        ax = figure.add_axes((0, 0, 1, 1), facecolor="none")
+        chart.draw(ax)
+        height = _set_margins(figure, ax, chart.height)
+        out = StringIO()
+        renderer = RendererSVG(WIDTH, height, out, metadata={"Date": None})
+        figure.draw(renderer)
+        renderer.finalize()  # type: ignore[no-untyped-call]
+    svg = _trimmed(fromstring(out.getvalue()))
+    svg.attrib = {"viewBox": f"0 0 {WIDTH} {height}", "role": "img", "aria-label": chart.title}
+    if chart.trail:
+        _add_marker(svg, ax, chart.trail, height)
+    return tostring(svg, encoding="unicode")
+
+
+@contextmanager
+def _own_settings(salt: str) -> Iterator[None]:
+    """The page looks the same whatever style the user has set, and leaves that style alone."""
+    settings: Any = {
+        key: one for key, one in matplotlib.rcParamsDefault.items() if key != "backend"
+    }
+    settings |= {"svg.fonttype": "none", "svg.hashsalt": salt, "font.family": "DejaVu Sans"}
+    with _DRAWING, matplotlib.rc_context(settings), warnings.catch_warnings():
+        # The browser draws the text, with its own fonts.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def _set_margins(figure: Figure, ax: Axes, inner: float) -> int:
+    """From the length of the labels, since a layout engine would draw everything twice."""
+    left = min(max(_widest(ax.yaxis) + 8 + 18 * bool(ax.get_ylabel()), _RIGHT), WIDTH * 0.55)
+    slanted = any(text.get_rotation() for text in ax.get_xticklabels())
+    below = 10 + (0.72 * _widest(ax.xaxis) + 6 if slanted else _LINE)
+    bottom = below + 16 * bool(ax.get_xlabel())
+    top = 10.0
+    if key := ax.get_legend():
+        top += key.get_window_extent(RendererSVG(WIDTH, WIDTH, StringIO())).height
+    height = round(top + inner + bottom)
+    right = _RIGHT if slanted else max(_widest(ax.xaxis) / 2, _RIGHT)
+    across = WIDTH - left - right
+    figure.set_size_inches(WIDTH / 72, height / 72)
+    ax.set_position((left / WIDTH, bottom / height, across / WIDTH, inner / height))
+    ax.xaxis.set_label_coords(0.5, -below / inner)
+    ax.yaxis.set_label_coords(-(left - 14) / across, 0.5)
+    if key:  # from the figure's edge, to have its whole width
+        key.set_bbox_to_anchor((2 / WIDTH, (bottom + inner + 4) / height), figure.transFigure)
+    return height
+
+
+def _widest(axis: Axis) -> float:
+    def width(text: str) -> float:
+        wide = sum(east_asian_width(letter) in "WF" or letter in "MWmw%@" for letter in text)
+        return TEXT_SIZE * (0.56 * len(text) + 0.15 * sum(map(str.isupper, text)) + 0.42 * wide)
+
+    return max((width(text.get_text()) for text in axis.get_majorticklabels()), default=0)
+
+
+def _trimmed(svg: Element) -> Element:
+    """No namespaces, metadata, page-wide styles, unused ids or digits finer than a screen."""
+    for element in svg.iter():
+        element.tag = element.tag.rpartition("}")[2]
+        element.attrib = {key.rpartition("}")[2]: one for key, one in element.attrib.items()}
+        element.tail = None
+        if element.tag != "text":
+            element.text = None
+    for parent in svg.iter():
+        parent[:] = [child for child in parent if child.tag not in ("metadata", "style")]
+    links = (element.get(key, "") for element in svg.iter() for key in ("href", "clip-path"))
+    used = set(_REFERENCE.findall(" ".join(links)))
+    for element in svg.iter():
+        if (name := element.get("id")) and name not in used:
+            del element.attrib["id"]
+            if name.startswith(LIVE):
+                element.set("class", name)
+        for key in element.attrib.keys() & {"d", "x", "y", "transform"}:
+            rounded = _DECIMALS.sub(lambda found: f"{float(found[0]):.1f}", element.attrib[key])
+            element.set(key, re.sub(r"\s*([MLCz])\s*", r"\1", rounded) if key == "d" else rounded)
+    return svg
+
+
+def _add_marker(svg: Element, ax: Axes, trail: Trail, height: int) -> None:
+    """With its place at every step, for the script to move it."""
+    with np.errstate(all="ignore"):
+        points = np.column_stack([trail.x, np.zeros(len(trail.x)) if trail.y is None else trail.y])
+        across, up = ax.transData.transform(np.where(np.isfinite(points), points, np.nan)).T
+    top, bottom = round(height - ax.bbox.y1, 1), round(height - ax.bbox.y0, 1)
+    xs = _places(across)
+    ys = [0.0] * len(xs) if trail.y is None else _places(height - up)
+    x, y = xs[trail.start], ys[trail.start]
+    data = {"x": xs, "y": None if trail.y is None else ys, "top": top, "bottom": bottom}
+    marker = SubElement(svg, "g", {"class": "marker"})
+    marker.set("data-trail", json.dumps(data, separators=(",", ":")))
+    marker.set("transform", f"translate({x or 0} {y or 0})")
+    marker.set("visibility", "hidden" if x is None or y is None else "visible")
+    if trail.y is None:
+        SubElement(marker, "path", d=f"M0 {top}V{bottom}")
+    else:
+        SubElement(marker, "circle", r="4.5")
+
+
+def _places(values: Iterable[float]) -> list[float | None]:
+    return [round(float(value), 1) if np.isfinite(value) else None for value in values]
