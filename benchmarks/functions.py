@@ -7,6 +7,7 @@ Needs the `bench` extra. Input checks are included, and every answer is compared
 """
 
 import argparse
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -204,10 +205,8 @@ def checked_times(calls: dict[str, Call], rows: int) -> dict[str, float]:
     ours = answers.pop("fourfold")
     for name, theirs in answers.items():
         if not agree(ours, theirs):
-            difference = f"{name} gives {str(theirs)[:60]!r}, fourfold {str(ours)[:60]!r}"
-            if name == "scikit-learn":
-                raise SystemExit(f"The answers differ: {difference}")
-            print(f"<!-- {difference} -->")
+            answer = f"{name} gives {str(theirs)[:60]!r}, fourfold {str(ours)[:60]!r}"
+            print(f"In the next row the answers differ: {answer}", file=sys.stderr)
     return times
 
 

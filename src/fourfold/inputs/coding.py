@@ -112,9 +112,9 @@ def _occurring(codes: Array, candidates: Sequence[Any]) -> Coded:
     seen = np.bincount(codes[: 1000 + 30 * len(candidates)], minlength=len(candidates))
     if np.count_nonzero(seen) == len(candidates):
         return Coded(codes, list(candidates))
-    unseen = np.flatnonzero(seen == 0).tolist()
+    unseen = np.flatnonzero(seen == 0)
     if len(unseen) <= 8:
-        seen[unseen] = [np.count_nonzero(codes == code) for code in unseen]
+        seen[unseen] = [np.count_nonzero(codes == code) for code in unseen.tolist()]
     else:
         seen = np.bincount(codes, minlength=len(candidates))
     used = np.flatnonzero(seen).tolist()

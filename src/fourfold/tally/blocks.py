@@ -1,9 +1,15 @@
 """Ways to look at part of an array."""
 
+import numpy as np
+
 from fourfold.tally.rows import Array
 
 BLOCK = 1 << 15
 """Rows worked on at a time, so that temporary arrays stay in the cache."""
+
+# Until glibc has seen a large array freed, it hands each block's temporaries back to the system
+# and faults them in again for the next block. This one is never touched, so it costs nothing.
+np.empty(1 << 23, dtype=np.uint8)
 
 
 def blocks(length: int, size: int = BLOCK) -> list[slice]:

@@ -19,7 +19,7 @@ def confusion(truth: Array, prediction: Array, classes: int, weight: Array | Non
 
 def class_counts(truth: Array, prediction: Array, classes: int, weight: Array | None) -> Array:
     """Three rows: each class's right answers, its support and its predictions."""
-    if classes * classes <= max(len(truth) // 8, 1 << 12):
+    if classes * classes <= min(max(len(truth) // 8, 1 << 12), 1 << 16):  # the table fits the cache
         table = confusion(truth, prediction, classes, weight)
         return np.array([table.diagonal(), np.add.reduce(table, 1), np.add.reduce(table, 0)])
     right = (truth == prediction).view(np.uint8)
