@@ -1,34 +1,163 @@
 """Results across the folds of a cross-validation."""
 
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
+from fourfold.analysis.measured import Measured, estimates
 from fourfold.analysis.study import Study
-from fourfold.results.folds import Folds
-from fourfold.tally.rows import Array
+from fourfold.analysis.tasks import task_of
+from fourfold.analysis.units import Key
+from fourfold.formulas.catalog import METRICS
+from fourfold.results.estimate import Estimate, Label
+from fourfold.results.folds import AcrossFolds, Fold, Folds, Stability
+from fourfold.results.hygiene import Hygiene
+from fourfold.results.report import ReportResult
+from fourfold.tally.rows import Array, column
 from fourfold.uncertainty.jackknife import Spread
+from fourfold.uncertainty.quantiles import z_for
+
+_METHOD = "t across folds, Nadeau-Bengio"
+_SIGNED = ("mcc", "kappa", "r2", "bias", "cost", "mean_grade")
 
 
-def across_folds(study: Study, headline: str) -> Folds | None:
-    return None
+def across_folds(study: Study, headline: str) -> Folds:
+    """From saved predictions, where each fold's model is taken to have trained on all the rest."""
+    folds = [Fold(label, one.rows, one.metrics, one.counts) for label, one in _measure(study)]
+    return _gather(study, folds, headline, study.sample.rows, 1 / max(len(folds) - 1, 1))
+
+
+def with_refits(
+    report: ReportResult, tested: Study, trained: Study, sizes: Sequence[int], repeats: int
+) -> ReportResult:
+    """The studies hold each fold's test rows and training rows; `sizes` counts the latter."""
+    # A bill for the training rows would be for other rows than the fold's.
+    training = [
+        one for _, one in _measure(replace(trained, options=replace(trained.options, costs=None)))
+    ]
+    folds = [
+        Fold(label, one.rows, one.metrics, one.counts, size, _values_of(own))
+        for (label, one), own, size in zip(_measure(tested), training, sizes, strict=True)
+    ]
+    overlap = tested.sample.rows / sum(sizes)
+    found = replace(_gather(tested, folds, report.headline, report.rows, overlap), repeats=repeats)
+    # The folds train on mostly the same rows, so their mean is no surer than one of them.
+    parts = _parts([one.metrics[report.headline] for one in training])
+    parts = parts[:, ~np.isnan(parts[0])]
+    typical = Estimate(*parts.mean(1).tolist()) if parts.size else None
+    hygiene = replace(
+        report.hygiene or Hygiene(), training=typical, training_metric=report.headline
+    )
+    return replace(report, folds=found, hygiene=hygiene)
 
 
 def paired_folds(model: Folds, against: Folds, metric: str) -> tuple[float, Spread] | None:
     """The mean of model - against over the shared folds; None if fewer than two have the metric."""
-    theirs = {fold.label: fold.metrics for fold in against.folds}
-    differences = np.array(
-        [
-            fold.metrics[metric].value - theirs[fold.label][metric].value
-            for fold in model.folds
-            if metric in fold.metrics and metric in theirs.get(fold.label, ())
-        ]
+    if metric not in model.metrics or metric not in against.metrics:
+        return None
+    own, theirs = (
+        dict(
+            zip(
+                (fold.label for fold in one.folds),
+                _by_fold(one.folds, metric, one.rows)[0],
+                strict=True,
+            )
+        )
+        for one in (model, against)
     )
+    differences = np.array([own[label] - theirs[label] for label in own if label in theirs])
     differences = differences[np.isfinite(differences)]
     if len(differences) < 2:
         return None
     return float(differences.mean()), _corrected(differences, model.overlap)
 
 
+def _measure(study: Study) -> list[tuple[Label, Measured]]:
+    fold = study.sample.fold
+    assert fold is not None
+    assert fold.labels is not None
+    measured = task_of(study).measure(study, Key(column(fold.column), len(fold.labels)))
+    return [(label, one) for label, one in zip(fold.labels, measured, strict=True) if one.rows]
+
+
+def _values_of(measured: Measured) -> dict[str, float]:
+    return {name: estimate.value for name, estimate in measured.metrics.items()}
+
+
+def _parts(found: Sequence[Estimate]) -> Array:
+    return np.array([[one.value, one.low, one.high, one.baseline] for one in found]).T
+
+
+def _by_fold(folds: Sequence[Fold], name: str, rows: int) -> Array:
+    """Values, lows, highs and baselines. A fold's cost is restated for all the rows."""
+    parts = _parts([fold.metrics[name] for fold in folds])
+    return parts * rows / [fold.rows for fold in folds] if name == "cost" else parts
+
+
+def _gather(study: Study, folds: Sequence[Fold], headline: str, rows: int, overlap: float) -> Folds:
+    metrics = {name: _across(folds, name, rows, overlap, study.level) for name in folds[0].metrics}
+    stability = _stability(folds, headline, study.level)
+    return Folds(headline, tuple(folds), metrics, overlap, rows, stability=stability)
+
+
+def _across(
+    folds: Sequence[Fold], name: str, rows: int, overlap: float, level: float
+) -> AcrossFolds:
+    metric, parts = METRICS[name], _by_fold(folds, name, rows)
+    defined = np.isfinite(parts[0])
+    if not defined.any():
+        return AcrossFolds(
+            Estimate(math.nan, undefined=folds[0].metrics[name].undefined), math.nan, 0
+        )
+    values, lows, highs, baselines = parts[:, defined]
+    mean, count = float(values.mean()), len(values)
+    bounds = math.nan, math.nan
+    if count > 1 and name != "max_error":
+        margin = _corrected(values, overlap).margin(level)
+        # Folds may agree by luck, or all be perfect, but their rows are still only so many.
+        again = max(sum(fold.rows for fold in folds) / rows, 1)
+        down, up = (
+            np.sqrt(np.nansum((end - values) ** 2) * again) / count for end in (lows, highs)
+        )
+        bounded = metric.unit == "share"
+        floor = (-1 if bounded else -math.inf) if name in _SIGNED else 0
+        ceiling = 1 if bounded or name == "r2" else math.inf
+        bounds = max(mean - max(margin, down), floor), min(mean + max(margin, up), ceiling)
+    [estimate] = estimates(metric, mean, bounds, _METHOD if count > 1 else None, _mean(baselines))
+    training = _mean(np.array([fold.training.get(name, math.nan) for fold in folds])[defined])
+    spread = float(values.std(ddof=1)) if count > 1 else math.nan
+    return AcrossFolds(estimate, spread, count, training, training - mean)
+
+
+def _mean(values: Array) -> float:
+    known = values[~np.isnan(values)]
+    return float(known.mean()) if len(known) else math.nan
+
+
 def _corrected(values: Array, overlap: float) -> Spread:
     """Folds share training rows, so their mean varies more than it seems (Nadeau, Bengio 2003)."""
     variance = values.var(ddof=1) * (1 / len(values) + overlap)
     return Spread(float(variance), 0.0, len(values) - 1.0)
+
+
+def _stability(folds: Sequence[Fold], name: str, level: float) -> Stability | None:
+    """Cochran's Q, with each fold's noise read from its interval, on the side in question."""
+    from scipy.special import chdtrc
+
+    parts = _parts([fold.metrics[name] for fold in folds])
+    usable = np.isfinite(parts[:3]).all(0)
+    if usable.sum() < 2:
+        return None
+    values, lows, highs, _ = parts[:, usable]
+    rows = np.array([fold.rows for fold in folds])[usable]
+    down, up = (values - lows) / z_for(level), (highs - values) / z_for(level)
+    # A fold that happens to lack the extreme rows looks surer than it is.
+    usual = np.sqrt(np.mean(((down + up) / 2) ** 2 * rows) / rows)
+    centres = np.linspace(values.min(), values.max(), 201)[:, None]
+    noise = np.maximum(np.where(centres < values, down, up), usual)
+    with np.errstate(all="ignore"):
+        misfit = np.nansum(((values - centres) / noise) ** 2, axis=1).min()
+    p_value = float(chdtrc(len(values) - 1, misfit))
+    return Stability(name, float(values.std(ddof=1)), float(np.sqrt(np.mean(usual**2))), p_value)

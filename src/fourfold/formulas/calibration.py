@@ -79,7 +79,7 @@ def surprise_at(fitted: Array, classes: Array) -> float:
 
 
 def fit_line(claimed: Array, classes: Array, *, free_slope: bool) -> Line:
-    """Logistic regression on ascending log-odds, by damped Newton steps. NaN if no line fits best."""
+    """Logistic regression on ascending log-odds, by damped Newton steps; NaN if none is best."""
     negatives, positives = (np.flatnonzero(weight) for weight in classes)
     if not (len(negatives) and len(positives)) or (
         free_slope and (negatives[-1] <= positives[0] or positives[-1] <= negatives[0])

@@ -53,6 +53,8 @@ class Folds:
     metrics: Mapping[str, AcrossFolds]
     overlap: float
     """Rows held out over rows trained on, as the Nadeau-Bengio correction needs it."""
+    rows: int
+    """The rows ever held out. In `metrics`, each fold's cost is restated for this many."""
     repeats: int = 1
     stability: Stability | None = None
     """None where too few folds can be measured."""

@@ -5,7 +5,9 @@ import math
 import numpy as np
 
 from fourfold.analysis.calibration.ranges import BUCKETS, Bins
+from fourfold.analysis.measured import estimates
 from fourfold.formulas.calibration import ece
+from fourfold.formulas.counts import precision
 from fourfold.results.calibration import Bucket, Mismatch
 from fourfold.results.estimate import Estimate
 from fourfold.tally.grid import STEPS_PER_UNIT
@@ -33,8 +35,8 @@ def bucket_table(bins: Bins) -> tuple[Bucket, ...]:
     buckets = bins.ranges.merged(members)
     observed, rows = buckets.observed, buckets.sums["rows"]
     effective = buckets.effective(observed) / bins.share_inflation(members, study.level)
-    low, high = wilson(observed, effective, study.level)
-    shares = np.array([observed, np.minimum(low, observed), np.maximum(high, observed)]).T.tolist()
+    bounds = wilson(observed, effective, study.level)
+    shares = estimates(precision, observed, bounds, study.method(WILSON))
     return tuple(
         Bucket(
             number / BUCKETS,
@@ -42,7 +44,7 @@ def bucket_table(bins: Bins) -> tuple[Bucket, ...]:
             int(rows[:, place].sum()),
             int(rows[1, place]),
             float(buckets.claimed[place]),
-            Estimate(*shares[place], method=study.method(WILSON)),
+            shares[place],
         )
         for place, number in enumerate(used.tolist())
     )
@@ -122,4 +124,5 @@ def _divergence(observed: Array, claimed: Array) -> Array:
             np.where(seen > 0, seen * np.log(seen / said), 0.0)
             for seen, said in [(observed, claimed), (1 - observed, 1 - claimed)]
         ]
-    return np.maximum(terms[0] + terms[1], 0)
+    gain: Array = np.maximum(terms[0] + terms[1], 0)
+    return gain

@@ -6,7 +6,7 @@ from fourfold.analysis.calibration.buckets import bucket_members
 from fourfold.analysis.calibration.lines import Fit
 from fourfold.analysis.calibration.ranges import Bins, Ranges
 from fourfold.analysis.study import Study
-from fourfold.formulas.calibration import log_odds, pool_violators, surprise_at
+from fourfold.formulas.calibration import from_log_odds, log_odds, pool_violators, surprise_at
 from fourfold.results.calibration import Decomposition, Recalibration, Reliability
 from fourfold.tally.losses import EPSILON
 from fourfold.tally.ranking import Ranking
@@ -19,7 +19,7 @@ _DRAWS = 200
 
 
 def isotonic_blocks(ranking: Ranking) -> Ranges:
-    """The ranges of scores over which the curve is flat. Each but the first starts at a positive."""
+    """The ranges of scores where the curve is flat. Each but the first starts at a positive."""
     steps, entries = ranking.steps, ranking.positive_entries
     negatives = np.concatenate([[steps.negatives], steps.false_alarms, [0.0]])
     positives = np.concatenate([[steps.positives], steps.caught, [0.0]])
@@ -43,11 +43,11 @@ def decompose(blocks: Ranges, brier: float) -> Decomposition:
 def reliability(bins: Bins, blocks: Ranges) -> Reliability:
     """At ranges even in rows, in score and in log-odds, and at the curve's own corners."""
     ranking, even = bins.study.ranking, np.linspace(0, 1, _POINTS)
-    ends = log_odds(ranking.scores[[0, -1]].clip(1e-9, 1 - 1e-9))
+    lowest, highest = log_odds(ranking.scores[[0, -1]].clip(1e-9, 1 - 1e-9))
     edges = [
         ranking.scores[(even * (len(ranking.tally) - 1)).astype(np.intp)],
         even,
-        1 / (1 + np.exp(-np.linspace(*ends, _POINTS // 2))),
+        from_log_odds(np.linspace(lowest, highest, _POINTS // 2)),
         blocks.low[:: len(blocks.low) // _MOST_CORNERS + 1],
     ]
     points = Ranges.of(ranking, np.searchsorted(ranking.scores, np.concatenate(edges)))
@@ -89,7 +89,7 @@ def _band(bins: Bins, points: Ranges) -> Array:
 
 
 def recalibration(study: Study, blocks: Ranges, fit: Fit) -> Recalibration | None:
-    """The logistic line, unless the curve fits better by more than its extra steps explain (AIC)."""
+    """The logistic line, unless the curve fits better by more than its steps explain (AIC)."""
     classes, rates = blocks.sums["weight"], blocks.observed
     if not classes.any(1).all():
         return None

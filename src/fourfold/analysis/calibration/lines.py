@@ -147,4 +147,5 @@ def _binned(bins: Bins, values: Array) -> Array:
         ratio(np.bincount(place, weight * each, size), np.bincount(place, weight, size))
         for weight, each in zip(cells.sums["weight"], values, strict=True)
     ]
-    return np.nan_to_num(np.array([means]))
+    binned: Array = np.nan_to_num(np.array([means]))
+    return binned

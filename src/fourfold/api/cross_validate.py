@@ -1,0 +1,133 @@
+"""Cross-validate one estimator, or compare several on the same folds."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+from fourfold.analysis.comparison import compare_reports
+from fourfold.analysis.folds import with_refits
+from fourfold.analysis.report import studies
+from fourfold.analysis.study import Study
+from fourfold.api.compare import Comparison
+from fourfold.api.evaluate import report_on
+from fourfold.api.report import Report
+from fourfold.errors import InputError, missing_extra, plural
+from fourfold.findings import examine
+from fourfold.findings.gate import requirements_of
+from fourfold.inputs.costs import Costs
+from fourfold.inputs.estimators import Answers
+from fourfold.inputs.folding import Split, make_splits
+from fourfold.inputs.options import Options, check_options
+from fourfold.inputs.preparing import prepare
+from fourfold.inputs.refitting import Refit, named_estimators, refit_all, scored_training_rows
+from fourfold.inputs.roles import Outputs, Roles
+from fourfold.inputs.table import Table
+from fourfold.inputs.training import Examples, check_examples
+from fourfold.results.report import ReportResult
+
+
+def cross_validate(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    *,
+    cv: Any = 5,
+    repeats: int = 1,
+    groups: Any = None,
+    costs: Costs | None = None,
+    n_jobs: int | None = None,
+    weight: Any = None,
+    by: Any = None,
+    cluster: Any = None,
+    id: Any = None,
+    require: str | Sequence[str] = (),
+    title: str | None = None,
+    positive_name: str | None = None,
+    **settings: Any,
+) -> Any:
+    """Fit a copy of the estimator on each fold, and report on the rows that it did not see.
+
+    Returns a `Report` whose `folds` holds each fold; for a list or a mapping of estimators, a
+    `Comparison` on the same folds. `cv` is a number of shuffled, stratified folds, a splitter or
+    index pairs. `groups` stay whole. The other roles and options, such as `positive`, `threshold`,
+    `level` and `seed`, are `evaluate`'s; a role may name a column of X.
+    """
+    if find_spec("sklearn") is None:
+        raise missing_extra("scikit-learn", "sklearn")
+    if n_jobs is not None and not (isinstance(n_jobs, int | np.integer) and n_jobs):
+        raise InputError(f"n_jobs cannot be {n_jobs!r}.", fix="give a count, or -1 for every core.")
+    estimators = named_estimators(estimator)
+    requirements = requirements_of(require, comparing=len(estimators) > 1)
+    roles = Roles((), y, weight, by, groups if cluster is None else cluster, id=id)
+    options = check_options(costs=costs, **settings)
+    examples = check_examples(list(estimators.values()), X, roles, groups, options)
+    X, truth, classes = examples.X, examples.truth, examples.options.classes
+    whole, seed = examples.columns.get("groups"), options.seed
+    splits = make_splits(cv, repeats, X, truth, whole, stratify=bool(classes), seed=seed)
+    fits = refit_all(estimators, X, truth, splits, classes=classes, seed=seed, n_jobs=n_jobs)
+    done = iter(_with_progress(fits, len(estimators) * len(splits)))
+    refits = {name: [next(done) for _ in splits] for name in estimators}
+    each, reports = _reports(examples, splits, refits)
+    output: Report | Comparison = (
+        Comparison(examine(compare_reports(each, reports))) if each[1:] else Report(reports[0])
+    )
+    output = output.with_requirements(requirements)
+    return output.with_words(title=title, positive_name=positive_name)
+
+
+def _with_progress(fits: Iterable[Refit], total: int) -> list[Refit]:
+    if not (sys.stderr and sys.stderr.isatty()):
+        return list(fits)
+    from rich.console import Console
+    from rich.progress import track
+
+    return list(track(fits, "Fitting folds", total, console=Console(stderr=True), transient=True))
+
+
+def _reports(
+    examples: Examples, splits: Sequence[Split], refits: Mapping[str, Sequence[Refit]]
+) -> tuple[list[Study], list[ReportResult]]:
+    """A row counts once, with its first prediction: an average would be another, better model."""
+    options, tests = examples.options, [split.test for split in splits]
+    rows, first, times = np.unique(np.concatenate(tests), return_index=True, return_counts=True)
+    repeats = int(times.max()) if times.min() == times.max() else 1
+
+    def outputs(part: str, chosen: Any = slice(None)) -> list[Outputs]:
+        return [
+            Answers.stacked([getattr(fit, part) for fit in fits])
+            .take(chosen)
+            .outputs(name, options.classes, options.threshold is not None)
+            for name, fits in refits.items()
+        ]
+
+    table, roles, priced = examples.held_out(rows, outputs("test", first))
+    pooled = _studies(table, roles, priced, _notes(len(splits), times, len(examples.truth)))
+    tested = _studies(*examples.by_fold(tests, outputs("test")))
+    scored = [scored_training_rows(split, options.seed) for split in splits]
+    trained = _studies(*examples.by_fold(scored, outputs("training")))
+    sizes = [len(split.training) for split in splits]
+    return pooled, [
+        examine(with_refits(report_on(study, table, roles), test, training, sizes, repeats))
+        for study, test, training in zip(pooled, tested, trained, strict=True)
+    ]
+
+
+def _studies(
+    table: Table, roles: Roles, options: Options, notes: Sequence[str] = ()
+) -> list[Study]:
+    sample = prepare(table, roles, options)
+    return studies(replace(sample, notes=(*notes, *sample.notes)), options)
+
+
+def _notes(folds: int, times: Any, rows: int) -> list[str]:
+    """`times` is how often each row was held out, of those that ever were."""
+    notes = [f"Cross-validated on {folds:,} folds: no row was predicted by a model trained on it."]
+    if times.max() > 1:
+        notes.append("A row held out more than once counts once, with its first prediction.")
+    if len(times) < rows:
+        notes.append(f"No fold held out {plural(rows - len(times), 'row')}, so they are left out.")
+    return notes
