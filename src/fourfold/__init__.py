@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from fourfold.errors import InputError
+from fourfold.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from fourfold.api.advise import advise
@@ -16,8 +17,6 @@ if TYPE_CHECKING:
     from fourfold.api.report import Report
     from fourfold.api.summary import Summary, summarize
     from fourfold.inputs.costs import Costs
-
-__version__ = "0.1.0"
 
 __all__ = [
     "Comparison",

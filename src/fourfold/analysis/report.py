@@ -1,6 +1,5 @@
 """Run every analysis that the data allows, and gather one report."""
 
-from fourfold import __version__
 from fourfold.analysis.decision import decide
 from fourfold.analysis.folds import across_folds
 from fourfold.analysis.prevalence import restate
@@ -9,6 +8,7 @@ from fourfold.analysis.tasks import task_of
 from fourfold.inputs.options import Options
 from fourfold.inputs.sample import Sample
 from fourfold.results.report import About, ReportResult
+from fourfold.version import __version__
 
 
 def studies(sample: Sample, options: Options) -> list[Study]:

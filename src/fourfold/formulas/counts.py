@@ -98,7 +98,9 @@ def class_weights(values: Values, support: Values = 1.0) -> Values:
 
 def average(values: Values, support: Values = 1.0) -> Values:
     """Over the last axis: macro by default, weighted when given each class's support."""
-    return (np.nan_to_num(values) * class_weights(values, support)).sum(-1)
+    defined = values == values
+    weights = defined * support
+    return ratio((np.where(defined, values, 0.0) * weights).sum(-1), weights.sum(-1))
 
 
 def _averaged(each: Metric, how: str) -> Metric:

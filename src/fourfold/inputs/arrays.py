@@ -122,7 +122,7 @@ def as_numbers(values: Any, name: str, table: bool = False) -> Array:
 
 
 def is_missing(item: Any) -> bool:
-    if isinstance(item, float | np.floating):
+    if isinstance(item, float | np.floating | np.datetime64):
         return bool(item != item)
     return item is None or type(item).__name__ in ("NAType", "NaTType")
 

@@ -6,12 +6,10 @@ from math import prod
 
 import numpy as np
 
+from fourfold.tally.blocks import BLOCK
 from fourfold.tally.ordering import pack, tally_scores
 from fourfold.tally.rows import Array, Column, Expr
 from fourfold.tally.table import Tally, ones, row_sums
-
-# Expressions are evaluated a block at a time, so their temporary arrays stay in the cache.
-BLOCK = 1 << 15
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fourfold.formulas import counts
-from fourfold.formulas.metric import Metric, ratio
+from fourfold.formulas.counts import average as mean_over_classes
+from fourfold.formulas.metric import Metric
 from fourfold.inputs import targets
 from fourfold.inputs.arrays import check_choice, check_number
 from fourfold.metrics.undefined import explain_classes, warn
@@ -52,19 +53,12 @@ class Chosen:
             explain_classes(metric, values, labels, averaged, _ADVICE)
         if not averaged:
             return values if average is None else float(values[0])
-        mean = _mean(values, self.support if average == "weighted" else None)
+        mean = float(mean_over_classes(values, self.support if average == "weighted" else 1.0))
         if mean != mean and zero_division != "warn":
-            return _mean(values, None)
+            return float(mean_over_classes(values))
         if mean != mean and not quiet and not np.isnan(values).any():
             warn(f"Weighted {metric.title} is undefined (NaN): the classes have no true rows.")
         return mean
-
-
-def _mean(values: Array, support: Array | None) -> float:
-    """Of the defined values. Dividing last makes 0.675 print as it does in scikit-learn."""
-    defined = values == values
-    weight = np.ones(np.count_nonzero(defined)) if support is None else support[defined]
-    return float(ratio(np.add.reduce(values[defined] * weight), np.add.reduce(weight)))
 
 
 def check_zero_division(zero_division: Any) -> None:

@@ -128,5 +128,6 @@ def check_agreement(keys: Sequence[str], frame: nw.LazyFrame[Any], header: str) 
         raise InputError(
             f"Column {header!r} is in more than one input, and they disagree.",
             found=f"first at rows {first_few(rows)}",
-            fix="rename or remove it in one of them, or check that their rows belong together.",
+            fix="if their rows are in different orders, match them with --id; otherwise "
+            "check that they hold the same rows, or rename the column in one.",
         )

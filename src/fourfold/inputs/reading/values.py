@@ -16,6 +16,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fourfold.errors import InputError
+from fourfold.inputs.arrays import is_missing
 
 
 def is_pandas(value: object, *classes: str) -> bool:
@@ -137,7 +138,7 @@ def _from_objects(items: list[Any], title: str) -> pl.Series:
     if any(issubclass(each, Iterable) and not issubclass(each, str | bytes) for each in types):
         return _from_objects([_only_value(item, len(items), title) for item in items], title)
     if bool in types or not all(issubclass(each, int | float | np.number) for each in types):
-        items = [None if _is_missing(item) else item for item in items]
+        items = [None if is_missing(item) else item for item in items]
         types = {type(item) for item in items if item is not None}
 
     def all_are(*classes: type) -> bool:
@@ -176,12 +177,6 @@ def _only_value(item: Any, rows: int, title: str) -> Any:
     inner = list(item.values() if isinstance(item, Mapping) else item)
     _check_shape((rows, len(inner)), title)
     return inner[0]
-
-
-def _is_missing(item: Any) -> bool:
-    if isinstance(item, float | np.floating | np.datetime64):
-        return bool(item != item)
-    return item is None or type(item).__name__ in ("NAType", "NaTType")
 
 
 def _as_text(item: Any) -> str | None:

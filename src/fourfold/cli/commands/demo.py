@@ -1,0 +1,28 @@
+"""fourfold demo"""
+
+from fourfold.cli.delivering import Format, FormatOption, OutputOption, deliver
+
+_ROWS = 20_000
+_PREVALENCE = 0.005
+_SEPARATION = 2.4
+
+
+def command(form: FormatOption = Format.TEXT, output: OutputOption = None) -> None:
+    """Report on a simulated fraud model. Needs no file."""
+    import numpy as np
+
+    from fourfold import Costs, evaluate
+
+    generator = np.random.default_rng(0)
+    fraud = generator.random(_ROWS) < _PREVALENCE
+    evidence = _SEPARATION * (generator.normal(_SEPARATION * fraud) - _SEPARATION / 2)
+    score = 1 / (1 + np.exp(-evidence) * (1 - _PREVALENCE) / _PREVALENCE)
+    report = evaluate(
+        {"fraud": fraud.astype(int), "score": score},
+        truth="fraud",
+        score="score",
+        costs=Costs(miss=15_000, flag=300, currency="INR"),
+        title="Simulated payments",
+        positive_name="fraud",
+    )
+    deliver(report, form, output)
