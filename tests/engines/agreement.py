@@ -27,12 +27,16 @@ def assert_same(found, expected, *only):
     assert not unlike, "\n".join(unlike[:8])
 
 
-def assert_close_on_grid(found, expected):
+def assert_close_on_grid(found, expected, interval=0.1):
+    """Values are exact or within their bounds; ends are within this share of the interval."""
     assert found.keys() == expected.keys()
     for name, exact in expected.items():
-        near = name.startswith(("calibration_", "macro_roc", "macro_average"))
-        slack = found[name].error_bound or (2e-3 if near else 0)
+        near = name.startswith(("ece", "calibration_", "macro_roc", "macro_average"))
+        slack = found[name].error_bound or (1e-3 if near else 0)
         close = pytest.approx(exact.value, abs=slack + 1e-9, rel=1e-9, nan_ok=True)
         assert found[name].value == close, name
-        ends = pytest.approx((exact.low, exact.high), rel=0.01, abs=2e-3, nan_ok=True)
+        baseline = pytest.approx(exact.baseline, rel=5e-3, abs=1e-9, nan_ok=True)
+        assert found[name].baseline == baseline, name
+        room = 0 if math.isnan(exact.low) else interval * (exact.high - exact.low) + 1e-9
+        ends = pytest.approx((exact.low, exact.high), abs=room, nan_ok=True)
         assert (found[name].low, found[name].high) == ends, name

@@ -90,7 +90,8 @@ def spark(tmp_path_factory):
 
 def pytest_generate_tests(metafunc):
     """A test that does not choose its engines runs on all of them."""
-    if "inside" in metafunc.fixturenames and "case" not in metafunc.fixturenames:
+    chosen = [mark.args[0] for mark in metafunc.definition.iter_markers("parametrize")]
+    if "inside" in metafunc.fixturenames and not any("inside" in names for names in chosen):
         spark = pytest.param("spark", marks=pytest.mark.xdist_group("spark"))
         metafunc.parametrize("inside", ["polars", "duckdb", spark], indirect=True)
 

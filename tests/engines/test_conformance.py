@@ -3,10 +3,10 @@
 import numpy as np
 import polars as pl
 import pytest
+from engines.agreement import assert_close_on_grid, assert_same, differences
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import fourfold as ff
-from engines.agreement import assert_close_on_grid, assert_same, differences
 
 FLAT = ff.Costs(miss=500, flag=50)
 BINARY = {"truth": "truth", "score": "score"}

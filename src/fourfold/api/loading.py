@@ -1,17 +1,22 @@
 """Open a saved result."""
 
 import json
+import re
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fourfold.api.output import Output
 from fourfold.errors import InputError
-from fourfold.results.saving import from_document, kind_of
+from fourfold.results.saving import from_document, is_document, kind_of
+
+if TYPE_CHECKING:
+    from fourfold.api.summary import Summary
 
 
 def load(path: str | PathLike[str]) -> Any:
-    """Open a report, a comparison or any other result that was saved as JSON."""
+    """Open a report, a comparison, a summary or any other result that was saved as JSON."""
     from fourfold.api.compare import Comparison
     from fourfold.api.report import Report
 
@@ -24,6 +29,37 @@ def load(path: str | PathLike[str]) -> Any:
         raise InputError(
             f"{name} is not JSON.", fix="pass a file made with -o NAME.json."
         ) from None
+    if is_document(saved) and saved["kind"] == "summary":
+        from fourfold.analysis.summaries import digest
+        from fourfold.api.summary import Summary
+
+        return Summary(digest.from_document(saved, name), [source])
     result = from_document(saved, name)
     facades: dict[str, Any] = {"report": Report, "comparison": Comparison}
     return facades.get(kind_of(result), Output)(result, [source])
+
+
+def load_summaries(names: Sequence[str]) -> "Summary | None":
+    """The summaries that these paths and globs name, merged; None if they name other files."""
+    from fourfold.inputs.reading.files import _expand
+
+    paths = [path for name in names if name.lower().endswith(".json") for path in _expand(name)]
+    if not any(map(_is_summary, paths)):
+        return None
+    others = [name for name in names if not name.lower().endswith(".json")]
+    if others := others + [str(path) for path in paths if not _is_summary(path)]:
+        raise InputError(
+            f"{others[0]!r} is not a summary, so it cannot be merged with those that are.",
+            fix="leave it out, or summarize it first with fourfold summarize.",
+        )
+    merged: Summary = sum(map(load, paths))
+    return merged
+
+
+def _is_summary(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            start = file.read(200)
+    except OSError:  # reading it as data will say why
+        return False
+    return bool(re.match(rb'\s*\{\s*"format":\s*\d+,\s*"kind":\s*"summary"', start))

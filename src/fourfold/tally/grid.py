@@ -19,7 +19,7 @@ _CELLS = 1 << 14
 _FINEST = 36
 # With more groups than this, the grid gets coarser, so that the tally stays small.
 _GROUPS_AT_FULL_SIZE = 64
-_COARSEST = -8
+_COARSEST = 8
 _FEWEST_CROWDED_ROWS = 20
 
 _TINY, _HUGE = 1e-30, 1e270
@@ -49,6 +49,9 @@ class Grid:
         cells = (position(high) - position(low)) * STEPS_PER_UNIT
         zoom = math.floor(math.log2(_CELLS / cells)) if cells > 0 else _FINEST
         return cls(probabilities, zoom=min(max(zoom, 0), _FINEST))
+
+    def coarser(self, levels: int) -> "Grid":
+        return replace(self, zoom=self.zoom - levels)
 
     def cell(self, rows: Rows, values: Column) -> Column:
         steps = STEPS_PER_UNIT * 2.0**self.zoom
@@ -106,14 +109,14 @@ def rank_groups(
         tally = source.reduce({**keys, "score": scores.values, "positive": label}, sums)
         whole = Ranking(tally, scores.single)
     else:
-        whole = from_cells(_on_grid(source, keys, scores, label, sums), scores.single)
+        whole = _from_cells(_on_grid(source, keys, scores, label, sums), scores.single)
     if group is None:
         return {0: whole}
     parts = whole.tally.split("group")
     return {key: Ranking(part, whole.single, whole.exact) for key, part in parts}
 
 
-def from_cells(tally: Tally, single: bool = False) -> Ranking:
+def _from_cells(tally: Tally, single: bool) -> Ranking:
     """From a tally by `cell` and `positive` that holds `Scores.ends`.
 
     Each cell takes the lowest score in it, so that any of them works as a threshold. Where no
@@ -136,10 +139,10 @@ def _on_grid(
 ) -> Tally:
     """One scan, and a second only where the first finds that many rows share a few cells."""
     groups = len(source.reduce(keys)) if keys else 1
-    out = max(min(math.floor(math.log2(_GROUPS_AT_FULL_SIZE / max(groups, 1))), 0), _COARSEST)
-    scores = replace(scores, grid=replace(scores.grid, zoom=scores.grid.zoom + out))
+    levels = min((max(groups - 1, 0) // _GROUPS_AT_FULL_SIZE).bit_length(), _COARSEST)
+    scores = replace(scores, grid=scores.grid.coarser(levels))
     tally = source.reduce({**keys, "cell": scores.cell, "positive": positive}, sums, scores.ends)
-    part = _parts_of_crowded(tally, scores.values, int(_CELLS * 2.0**out))
+    part = _parts_of_crowded(tally, scores.values, _CELLS >> levels)
     if part is None:
         return tally
     finer = {**keys, "cell": lambda rows: scores.cell(rows) + part(rows), "positive": positive}

@@ -15,7 +15,8 @@ def command(
         list[str],
         typer.Argument(
             metavar="FILE...",
-            help="Predictions (CSV, Parquet, xlsx, ...), - for standard input, or a saved result.",
+            help="Predictions (CSV, Parquet, xlsx, ...), - for standard input, a saved result, "
+            "or summaries.",
         ),
     ],
     truth: o.Truth = None,
@@ -67,11 +68,14 @@ def command(
     """Report on one model's predictions."""
     import fourfold
     from fourfold.api.judged import Judged
+    from fourfold.api.loading import load_summaries
     from fourfold.findings.gate import requirements_of
 
     arguments = o.shared_arguments(context.params)
     outputs = {"score": score or None, "prediction": prediction, "grade": grade}
-    if len(files) == 1 and not arguments and not any(outputs.values()) and _is_saved(files[0]):
+    if summary := load_summaries(files):
+        result = summary.report(**arguments, **{key: one for key, one in outputs.items() if one})
+    elif len(files) == 1 and not arguments and not any(outputs.values()) and _is_saved(files[0]):
         result = fourfold.load(files[0])
     else:
         requirements_of(require or (), comparing=False)

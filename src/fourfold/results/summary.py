@@ -1,0 +1,33 @@
+"""What a summary says of the rows that it stands for, beside its tables of sums."""
+
+from dataclasses import dataclass
+
+from fourfold.results.estimate import Label
+from fourfold.results.report import Task
+
+
+@dataclass(frozen=True)
+class Outline:
+    task: Task
+    rows: int
+    left_out: int
+    truth: str
+    model: str
+    """Both are names, as the first shard had them."""
+    classes: tuple[Label | None, ...]
+    labelled: bool
+    """The model gave a label, a number or a grade."""
+    scored: bool
+    probabilities: bool
+    single: bool
+    pass_fail: bool
+    weighted: bool
+    output_range: tuple[float, float]
+    truth_range: tuple[float, float]
+    threshold: float | None = None
+    sweep: tuple[float, ...] = ()
+    tolerance: float | None = None
+    tolerance_is_share: bool = False
+    notes: tuple[str, ...] = ()
+    shards: tuple[str, ...] = ()
+    """A fingerprint of each shard, so that none is counted twice; empty text where it has none."""
