@@ -5,7 +5,8 @@ from dataclasses import replace
 from fourfold.analysis.units import Key, totals
 from fourfold.errors import InputError
 from fourfold.inputs.sample import Sample
-from fourfold.tally.rows import Column, Rows, column
+from fourfold.tally.rows import Array, Column, Rows, column
+from fourfold.tally.source import Source
 
 
 def restate(sample: Sample, prevalence: float) -> Sample:
@@ -16,14 +17,26 @@ def restate(sample: Sample, prevalence: float) -> Sample:
         raise InputError("--prevalence needs both classes in the data.", fix="leave it out.")
     total = negatives + positives
 
-    def weight(rows: Rows) -> Column:
-        factor = rows.where(
+    def factor(rows: Rows) -> Column:
+        return rows.where(
             rows["truth"], total * prevalence / positives, total * (1 - prevalence) / negatives
         )
-        return factor * rows["weight"] if source.weighted else factor
+
+    def weight(rows: Rows) -> Column:
+        return factor(rows) * rows["weight"] if source.weighted else factor(rows)
 
     note = (
-        f"Restated for {100 * prevalence:.4g}% positives; the data holds {100 * positives / total:.3g}%. "
+        f"Restated for {100 * prevalence:.4g}% positives; "
+        f"the data holds {100 * positives / total:.3g}%. "
         "Counts are what as many rows would give in production."
     )
-    return replace(sample, source=source.assign({"weight": weight}), notes=(*sample.notes, note))
+    restated = source.assign({"weight": weight, "restated": factor})
+    return replace(sample, source=restated, notes=(*sample.notes, note))
+
+
+def rows_per_row(restated: Source) -> Array:
+    """How many of as many production rows a negative row stands for, and a positive one."""
+    classes = restated.reduce({"truth": column("truth")}, most={"factor": column("restated")})
+    factors = classes["factor"]
+    scaled: Array = factors[[0, -1]] * classes.total("rows") / (classes["rows"] @ factors)
+    return scaled

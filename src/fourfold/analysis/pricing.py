@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping
 
-from fourfold.formulas.cost import Prices, bill
+import numpy as np
+
+from fourfold.formulas.cost import Prices, bill, worth_of_flag
 from fourfold.inputs.costs import OUTCOME_PRICES, Costs
 from fourfold.tally.counts import Counts, Values
-from fourfold.tally.rows import Column, Expr, Rows
+from fourfold.tally.rows import Array, Column, Expr, Rows
 
 
 def price(costs: Costs, name: str, rows: Rows) -> Column:
@@ -19,6 +21,17 @@ def prices(costs: Costs, rows: Rows) -> Prices:
 
 def flat_prices(costs: Costs) -> Prices:
     return Prices(*(float(costs.prices[name]) for name in OUTCOME_PRICES))
+
+
+def flat_worth(costs: Costs) -> tuple[float, float]:
+    """What flagging a negative row saves, and a positive one."""
+    return worth_of_flag(flat_prices(costs))
+
+
+def class_prices(costs: Costs) -> Array:
+    """The flat price of a negative row and of a positive one: if flagged, then if passed."""
+    each = flat_prices(costs).per_outcome
+    return np.array([[each.false_alarms, each.caught], [each.correct_passes, each.missed]])
 
 
 def if_flagged(costs: Costs) -> Expr:

@@ -1,8 +1,19 @@
 """The report on one model."""
 
+from fourfold.api.decision import Decision
 from fourfold.api.judged import Judged
 from fourfold.results.report import ReportResult
 
 
 class Report(Judged[ReportResult]):
     """What `evaluate` returns. Its fields are those of the JSON, such as `metrics` and `counts`."""
+
+    @property
+    def decision(self) -> Decision | None:
+        """The recommended rule, which can `apply` itself; None without prices or limits."""
+        result = self.result
+        if result.decision is None:
+            return None
+        balance = result.balance
+        labels = (balance.negative, balance.positive) if balance else result.classes
+        return Decision(**vars(result.decision), column=result.about.model, labels=labels)

@@ -48,6 +48,12 @@ class Costs:
         return {name: price for name, price in self.prices.items() if not isinstance(price, Real)}
 
     @property
+    def columns(self) -> dict[str, str | None]:
+        """For each price that differs by row, the name of its column if it has one."""
+        names = {name: getattr(price, "name", price) for name, price in self.per_row.items()}
+        return {name: found if isinstance(found, str) else None for name, found in names.items()}
+
+    @property
     def given(self) -> list[str]:
         """The prices that are not zero."""
         named = [name for name, price in self.prices.items() if name in self.per_row or price]

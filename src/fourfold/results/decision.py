@@ -23,6 +23,9 @@ the lowest expected cost, and `shifted` adds the same amount to every predicted 
 PlainRule = Literal["flag_nothing", "flag_everyone", "random", "largest_first", "constant"]
 """The rules that need no model. `largest_first` goes by each row's prices alone."""
 
+SIMILAR = 0.05
+"""Thresholds whose smoothed cost is within this share of the least cost about the same."""
+
 
 @dataclass(frozen=True)
 class Hindsight:

@@ -1,23 +1,178 @@
-"""What to do with the model, in money."""
+"""What to do with the model, in money: two callouts for the first screen, and the detail."""
 
-from fourfold.render.blocks import Block, Callout, Section
+import math
+from collections.abc import Callable
+from functools import partial
+
+from fourfold.render.blocks import Block, Callout, Paragraph, Section, Table
+from fourfold.render.sections.figures import with_interval
+from fourfold.render.sections.limits import limit_callouts, limit_notes
 from fourfold.results import wording
+from fourfold.results.decision import SIMILAR, Alternative, Decision
 from fourfold.results.report import ReportResult
+
+Money = Callable[[float], str]
+
+_PLAIN_RULES = {
+    "flag_nothing": "flag nothing",
+    "flag_everyone": "flag everyone",
+    "random": "flag at random",
+    "largest_first": "flag the largest amounts",
+    "constant": "always give the same answer",
+}
+_NAMES = {
+    "today": "Today",
+    "break_even": "Break-even formula",
+    "best_f1": "Best F1",
+    "score": "By score",
+    "expected_saving": "By expected saving",
+    "flag_nothing": "Flag nothing",
+    "flag_everyone": "Flag everyone",
+    "predictions": "The model's predictions",
+    "cheapest_class": "Cheapest expected cost",
+    "shifted": "Shifted predictions",
+}
 
 
 def advice(report: ReportResult) -> list[Block]:
     """For the first screen."""
     decision = report.decision
-    if decision is None or decision.hindsight.short_threshold is None:
+    if decision is None:
         return []
-    cost = wording.money(decision.hindsight.cost, report.about.currency)
-    return [
-        Callout(
-            "Hindsight",
-            f"{wording.threshold(decision.hindsight.short_threshold)} cost least on these rows: {cost}.",
-        )
-    ]
+    saves = [] if decision.cost.undefined else [_saves(decision, report.about.currency)]
+    return [Callout("Do", _do(decision), "good"), *saves, *limit_callouts(decision)]
 
 
 def sections(report: ReportResult) -> list[Section]:
-    return []
+    decision, currency = report.decision, report.about.currency
+    if decision is None:
+        return []
+    money = partial(wording.money, currency=currency)
+    blocks: list[Block] = [_table(decision, money)]
+    said = [] if decision.cost.undefined else [_expect(report, decision), *_similar(decision)]
+    blocks += map(Paragraph, [*said, *limit_notes(decision, money)])
+    blocks += [Paragraph(text, "aside") for text in (*decision.notes, *_assumptions(decision))]
+    return [Section("decision", "The decision", blocks)]
+
+
+def _do(decision: Decision) -> str:
+    counts, threshold = decision.counts, wording.threshold(decision.threshold or 0.0)
+    if counts is None:
+        size = f"{abs(decision.shift):,.15g}"
+        change = f"Add {size} to" if decision.shift > 0 else f"Take {size} off"
+        return {
+            "cheapest_class": "Choose the class with the cheapest expected cost.",
+            "shifted": f"{change} every prediction.",
+        }.get(decision.rule, "Use the predictions as they are.")
+    if decision.rule == "flag_nothing":
+        if decision.cost.undefined or (decision.capacity and decision.capacity.binds):
+            return "Flag nothing: no threshold that fits the capacity is of any use."
+        return "Flag nothing: the model does not pay at these prices."
+    pays = f"{threshold} or more" if decision.threshold else "not negative"
+    rule = {
+        "score": f"Flag scores of {threshold} and up",
+        "expected_saving": f"Flag rows whose expected saving is {pays}",
+        "predictions": "Follow the model's labels",
+    }.get(decision.rule, "Flag everyone")
+    reviews = f"{wording.count(decision.reviews)} review{'s' * (decision.reviews != 1)}"
+    caught = f"{wording.count(counts.caught)} of {wording.count(counts.positives)}"
+    return f"{rule}: {reviews}, {caught} caught."
+
+
+def _saves(decision: Decision, currency: str | None) -> Callout:
+    saving, plain = decision.saving, _PLAIN_RULES[str(decision.without_model_rule)]
+    if decision.rule == decision.without_model_rule:
+        cost = wording.money(decision.without_model, currency)
+        return Callout("Saves", f"Nothing: that costs {cost} and needs no model.", "warning")
+    waived = "" if decision.without_model_within_limits else ", which breaks the limits"
+    amount = with_interval("cost", saving, currency)
+    text = f"{amount} against the best rule without a model ({plain}{waived})."
+    if saving.low > 0:
+        return Callout("Saves", text, "good")
+    verdict = "The model costs more." if saving.high < 0 else "A saving is not proven."
+    return Callout("Saves", f"{text} {verdict}", "warning")
+
+
+def _table(decision: Decision, money: Money) -> Table:
+    if decision.counts is None:
+        bills = [(_NAMES[one.name], money(one.cost)) for one in decision.alternatives]
+        return Table(
+            ("", "cost"), [*bills, ("Always the same answer", money(decision.without_model))]
+        )
+    rules = [(_NAMES[one.name], one) for one in decision.alternatives]
+    if decision.threshold is not None:
+        rules.insert(0, (_NAMES[decision.rule], _recommended(decision)))
+    rules = [
+        (f"{name} (recommended)" if one.name == decision.rule else name, one) for name, one in rules
+    ]
+    if luckiest := decision.hindsight:
+        counts = luckiest.counts
+        rules.append(
+            (
+                "Cheapest in hindsight",
+                Alternative("", luckiest.cost, luckiest.short_threshold, counts),
+            )
+        )
+    columns = 5 - bool(decision.cost.undefined)
+    rows = [
+        (
+            name if one.within_limits else f"{name} *",
+            "" if one.threshold is None else wording.threshold(one.threshold),
+            wording.count(one.counts.flagged),
+            wording.count(one.counts.caught),
+            money(one.cost),
+        )[:columns]
+        for name, one in rules
+        if one.counts
+    ]
+    return Table(("on these rows", "threshold", "flagged", "caught", "cost")[:columns], rows)
+
+
+def _recommended(decision: Decision) -> Alternative:
+    curve, cost = decision.curve, math.nan
+    if curve and decision.threshold is not None:
+        cost = curve.cost[curve.reviews.index(decision.reviews)]
+    return Alternative(decision.rule, cost, decision.threshold, decision.counts)
+
+
+def _expect(report: ReportResult, decision: Decision) -> str:
+    currency = report.about.currency
+    cost = with_interval("cost", decision.cost, currency)
+    text = f"On {report.rows:,} new rows, expect the recommended rule to cost {cost}"
+    if decision.rule != decision.without_model_rule:
+        text += f", against {wording.money(decision.without_model, currency)} without a model"
+    if decision.hindsight and decision.threshold is not None:
+        text += ". The cost in hindsight owes something to luck, which new rows will not repeat"
+    return f"{text}."
+
+
+def _similar(decision: Decision) -> list[str]:
+    if decision.similar is None or decision.similar[0] == decision.similar[1]:
+        return []
+    low, high = map(wording.threshold, decision.similar)
+    within = wording.percent(SIMILAR)
+    return [f"Thresholds from {low} to {high} cost about the same (within {within})."]
+
+
+def _assumptions(decision: Decision) -> list[str]:
+    said = []
+    if not all(one.within_limits for one in decision.alternatives):
+        said.append("* Breaks a limit.")
+    if caution := decision.cost.caution or decision.saving.caution:
+        said.append(f"? The interval is {caution}.")
+    if (probability := decision.probability) is not None:
+        chance = (
+            "its score"
+            if probability.axis == "as_given"
+            else "a logistic curve fitted to the scores"
+        )
+        said.append(
+            f"A row's expected saving is its chance of being positive ({chance}) times what "
+            "catching it saves, less what the flag wastes otherwise."
+        )
+    if decision.prices.get("caught") == 0:
+        said.append(
+            "A flagged positive is taken to be fully saved. If only part of it is, give what it "
+            "still costs as --caught-cost."
+        )
+    return said

@@ -1,0 +1,208 @@
+"""How good the recommended rule is, and how honest its price, in worlds whose truth is known.
+
+    python benchmarks/decision.py [--runs 1000]
+
+Exits with 1 if a target is missed. Figures in brackets are Monte Carlo standard errors.
+"""
+
+import argparse
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+from scipy.special import expit, logit
+
+from fourfold import Costs
+from fourfold.analysis.decision import decide
+from fourfold.analysis.study import Study
+from fourfold.api.decision import Decision
+from fourfold.inputs.memory import ArraySource
+from fourfold.inputs.options import check_options
+from fourfold.inputs.sample import Model, Sample
+
+# Each class's evidence is cut into this many equally likely points, to find true costs exactly.
+POINTS = 400_000
+
+
+@dataclass(frozen=True)
+class World:
+    name: str
+    rows: int
+    positives: int
+    negative: object
+    positive: object
+    """The distributions of the evidence in each class."""
+    score: Callable
+    """From the evidence, and the true log-odds there, to the model's score."""
+    miss: float
+    flag: float = 1.0
+
+    def scores(self, evidence):
+        prior = logit(self.positives / self.rows)
+        odds = prior + self.positive.logpdf(evidence) - self.negative.logpdf(evidence)
+        return self.score(evidence, odds)
+
+    def draw(self, generator):
+        truth = generator.random(self.rows) < self.positives / self.rows
+        evidence = self.negative.rvs(self.rows, random_state=generator)
+        evidence[truth] = self.positive.rvs(truth.sum(), random_state=generator)
+        return truth, self.scores(evidence)
+
+    def true_cost(self):
+        """The expected cost of any threshold, and the least that there is."""
+        shares = (np.arange(POINTS) + 0.5) / POINTS
+        low, high = (
+            np.sort(self.scores(one.ppf(shares))) for one in (self.negative, self.positive)
+        )
+
+        def cost(threshold):
+            alarms, caught = (1 - np.searchsorted(one, threshold) / POINTS for one in (low, high))
+            flags = (self.rows - self.positives) * alarms + self.positives * caught
+            return self.flag * flags + self.miss * self.positives * (1 - caught)
+
+        return cost, cost(np.append(high, np.inf)).min()
+
+
+def calibrated(evidence, odds):
+    return expit(odds)
+
+
+def overconfident(evidence, odds):
+    return expit(2.5 * odds + 4)
+
+
+def tied(evidence, odds):
+    return np.round(expit(evidence - 1), 1)
+
+
+def raw(evidence, odds):
+    return evidence
+
+
+def skewed(evidence, odds):
+    return np.exp(evidence)
+
+
+NORMAL, norm = stats.norm(), stats.norm
+WORLDS = [
+    World("calibrated", 100, 25, NORMAL, norm(1.5), calibrated, 5),
+    World("calibrated, rare", 10_000, 45, NORMAL, norm(2.3), calibrated, 50),
+    World("overconfident", 1000, 50, NORMAL, norm(1.8), overconfident, 15),
+    World("tied", 1000, 50, NORMAL, norm(1.8), tied, 15),
+    World("uncalibrated, skewed", 2500, 25, NORMAL, norm(2), skewed, 60),
+    World("wide positives", 2000, 40, NORMAL, norm(2.5, 2), raw, 40),
+    World("narrow positives", 1000, 50, NORMAL, norm(1.5, 0.5), raw, 15),
+    World("heavy tails", 2000, 40, stats.t(3), stats.t(3, 3), raw, 30),
+    World("weak", 1000, 100, NORMAL, norm(0.6), calibrated, 8),
+    World("wide positives", 5000, 200, NORMAL, norm(2, 2), raw, 20),
+    World("nearly separated", 600, 200, NORMAL, norm(4.5), raw, 6),
+    World("calibrated", 10_000, 500, NORMAL, norm(1.8), calibrated, 15),
+    World("heavy tails", 10_000, 500, stats.t(3), stats.t(3, 3), raw, 20),
+]
+
+
+def decision_on(truth, scores, amounts=None, **options):
+    """The decision alone, without the rest of a report."""
+    columns = {"truth": truth, "score": scores}
+    if amounts is not None:
+        columns |= {"price_miss": amounts, "unit": np.arange(len(truth)) % 4096}
+    why = None if 0 <= scores.min() <= scores.max() <= 1 else "they are not probabilities"
+    model = Model("model", scores=("score",), not_probabilities=why)
+    sample = Sample(ArraySource(columns, len(truth)), "binary", len(truth), (model,), list)
+    return decide(Study(sample, model, check_options(**options)))
+
+
+def mean_ratio(top, bottom):
+    """The ratio of two means, and its standard error."""
+    ratio = top.mean() / bottom.mean()
+    return ratio, (top - ratio * bottom).std() / bottom.mean() / np.sqrt(len(top))
+
+
+def simulate(world, runs, generator):
+    cost, least = world.true_cost()
+    found = []
+    for _ in range(runs):
+        one = decision_on(*world.draw(generator), costs=Costs(miss=world.miss, flag=world.flag))
+        ends = {"flag_nothing": np.inf, "flag_everyone": -np.inf}
+        luckiest = np.inf if one.hindsight.threshold is None else one.hindsight.threshold
+        real = cost(ends.get(one.rule, one.threshold))
+        covered = one.cost.low <= real <= one.cost.high
+        found.append((one.cost.value, real, covered, one.hindsight.cost, cost(luckiest)))
+    reported, real, covered, hoped, real_hindsight = np.array(found).T
+    return {
+        "bias": mean_ratio(reported - real, real),
+        "hindsight": mean_ratio(hoped - real_hindsight, real_hindsight),
+        "cover": mean_ratio(covered, np.ones(runs)),
+        "excess": mean_ratio(real - least, real_hindsight - least),
+    }
+
+
+def thresholds(runs, generator):
+    """Yields each target that is missed."""
+    print(f"{'world':21} positives  cost off by   hindsight's  cover         excess / hindsight's")
+    small = []
+    for world in WORLDS:
+        found = simulate(world, runs, generator)
+        bias, cover, excess = found["bias"], found["cover"], found["excess"]
+        print(
+            f"{world.name:21} {world.positives:9}  {bias[0]:+.1%} ({bias[1]:.1%})  "
+            f"{found['hindsight'][0]:+11.1%}  {cover[0]:.1%} ({cover[1]:.1%})  "
+            f"{excess[0]:.2f} ({excess[1]:.2f})",
+            flush=True,
+        )
+        small += [excess] * (world.positives <= 50)
+        if abs(bias[0]) > 0.04 or cover[0] < 0.9 or excess[0] - 2 * excess[1] > 1:
+            yield f"{world.name}, {world.positives} positives"
+    mean, error = np.mean(small, axis=0) / [1, np.sqrt(len(small))]
+    print(
+        f"Excess cost over hindsight's, mean with 50 positives or fewer: {mean:.2f} ({error:.2f})"
+    )
+    if mean > 0.5:
+        yield "the mean excess cost"
+
+
+def amounts(runs, generator, score):
+    """Heavy-tailed amounts and a cap: the recommended rule against the top scores, on new rows."""
+    world, cap, flag, more = World("", 10_000, 100, NORMAL, norm(2), score, 0), 200, 50, 20
+    big = World("", more * world.rows, more * world.positives, NORMAL, norm(2), score, 0)
+    evidence = generator.normal(2 * (generator.random(big.rows) < 0.01))
+    fresh, chance = big.scores(evidence), expit(logit(0.01) + 2 * evidence - 2)
+    value = generator.lognormal(7, 1.5, big.rows)
+    found = []
+    for _ in range(runs):
+        truth, scores = world.draw(generator)
+        sizes = generator.lognormal(7, 1.5, world.rows)
+        costs = Costs(miss=sizes, flag=flag)
+        one = decision_on(truth, scores, sizes, costs=costs, capacity=cap)
+        flags = Decision(one).apply(score=fresh, miss=value), fresh >= np.sort(scores)[-cap]
+        saved = [(chance * value - flag)[each].sum() / more for each in flags]
+        real = (chance * value).sum() / more - saved[0]
+        covered = one.cost.low <= real <= one.cost.high
+        found.append((one.rule == "expected_saving", *saved, one.cost.value, real, covered))
+    chosen, by_rule, by_score, reported, real, covered = np.array(found).T
+    gain, bias = mean_ratio(by_rule, by_score), mean_ratio(reported - real, real)
+    print(
+        f"{score.__name__:14} expected saving chosen in {chosen.mean():.0%} of runs; saves "
+        f"{gain[0]:.2f} ({gain[1]:.2f}) times as much as the top scores, and more in "
+        f"{np.mean(by_rule > by_score):.0%}; cost off by {bias[0]:+.1%} ({bias[1]:.1%}), "
+        f"cover {covered.mean():.0%}"
+    )
+    if chosen.mean() < 0.9 or gain[0] <= 1:
+        yield f"expected saving with {score.__name__} scores"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=1000)
+    runs, generator = parser.parse_args().runs, np.random.default_rng(0)
+    missed = list(thresholds(runs, generator))
+    for score in (calibrated, overconfident, raw):
+        missed += amounts(runs // 4, generator, score)
+    if missed:
+        sys.exit(f"Missed: {'; '.join(missed)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,150 @@
+"""What a rule costs, in parts that give an interval, and how a choice is priced on unseen parts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fourfold.analysis.decision.ladder import Book, Ladder, by_unit, unit_sums
+from fourfold.analysis.measured import estimates, mean_estimates
+from fourfold.analysis.pricing import class_prices
+from fourfold.analysis.study import Study
+from fourfold.analysis.units import Key
+from fourfold.formulas import means
+from fourfold.formulas.metric import ratio
+from fourfold.results.estimate import Estimate
+from fourfold.tally.counts import Values
+from fourfold.tally.rows import Array, Expr, column
+from fourfold.uncertainty.jackknife import Jackknife
+
+_FOLDS = 10
+_REPEATS = 4
+# A rule that is likely to be better gives way only to one that is this many standard errors ahead.
+_DOUBT = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Bill:
+    """Costs and weights by part, then class. Bills of the same rows have the same parts.
+
+    The parts are units, with an array for each way in which rows depend on each other; or, where
+    `squares` is given, rungs of independent rows between two imagined ones.
+    """
+
+    costs: Sequence[Array]
+    weights: Sequence[Array]
+    squares: Array | None = None
+    chosen: bool = False
+    """Something was chosen on the data, and priced on rows that it was not chosen on."""
+
+    @property
+    def total(self) -> float:
+        return float(self.costs[0][slice(None) if self.squares is None else slice(1, -1)].sum())
+
+    def __sub__(self, other: "Bill") -> "Bill":
+        costs = [mine - theirs for mine, theirs in zip(self.costs, other.costs, strict=True)]
+        return replace(self, costs=costs, chosen=self.chosen or other.chosen)
+
+    def estimate(self, study: Study, baseline: float = np.nan, least: float = -np.inf) -> Estimate:
+        # Under --prevalence the share of positives is given, so it adds no uncertainty.
+        over = 0 if study.options.prevalence else None
+        if self.squares is None:
+            parts = zip(self.costs, self.weights, strict=True)
+            jackknives = [_by_unit(cost, weight, over) for cost, weight in parts]
+            [found] = mean_estimates(
+                study, means.cost, self.total, jackknives, baseline, (least, np.inf)
+            )
+        else:
+            # The variance of a count follows from the count, so it needs no t quantile.
+            spread = _by_row(self.costs[0], self.weights[0], self.squares, over).spread()
+            low, high = replace(spread, freedom=np.inf).bounds(self.total, study.level)
+            ends, method = (np.maximum(low, least), high), "normal, corrected for skew"
+            [found] = estimates(means.cost, self.total, ends, method, baseline)
+        return replace(found, method=f"cross-fitted; {found.method}") if self.chosen else found
+
+
+def _by_unit(cost: Array, weight: Array, over: int | None) -> Jackknife:
+    mean = np.nan_to_num(ratio(cost.sum(over), weight.sum(over)))
+    units = len(cost)
+    return Jackknife((cost - mean * weight).sum(-1) * units / max(units - 1, 1), units)
+
+
+def _by_row(cost: Array, weight: Array, squares: Array, over: int | None) -> Jackknife:
+    """The first and last parts are imagined: they add to the spread, but not to the total."""
+    mean = np.nan_to_num(ratio(cost[1:-1].sum(over), weight[1:-1].sum(over)))
+    grain = np.nan_to_num(ratio(squares, weight))
+    times = np.nan_to_num(ratio(weight, grain))
+    shifts = np.nan_to_num(grain * (ratio(cost, weight) - mean))
+    return Jackknife(shifts.ravel(), times.sum(), times.ravel())
+
+
+def bill_of(study: Study, ladder: Ladder, books: Sequence[Book], flags: Sequence[Values]) -> Bill:
+    """`flags` is, for each book, the share that is flagged, by unit, class and rung."""
+    shares = [
+        np.broadcast_to(each, book["rows"].shape) for each, book in zip(flags, books, strict=True)
+    ]
+    costs = [
+        book["if_flagged"] * share + book["if_passed"] * (1 - share)
+        for book, share in zip(books, shares, strict=True)
+    ]
+    if by_unit(study):
+        return Bill([cost.sum(-1) for cost in costs], [book["weight"].sum(-1) for book in books])
+    assert study.options.costs is not None
+    # An outcome that never came up still may: imagine half a row of each class at both ends.
+    weight, squares = (ladder.cells.sums[name].T for name in ("weight", "squares"))
+    half = np.nan_to_num(ratio(squares.sum(0), weight.sum(0)), nan=1) / 2
+    if_flagged, if_passed = class_prices(study.options.costs)
+    first, last = (
+        if_passed + (if_flagged - if_passed) * shares[0][..., end].mean() for end in (0, -1)
+    )
+    return Bill(
+        [np.vstack([first * half, costs[0].sum(0).T, last * half])],
+        [np.vstack([half, weight, half])],
+        np.vstack([2 * half**2, squares, 2 * half**2]),
+    )
+
+
+def bill_of_rows(study: Study, cost: Expr) -> Bill:
+    """From what each row costs."""
+    truth = Key(column("truth"), 2) if study.sample.task == "binary" else None
+    sums = [unit_sums(study, units, {"cost": cost}, truth=truth) for units in study.units]
+    return Bill([each["cost"] for each in sums], [each["weight"] for each in sums])
+
+
+def held_out(units: int, seed: int) -> Array:
+    """For each of some folds, dealt several times over, which units it holds, as 0 or 1."""
+    generator, folds = np.random.default_rng(seed), min(_FOLDS, units)
+    dealt = np.array([generator.permutation(units) % folds for _ in range(_REPEATS)])
+    held: Array = (dealt[:, None] == np.arange(folds)[:, None]).reshape(-1, units).astype(float)
+    return held
+
+
+def others(held: Array, sums: Array) -> Array:
+    """For each fold, the sums of the units outside it. A lone unit can only stand for itself."""
+    outside = 1 - held if len(sums) > 1 else held
+    return np.tensordot(outside, sums, 1)
+
+
+def when_held(held: Array, choices: Array) -> Array:
+    """For each unit, the mean of the choices that were made without it."""
+    mean: Array = held.T @ choices / _REPEATS
+    return mean
+
+
+def better_of(likely: Bill, other: Bill, seed: int) -> tuple[bool, Bill]:
+    """Whether to keep the likelier of two rules, and the bill of choosing so."""
+
+    def keeps(sums: Array) -> Array:
+        count, total, squares = np.moveaxis(sums, -1, 0)
+        kept: Array = total < _DOUBT * np.sqrt(np.maximum(squares - total**2 / count, 0))
+        return kept
+
+    costs, verdicts = [], []
+    for first, second in zip(likely.costs, other.costs, strict=True):
+        excess = (first - second).sum(-1)
+        sums = np.column_stack([np.ones(len(excess)), excess, excess**2])
+        held = held_out(len(sums), seed)
+        kept = when_held(held, keeps(others(held, sums)))
+        costs.append(second + (first - second) * kept[:, None])
+        verdicts.append(bool(keeps(sums.sum(0))))
+    return verdicts[0], replace(likely, costs=costs, chosen=True)

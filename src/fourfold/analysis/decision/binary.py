@@ -1,0 +1,199 @@
+"""The decision for two classes: which rows to flag, what that costs and what it saves."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fourfold.analysis import pricing
+from fourfold.analysis.decision import alternatives, exact
+from fourfold.analysis.decision.bills import Bill, better_of, bill_of_rows
+from fourfold.analysis.decision.ladder import Ladder, by_unit, ladder_of
+from fourfold.analysis.decision.limits import Limits, limits_of
+from fourfold.analysis.decision.outlook import with_outlook
+from fourfold.analysis.decision.plain import Plain, plain_rule
+from fourfold.analysis.decision.probability import probability_of, without_score
+from fourfold.analysis.decision.smoothing import Smoother
+from fourfold.analysis.decision.trials import Trial, by_expected_saving, by_labels, by_score
+from fourfold.analysis.study import Study
+from fourfold.analysis.units import Key, totals
+from fourfold.inputs.costs import OUTCOME_PRICES, Costs
+from fourfold.results.decision import Alternative, Decision, RuleName
+from fourfold.results.estimate import Estimate
+from fourfold.tally.counts import plain_count
+from fourfold.tally.rows import Expr, column
+
+_NO_PRICES = Estimate(math.nan, undefined="no prices were given")
+
+
+def decide_binary(study: Study) -> Decision | None:
+    costs, options = study.options.costs, study.options
+    if not (costs or options.capacity or options.min_precision or options.min_recall):
+        return None
+    limits = limits_of(study)
+    if not study.model.scores:
+        assert costs is not None
+        return _from_labels(study, costs, limits)
+    if limits.floored:
+        exact.require_possible(study.ranking, limits)
+    return _priced(study, costs, limits) if costs else _within_limits(study, limits)
+
+
+def _within_limits(study: Study, limits: Limits) -> Decision:
+    """Without prices: catch the most, or for a least recall alone, flag the fewest."""
+    cuts, ranking, score = exact.sweep(study.ranking, limits), study.ranking, None
+    capped = math.isfinite(limits.capacity)
+    if limits.floored:
+        score = cuts.ends()[0 if limits.precision or capped else 1]
+    if capped and not limits.precision:
+        first = limits.first_with_room(ranking)
+        score = float(ranking.scores[first]) if first < len(ranking.scores) else None
+    ladder = ladder_of(study.scores.values, ranking, limits, [] if score is None else [score])
+    cut = ladder.cut_at(score)
+    decision = Decision(
+        cost=_NO_PRICES,
+        saving=_NO_PRICES,
+        without_model=math.nan,
+        alternatives=tuple(alternatives.usual(study, limits)),
+        single=study.model.single,
+        **_rule(ladder, cut, "score", float(ladder.thresholds[cut])),
+    )
+    return with_outlook(study, decision, Smoother.of(ladder), cut, None)
+
+
+def _from_labels(study: Study, costs: Costs, limits: Limits) -> Decision:
+    trial = by_labels(study, costs, limits)
+    ladder, plain = trial.ladder, plain_rule(study, trial, None)
+    cut, bill = _settled(trial, trial.bill, plain)
+    own = alternatives.on_ladder("predictions", ladder, trial.cut, trial.observed[trial.cut])
+    return Decision(
+        alternatives=(own, *_ends(trial)),
+        **_rule(ladder, cut, "predictions", None),
+        **_money(study, costs, trial, bill, plain),
+    )
+
+
+def _priced(study: Study, costs: Costs, limits: Limits) -> Decision:
+    luckiest = exact.cheapest(study.ranking, limits, costs)
+    keep = [] if luckiest is None else [luckiest]
+    keep += exact.sweep(study.ranking, limits).ends() if limits.floored else []
+    smoother = Smoother.of(ladder_of(study.scores.values, study.ranking, limits, keep))
+    scored = by_score(study, costs, smoother)
+    notes = _price_leaks(study, costs)
+    weighed = largest_first = None
+    if costs.per_row and not notes:
+        weighed = by_expected_saving(study, costs, limits, probability_of(study, scored.ladder))
+        largest_first = by_expected_saving(study, costs, limits, without_score(scored.ladder))
+    trial, bill = scored, scored.bill
+    if weighed:
+        keeps, bill = better_of(weighed.bill, scored.bill, study.options.seed)
+        trial = weighed if keeps else scored
+    plain = plain_rule(study, scored, largest_first)
+    cut, bill = _settled(trial, bill, plain)
+    rule = _rule(trial.ladder, cut, trial.scale, trial.threshold)
+    others = [_tried(one) for one in (scored, weighed) if one and one is not trial]
+    usual = [_with_extra(study, one, scored, bill) for one in alternatives.usual(study, limits)]
+    decision = Decision(
+        hindsight=alternatives.hindsight(scored, luckiest),
+        similar=None if rule["threshold"] is None else alternatives.similar(trial),
+        alternatives=(*filter(None, others), *usual, *_ends(scored)),
+        curve=alternatives.curve(trial),
+        probability=weighed.probability if weighed else None,
+        notes=notes,
+        **rule,
+        **_money(study, costs, scored, bill, plain),
+    )
+    if not (limits.floored or study.options.capacity):
+        return decision
+    smoother = smoother if trial is scored else Smoother.of(trial.ladder)
+    return with_outlook(study, decision, smoother, cut, trial.smoothed)
+
+
+def _settled(trial: Trial, bill: Bill, plain: Plain) -> tuple[int, Bill]:
+    """Flagging nothing or everyone wins unless the rule beats it on rows it was not chosen on."""
+    ends = {"flag_nothing": len(trial.ladder), "flag_everyone": 0}
+    beaten = bill.total < plain.cost and trial.cut not in ends.values()
+    if plain.within_limits and plain.rule in ends and not beaten:
+        return ends[plain.rule], plain.bill
+    return trial.cut, bill
+
+
+def _rule(ladder: Ladder, cut: int, scale: RuleName, threshold: float | None) -> dict[str, Any]:
+    ends: dict[int, RuleName] = {0: "flag_everyone", len(ladder): "flag_nothing"}
+    return {
+        "rule": ends.get(cut, scale),
+        "threshold": None if cut in ends else threshold,
+        "counts": ladder.counts.at(cut),
+        "reviews": plain_count(ladder.reviews[cut]),
+    }
+
+
+def _money(study: Study, costs: Costs, trial: Trial, bill: Bill, plain: Plain) -> dict[str, Any]:
+    everyone, nothing = trial.observed[[0, -1]].tolist()
+    gains = costs.per_row or pricing.class_prices(costs).min() < 0
+    cost = bill.estimate(study, plain.cost, -math.inf if gains else 0.0)
+    if bill is plain.bill:
+        cost = replace(cost, value=plain.cost)
+    saving = (plain.bill - bill).estimate(study, 0.0)
+    flat = [name for name in OUTCOME_PRICES if name not in costs.per_row]
+    return {
+        "cost": cost,
+        "saving": replace(saving, value=plain.cost - cost.value),
+        "without_model": plain.cost,
+        "without_model_rule": plain.rule,
+        "without_model_within_limits": plain.within_limits,
+        "flag_nothing": nothing,
+        "flag_everyone": everyone,
+        "prices": {name: float(costs.prices[name]) for name in flat},
+        "row_prices": costs.columns,
+        "single": study.model.single,
+    }
+
+
+def _ends(trial: Trial) -> list[Alternative]:
+    cuts = {"flag_nothing": len(trial.ladder), "flag_everyone": 0}
+    return [
+        alternatives.on_ladder(name, trial.ladder, cut, trial.observed[cut])
+        for name, cut in cuts.items()
+    ]
+
+
+def _tried(trial: Trial) -> Alternative | None:
+    """The rule that lost, unless it came to flagging nothing or everyone."""
+    if not 0 < trial.cut < len(trial.ladder):
+        return None
+    cost = trial.observed[trial.cut]
+    return alternatives.on_ladder(trial.scale, trial.ladder, trial.cut, cost, trial.threshold)
+
+
+def _with_extra(study: Study, one: Alternative, scored: Trial, recommended: Bill) -> Alternative:
+    costs, flagged, counts = study.options.costs, study.flagged, one.counts
+    if one.name != "today" or not (costs and flagged and counts):
+        return one
+    if by_unit(study):
+        today = bill_of_rows(study, pricing.outcome_cost(costs, flagged))
+    else:  # today's threshold may fall inside a rung, of which it then flags a part
+        above = scored.ladder.counts
+        beyond = np.array([counts.false_alarms - above.false_alarms, counts.caught - above.caught])
+        weight = scored.ladder.cells.sums["weight"]
+        today = scored.bill_for(study, (beyond[:, 1:] / np.maximum(weight, 1e-9)).clip(0, 1))
+    return replace(one, extra_cost=(today - recommended).estimate(study))
+
+
+def _price_leaks(study: Study, costs: Costs) -> tuple[str, ...]:
+    """A price that is zero throughout one class, such as a loss, is known only afterwards."""
+
+    def is_set(name: str) -> Expr:
+        return lambda rows: rows.number(rows[f"price_{name}"] != 0)
+
+    if not costs.per_row:
+        return ()
+    given = {name: is_set(name) for name in costs.per_row}
+    sums = totals(study.source, given, truth=Key(column("truth"), 2))
+    return tuple(
+        f"The {name.replace('_', ' ')} cost is zero on every row of one class, so it gives the "
+        "truth away and was not used to rank the rows."
+        for name in given
+        if sums["rows"].all() and np.count_nonzero(sums[name]) == 1
+    )

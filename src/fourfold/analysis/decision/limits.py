@@ -1,0 +1,108 @@
+"""The limits that a rule must keep: a review capacity, a least precision, a least recall."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from fourfold.analysis.prevalence import rows_per_row
+from fourfold.analysis.study import Study
+from fourfold.errors import InputError
+from fourfold.tally.counts import Values
+from fourfold.tally.ranking import Ranking, from_top
+from fourfold.tally.rows import Array, Expr
+
+# Sums of weights carry rounding, and 0.07 * 100 is a little over 7.
+_SLACK = 1e-12
+_HOUR, _DAY = 3600, 86_400
+_DAYS_IN = {"week": 7.0, "month": 365.25 / 12}
+
+
+@dataclass(frozen=True, eq=False)
+class Limits:
+    capacity: float
+    """In rows; infinite where there is none."""
+    precision: float
+    recall: float
+    """Both are 0 where there is none."""
+    per_row: Array
+    """How many reviews a negative row stands for, and a positive one: 1 unless restated."""
+    periods: float = math.nan
+
+    @property
+    def floored(self) -> bool:
+        return bool(self.precision or self.recall)
+
+    def has_room(self, reviews: Values) -> Values:
+        return reviews <= self.capacity * (1 + _SLACK)
+
+    def floors_met(self, caught: Values, false_alarms: Values, positives: float) -> Values:
+        """Flagging nothing raises no false alarm, so it breaks no least precision."""
+        ample = caught * (1 + _SLACK)
+        return (ample >= self.recall * positives) & (
+            ample >= self.precision * (caught + false_alarms)
+        )
+
+    def first_with_room(self, ranking: Ranking) -> int:
+        """The first entry of the lowest score whose flags, ties included, fit the capacity."""
+        if math.isinf(self.capacity):
+            return 0
+        rows = ranking.tally.sums["rows"]
+        if (self.per_row == 1).all():
+            if self.capacity >= rows.sum():
+                return 0
+            excluded = ranking.from_the_top([self.capacity + 1])[0]
+        else:
+            reviews = from_top(rows * np.where(ranking.tally["positive"], *self.per_row[::-1]))
+            over = np.count_nonzero(~self.has_room(reviews))
+            if not over:
+                return 0
+            excluded = ranking.scores[over - 1]
+        return int(np.searchsorted(ranking.scores, excluded, side="right"))
+
+
+def limits_of(study: Study) -> Limits:
+    options, rows, periods = study.options, math.inf, math.nan
+    if capacity := options.capacity:
+        periods = _periods(study, capacity.per) if capacity.per else math.nan
+        scale = study.sample.rows if capacity.share else periods if capacity.per else 1
+        rows = math.floor(capacity.size * scale * (1 + _SLACK))
+    restated = rows_per_row(study.source) if options.prevalence else np.ones(2)
+    return Limits(rows, options.min_precision or 0.0, options.min_recall or 0.0, restated, periods)
+
+
+def period_of(study: Study, period: str) -> Expr:
+    """Each row's clock hour, or its calendar day, which longer periods are made of."""
+    if not study.sample.dated:
+        raise InputError(
+            f"--capacity {study.options.capacity} needs the date of each row.",
+            found="--time holds plain numbers" if study.sample.timed else None,
+            fix="name a column of dates with --time, or give the capacity for all these rows, "
+            "such as 500 or 2%.",
+        )
+    return lambda rows: rows.floor(rows["time"] / (_HOUR if period == "hour" else _DAY))
+
+
+def _periods(study: Study, period: str) -> float:
+    """Hours and days count where they hold rows, since nobody reviews on a day off."""
+    seen = study.source.reduce({"period": period_of(study, period)})["period"]
+    if period == "hour" and not (seen % 24).any():
+        raise InputError(
+            f"--capacity {study.options.capacity} needs times of day, but --time holds only dates.",
+            fix="give the capacity for each day, such as 500/day.",
+        )
+    if period not in _DAYS_IN:
+        return len(seen)
+    # The last date stands for as long as the others do: a day, or a month between snapshots.
+    days = seen[-1] - seen[0] + (np.median(np.diff(seen)) if len(seen) > 1 else 1)
+    periods = float(days / _DAYS_IN[period])
+    touched = len(np.unique(calendar(seen, period)))
+    nearly_whole = abs(periods - touched) * _DAYS_IN[period] <= 2.5
+    return touched if nearly_whole else min(periods, touched)
+
+
+def calendar(codes: Array, period: str) -> Array:
+    """From the codes of `period_of` to whole periods. Weeks start on Monday."""
+    if period == "month":
+        return codes.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
+    return (codes + 3) // 7 if period == "week" else codes

@@ -1,0 +1,98 @@
+"""How a rule stands to its limits: whether they will hold, and what more capacity would bring."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from fourfold.analysis.decision.limits import calendar, period_of
+from fourfold.analysis.decision.rules import rule_flags
+from fourfold.analysis.decision.smoothing import Smoother
+from fourfold.analysis.study import Study
+from fourfold.analysis.tasks.binary import count_ledger
+from fourfold.formulas import counts as formulas
+from fourfold.results.decision import Capacity, Decision, Floor
+from fourfold.tally.counts import Counts, plain_count
+from fourfold.tally.ranking import Cells
+from fourfold.tally.rows import Array, column
+from fourfold.uncertainty.tables import CountTable
+
+_DRAWS = 4000
+# What more capacity would bring is told for this much more.
+_MORE = 0.25
+
+
+def with_outlook(
+    study: Study, decision: Decision, smoother: Smoother, cut: int, smoothed: Array | None
+) -> Decision:
+    """`smoothed` is the cost at each cut, where there are prices."""
+    cells = smoother.ladder.cells
+    weight = smoother.weights(cells.sums["weight"][None])[0]
+    expected = Cells(cells.low, cells.high, {"weight": weight}).counts()
+    return replace(
+        decision,
+        floors=_floors(study, decision, smoother, cut, expected),
+        capacity=_capacity(study, decision, smoother, expected, smoothed),
+    )
+
+
+def _floors(
+    study: Study, decision: Decision, smoother: Smoother, cut: int, expected: Counts
+) -> tuple[Floor, ...]:
+    """The cut was chosen for meeting the limit, so the smoothed counts are the better guide."""
+    ladder, flagged = smoother.ladder, rule_flags(study, decision)
+    if not ladder.limits.floored:
+        return ()
+    counts, squares, smooth = (
+        each.map(lambda count: count[cut])
+        for each in (ladder.counts, ladder.cells.counts("squares"), expected)
+    )
+    ledgers = [count_ledger(study, flagged, units, None) for units in study.dependence]
+    table = CountTable(counts, squares, ledgers)
+    generator, floors = np.random.default_rng(study.options.seed), []
+    for name, least in (("precision", ladder.limits.precision), ("recall", ladder.limits.recall)):
+        if not least:
+            continue
+        metric, chance = getattr(formulas, name), math.nan
+        if not math.isnan(share := float(metric(smooth))) and not math.isnan(metric(counts)):
+            inflated = table.inflations([metric], study.level)[name]
+            rows = max(round((table.effective_rows(metric.formula) / inflated).item()), 1)
+            hits, misses = np.maximum([share, 1 - share], 1e-9) * (rows + 1)
+            shares = generator.beta(hits, misses, _DRAWS)
+            chance = float(np.mean(generator.binomial(rows, shares) >= least * rows - 1e-9))
+        floors.append(Floor(metric.name, least, float(metric(counts)), chance))
+    return tuple(floors)
+
+
+def _capacity(
+    study: Study, decision: Decision, smoother: Smoother, expected: Counts, smoothed: Array | None
+) -> Capacity | None:
+    given, ladder = study.options.capacity, smoother.ladder
+    if given is None:
+        return None
+    rows = ladder.limits.capacity
+    found = Capacity(str(given), rows, period=given.per, periods=ladder.limits.periods)
+    if given.per:
+        found = replace(found, busiest=_busiest(study, decision, given.per, ladder.limits.per_row))
+    costs = -expected.caught if smoothed is None else smoothed
+    wanted = int(len(ladder) - np.where(ladder.floors_met, costs, np.inf)[::-1].argmin())
+    if ladder.limits.has_room(ladder.reviews[wanted]):
+        return found
+    # Part of a rung counts pro rata, which also covers a tie too large for the capacity.
+    more = min(max(math.ceil(rows * _MORE), 1), math.ceil(ladder.reviews[wanted] - rows))
+
+    def gained(values: Array) -> float:
+        return float(np.diff(np.interp([rows, rows + more], ladder.reviews[::-1], values[::-1]))[0])
+
+    saving = math.nan if smoothed is None else -gained(smoothed)
+    return replace(
+        found, binds=True, more_rows=more, more_caught=gained(expected.caught), more_saving=saving
+    )
+
+
+def _busiest(study: Study, decision: Decision, period: str, per_row: Array) -> float:
+    keys = {"period": period_of(study, period), "truth": column("truth")}
+    tally = study.source.reduce({**keys, "flagged": rule_flags(study, decision)})
+    periods = calendar(tally["period"], period)
+    reviews = tally["rows"] * tally["flagged"] * per_row[tally["truth"].astype(int)]
+    return plain_count(np.bincount(np.unique(periods, return_inverse=True)[1], reviews).max())

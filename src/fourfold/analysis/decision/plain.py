@@ -1,0 +1,46 @@
+"""The cheapest rule within the limits that needs no model."""
+
+from dataclasses import dataclass, replace
+
+from fourfold.analysis.decision.bills import Bill
+from fourfold.analysis.decision.limits import Limits
+from fourfold.analysis.decision.trials import Trial
+from fourfold.analysis.study import Study
+from fourfold.results.decision import PlainRule
+
+
+@dataclass(frozen=True, eq=False)
+class Plain:
+    rule: PlainRule
+    cost: float
+    bill: Bill
+    within_limits: bool = True
+
+
+def plain_rule(study: Study, trial: Trial, largest_first: Trial | None) -> Plain:
+    """Where none has the precision and recall asked for, only the capacity is kept."""
+    limits = trial.ladder.limits
+    rules = _at_random(study, trial, limits)
+    if largest_first and 0 < largest_first.cut < len(largest_first.ladder):
+        rules.append(Plain("largest_first", largest_first.bill.total, largest_first.bill))
+    if not rules:
+        waived = _at_random(study, trial, replace(limits, precision=0.0, recall=0.0))
+        rules = [replace(rule, within_limits=False) for rule in waived]
+    return min(rules, key=lambda rule: rule.cost)
+
+
+def _at_random(study: Study, trial: Trial, limits: Limits) -> list[Plain]:
+    """The cost is linear in the share flagged, so only the least and the most can be best."""
+    counts, (everyone, nothing) = trial.ladder.counts, trial.observed[[0, -1]].tolist()
+    positives, negatives = counts.caught[0], counts.false_alarms[0]
+    most = min(limits.capacity / study.sample.rows, 1.0)
+    names: dict[float, PlainRule] = {0.0: "flag_nothing", 1.0: "flag_everyone"}
+    return [
+        Plain(
+            names.get(share, "random"),
+            nothing * (1 - share) + everyone * share,
+            trial.bill_for(study, share),
+        )
+        for share in (limits.recall, most)
+        if share <= most and limits.floors_met(positives * share, negatives * share, positives)
+    ]

@@ -1,0 +1,126 @@
+"""The chance of a positive on each rung, and what flagging the rung saves, smoothed.
+
+The log-odds follow a broken line in the normal scores of the ranks, with a penalty on each bend.
+Few positives leave it nearly straight, which gives a logistic fit's steadiness; many let it
+follow any shape, where a logistic fit would stay wrong. Only ranks enter, so any rising
+transform of the scores gives the same rule.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fourfold.analysis.decision.ladder import Ladder
+from fourfold.formulas.metric import ratio
+from fourfold.tally.rows import Array
+
+_KNOT_STEP = 0.3
+# The prior standard deviations of the slope, and of its drift over one unit of the axis.
+_SLOPE = 10.0
+_DRIFTS = (0.5, 1.5, 5.0, 25.0)
+# How much likelier the data must find each next drift, as a logarithm.
+_RELUCTANCE = 1.0
+# The prior standard deviation of one rung's own log-odds, which only a great many rows can show.
+_ROUGHNESS = 0.1
+_PRICE_BANDWIDTH = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Logistic:
+    """A logistic regression on rungs, with a normal prior on each coefficient."""
+
+    basis: Array
+    precision: Array
+
+    def log_posterior(self, coefficients: Array, classes: Array) -> Array:
+        odds = coefficients @ self.basis.T
+        fit = classes[..., 1, :] * odds - classes.sum(-2) * np.logaddexp(0, odds)
+        total: Array = fit.sum(-1) - (self.precision * coefficients**2).sum(-1) / 2
+        return total
+
+    def fit(self, classes: Array, start: Array, steps: int = 50) -> tuple[Array, Array]:
+        """Coefficients and curvature, by Newton's method, for each replicate of (class, rung)."""
+        size, rows = self.basis.shape[1], classes.sum(-2)
+        pairs = (self.basis[:, :, None] * self.basis[:, None, :]).reshape(-1, size * size)
+        prior = self.precision[..., None] * np.eye(size)
+        now, reached = start, self.log_posterior(start, classes)
+        for _ in range(steps):
+            chances = sigmoid(now @ self.basis.T)
+            slope = (classes[..., 1, :] - rows * chances) @ self.basis - self.precision * now
+            curvature = ((rows * chances * (1 - chances)) @ pairs).reshape(-1, size, size) + prior
+            step = np.linalg.solve(curvature, slope[..., None])[..., 0]
+            if (step * slope).sum(-1).max() < 0.05:
+                return now + step, curvature
+            for _ in range(30):
+                tried = self.log_posterior(now + step, classes)
+                if not (worse := tried < reached - 1e-9 * np.abs(reached)).any():
+                    break
+                step[worse] /= 2
+            now, reached = now + step, tried
+        return now, curvature
+
+
+def sigmoid(odds: Array) -> Array:
+    chances: Array = 1 / (1 + np.exp(-np.clip(odds, -700, 700)))
+    return chances
+
+
+def evidence(ladder: Ladder) -> Array:
+    """For each class, how many independent rows one unit of weight is worth, as a column."""
+    sums = ladder.cells.sums
+    worth: Array = np.nan_to_num(ratio(sums["weight"].sum(-1), sums["squares"].sum(-1)), nan=1)
+    return worth[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class Smoother:
+    """Fitted to all the rows, and ready to be fitted again to parts of them."""
+
+    ladder: Ladder
+    model: Logistic
+    coefficients: Array
+
+    @classmethod
+    def of(cls, ladder: Ladder) -> "Smoother":
+        """The bends' penalty is the one under which the data are likeliest."""
+        axis, classes = ladder.axis, ladder.cells.sums["weight"] * evidence(ladder)
+        knots = np.arange(axis[0] + _KNOT_STEP / 2, axis[-1], _KNOT_STEP)
+        centre = np.average(axis, weights=classes[classes.sum(-1).argmin()] + 1e-9)
+        # Each bend opens away from the rarer class, so the slope's prior is about the slope there.
+        bends = np.maximum((axis[:, None] - knots) * np.where(knots > centre, 1, -1), 0)
+        basis = np.column_stack([np.ones(len(axis)), axis - centre, bends])
+        precision = np.array(
+            [[1e-3, _SLOPE**-2, *[drift**-2 / _KNOT_STEP] * len(knots)] for drift in _DRIFTS]
+        )
+        start = np.zeros(precision.shape)
+        start[:, 0] = np.log((classes[1].sum() + 0.5) / (classes[0].sum() + 0.5))
+        model = Logistic(basis, precision)
+        fitted, curvature = model.fit(classes, start)
+        volume = np.log(precision).sum(-1) - np.linalg.slogdet(curvature)[1]
+        likelihood = model.log_posterior(fitted, classes) + volume / 2
+        best = int(np.argmax(likelihood - _RELUCTANCE * np.arange(len(_DRIFTS))))
+        return cls(ladder, Logistic(basis, precision[best]), fitted[best])
+
+    def weights(self, weight: Array) -> Array:
+        """From each replicate's weight by class and rung, what the smooth curve expects there."""
+        worth = evidence(self.ladder)
+        classes = weight * worth
+        start = np.broadcast_to(self.coefficients, (len(weight), len(self.coefficients)))
+        chances = sigmoid(self.model.fit(classes, start)[0] @ self.model.basis.T)
+        rows = classes.sum(-2)
+        firmness = rows * chances * (1 - chances) * _ROUGHNESS**2
+        chances += firmness / (1 + firmness) * (classes[:, 1] / np.maximum(rows, 1e-300) - chances)
+        # A rung keeps the weight that all the rows give it, which no label decides.
+        whole = (self.ladder.cells.sums["weight"] * worth).sum(0)
+        expected: Array = np.stack([1 - chances, chances], -2) * whole / worth
+        return expected
+
+    def mean_price(self, total: Array, weight: Array) -> Array:
+        """A price per unit of weight on each rung, averaged over its neighbours of the class."""
+        axis = self.ladder.axis
+        kernel = np.exp(-(((axis[:, None] - axis) / _PRICE_BANDWIDTH) ** 2) / 2)
+        usual = np.nan_to_num(ratio(total.sum(-1, keepdims=True), weight.sum(-1, keepdims=True)))
+        # Where a class has few rows nearby, its overall mean counts as much as ten of them.
+        prior = 10 / evidence(self.ladder)
+        mean: Array = (total @ kernel + prior * usual) / (weight @ kernel + prior)
+        return mean

@@ -1,0 +1,155 @@
+"""The rules that are tried: a cut of the scores, or of each row's expected saving."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from fourfold.analysis import pricing
+from fourfold.analysis.decision.bills import Bill, bill_of, held_out, others, when_held
+from fourfold.analysis.decision.exact import sweep
+from fourfold.analysis.decision.ladder import Book, Ladder, books, ladder_of
+from fourfold.analysis.decision.limits import Limits
+from fourfold.analysis.decision.rules import chance, expected_saving
+from fourfold.analysis.decision.smoothing import Smoother
+from fourfold.analysis.study import Study
+from fourfold.inputs.costs import Costs
+from fourfold.results.decision import Probability
+from fourfold.tally.counts import Values
+from fourfold.tally.grid import Scores, rank
+from fourfold.tally.ranking import from_top
+from fourfold.tally.rows import Array, Column, Rows, column
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    scale: Literal["score", "expected_saving"]
+    ladder: Ladder
+    books: Sequence[Book]
+    cut: int
+    smoothed: Array
+    """The smoothed cost at each cut."""
+    bill: Bill
+    by_rung: Sequence[Array]
+    """What each rung costs on these rows if flagged, then if passed."""
+    probability: Probability | None = None
+
+    @property
+    def threshold(self) -> float:
+        if self.scale == "expected_saving" and self.cut == self.ladder.cut_at(0.0):
+            return 0.0
+        return float(self.ladder.thresholds[self.cut])
+
+    @property
+    def observed(self) -> Array:
+        """The cost at each cut, on these rows."""
+        return _at_cuts(*self.by_rung)
+
+    def bill_for(self, study: Study, flags: Values) -> Bill:
+        """Of flagging each rung so often, whatever the data say."""
+        return bill_of(study, self.ladder, self.books, [flags] * len(self.books))
+
+
+def by_score(study: Study, costs: Costs, smoother: Smoother) -> Trial:
+    """The cheapest cut of the smoothed curve, priced by choosing again without each fold."""
+    ladder = smoother.ladder
+    found, flags = books(study, ladder), []
+    whole = {name: sums.sum(0, keepdims=True) for name, sums in found[0].items()}
+    smoothed = _smoothed(costs, smoother, whole)[0]
+    for book in found:
+        held = held_out(len(book["rows"]), study.options.seed)
+        rest = {name: others(held, sums) for name, sums in book.items()}
+        cuts = _cheapest(_smoothed(costs, smoother, rest), _allowed(ladder, rest["weight"]))
+        flags.append(when_held(held, ladder.flags(cuts))[:, None])
+    bill = replace(bill_of(study, ladder, found, flags), chosen=True)
+    cut = int(_cheapest(smoothed, ladder.allowed))
+    return Trial("score", ladder, found, cut, smoothed, bill, _by_rung(costs, ladder, found[0]))
+
+
+def by_labels(study: Study, costs: Costs, limits: Limits) -> Trial:
+    """The model's own labels, as a score of 0 or 1 that is cut at 1."""
+
+    def label(rows: Rows) -> Column:
+        return rows.number(rows[str(study.model.prediction)])
+
+    ladder = ladder_of(label, rank(study.source, Scores(label), column("truth")), limits)
+    cut, found = ladder.cut_at(1.0), books(study, ladder)
+    bill = bill_of(study, ladder, found, [ladder.flags(cut)] * len(found))
+    by_rung = _by_rung(costs, ladder, found[0])
+    return Trial("score", ladder, found, cut, _at_cuts(*by_rung), bill, by_rung)
+
+
+def by_expected_saving(
+    study: Study, costs: Costs, limits: Limits, probability: Probability
+) -> Trial | None:
+    """Flag what is expected to pay, best first. None if no cut keeps the limits."""
+
+    def positive(rows: Rows) -> Column:
+        return chance(probability, rows, rows[study.model.scores[0]])
+
+    def saving(rows: Rows) -> Column:
+        return expected_saving(pricing.prices(costs, rows), positive(rows))
+
+    def if_passed(rows: Rows) -> Column:
+        prices = pricing.prices(costs, rows)
+        return positive(rows) * (prices.miss - prices.correct_pass) + prices.correct_pass
+
+    source = study.source.assign({"expected_saving": saving})
+    values = column("expected_saving")
+    ranking = rank(source, Scores(values, exact_at=[0.0]), column("truth"))
+    keep = [0.0, *(sweep(ranking, limits).ends() if limits.floored else [])]
+    ladder = ladder_of(values, ranking, limits, keep)
+    if not ladder.allowed.any():
+        return None
+    cells = ladder.cells
+    savings = cells.sums["weight"].sum(0) * (cells.low / 2 + cells.high / 2)
+    idle = source.reduce({}, {"cost": if_passed}).total("cost")
+    smoothed = idle + _at_cuts(-savings, 0 * savings)
+    cut, found = int(_cheapest(smoothed, ladder.allowed)), books(study.on(source), ladder)
+    bill = bill_of(study, ladder, found, [ladder.flags(cut)] * len(found))
+    by_rung = _by_rung(costs, ladder, found[0])
+    return Trial("expected_saving", ladder, found, cut, smoothed, bill, by_rung, probability)
+
+
+def _by_rung(costs: Costs, ladder: Ladder, book: Book) -> list[Array]:
+    if costs.per_row:
+        return [book[name].sum((0, 1)) for name in ("if_flagged", "if_passed")]
+    return list(pricing.class_prices(costs) @ ladder.cells.sums["weight"])
+
+
+def _smoothed(costs: Costs, smoother: Smoother, sums: Book) -> Array:
+    """For each replicate, the cost at each cut."""
+    prices: Sequence[Array] | Array
+    if costs.per_row:
+        prices = [
+            smoother.mean_price(sums[name], sums["weight"]) for name in ("if_flagged", "if_passed")
+        ]
+    else:
+        prices = pricing.class_prices(costs)[..., None]
+    expected = smoother.weights(sums["weight"])
+    return _at_cuts(*((expected * price).sum(-2) for price in prices))
+
+
+def _at_cuts(if_flagged: Array, if_passed: Array) -> Array:
+    """From the costs of each rung, along the last axis."""
+    nothing = np.zeros((*if_flagged.shape[:-1], 1))
+    flagged = np.concatenate([from_top(if_flagged), nothing], -1)
+    costs: Array = flagged + np.concatenate([nothing, np.cumsum(if_passed, -1)], -1)
+    return costs
+
+
+def _allowed(ladder: Ladder, weight: Array) -> Array:
+    """The capacity is a matter of the scores alone; precision and recall are judged afresh."""
+    if not ladder.limits.floored:
+        return ladder.allowed
+    false_alarms, caught = np.moveaxis(_at_cuts(weight, 0 * weight), -2, 0)
+    allowed = ladder.limits.floors_met(caught, false_alarms, caught[:, :1])
+    allowed &= ladder.limits.has_room(ladder.reviews)
+    return np.where(allowed[:, :-1].any(-1, keepdims=True), allowed, ladder.allowed)
+
+
+def _cheapest(costs: Array, allowed: Array) -> Array:
+    """Of equally cheap cuts, the one with the fewest flags."""
+    cuts: Array = costs.shape[-1] - 1 - np.where(allowed, costs, np.inf)[..., ::-1].argmin(-1)
+    return cuts

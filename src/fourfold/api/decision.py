@@ -1,0 +1,130 @@
+"""A report's decision, which can also be applied to new rows."""
+
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from fourfold.analysis.class_costs import with_cheapest_class
+from fourfold.analysis.decision.rules import flags
+from fourfold.errors import InputError, first_few
+from fourfold.inputs.fresh import class_columns, is_table, read_fresh
+from fourfold.inputs.labels import Classes, side, spelling
+from fourfold.inputs.memory import ArraySource
+from fourfold.inputs.opening import open_table
+from fourfold.inputs.table import Kind, Request
+from fourfold.results import decision as results
+from fourfold.results.estimate import Label
+from fourfold.tally.ranking import in_precision
+from fourfold.tally.rows import Array
+
+
+@dataclass(frozen=True)
+class Decision(results.Decision):
+    """What `report.decision` returns. Its fields are those of the JSON."""
+
+    column: str = "score"
+    """The name of the column that held the model's output."""
+    labels: tuple[Label | None, ...] = (0, 1)
+    """The classes. For a binary task, the negative one and then the positive one."""
+
+    def apply(
+        self, data: Any = None, *, score: Any = None, prediction: Any = None, **prices: Any
+    ) -> Array:
+        """Which new rows the rule flags, as booleans; else their classes or shifted predictions.
+
+        `data` is the scores themselves, or a path, frame or dict with the columns that the report
+        read. `score`, and each price that differs by row, can also be given as values or as
+        another column's name: a price by its own name (`miss=`) or by its column's (`amount=`).
+        """
+        output = prediction if score is None else score
+        if data is not None and not is_table(data):
+            if output is not None:
+                raise InputError("The scores were given twice.", fix="pass them once.")
+            data, output = None, data
+        if data is None and output is None:
+            raise InputError("There are no rows to apply the rule to.", fix="pass their scores.")
+        given = self._given_prices(prices)
+        if self.matrix:
+            return self._classes(data, output)
+        output = self.column if output is None else output
+        if self.counts is None:
+            predicted: Array = _read(data, output, Kind.NUMBER, "prediction")["output"]
+            return predicted + (self.shift if self.rule == "shifted" else 0.0)
+        if self.alternative("predictions"):
+            return self._from_labels(data, output)
+        return self._flags(data, output, given)
+
+    def _given_prices(self, prices: dict[str, Any]) -> dict[str, Any]:
+        """Each price that differs by row: as given, or else its column's name."""
+        known = [*self.row_prices, *filter(None, self.row_prices.values())]
+        if unknown := [name for name in prices if name not in known]:
+            raise InputError(
+                f"The rule takes no {first_few(unknown)}.",
+                fix=f"pass only {first_few(['score', *dict.fromkeys(known)], 12)}.",
+            )
+        return {
+            name: prices.get(name, prices.get(column or name, column))
+            for name, column in self.row_prices.items()
+        }
+
+    def _flags(self, data: Any, scores: Any, prices: dict[str, Any]) -> Array:
+        if np.shape(scores)[1:] == (2,) and self.labels[1] == 1:  # as from predict_proba
+            scores = np.asarray(scores)[:, 1]
+        flat, columns = dict(self.prices), {}
+        for name, price in prices.items() if self.rule == "expected_saving" else ():
+            if isinstance(price, Real):
+                flat[name] = float(price)
+            elif data is None and isinstance(price, str | None):
+                raise InputError(
+                    f"The rule weighs each row's {name.replace('_', ' ')} cost, which is missing.",
+                    fix=f"pass {name}= beside the scores, or a dataframe that holds both.",
+                )
+            else:
+                value = name if price is None else price
+                columns[f"price_{name}"] = Request(value, Kind.NUMBER, f"{name} cost")
+        read = _read(data, scores, Kind.NUMBER, "score", **columns)
+        single = self.single or read["output"].dtype == np.float32
+        read["output"] = in_precision(read["output"], single)
+        read |= {key: read[key].astype(float) for key in columns}
+        source = ArraySource({**read}, len(read["row"]))
+        return source.evaluate(flags(replace(self, prices=flat, single=single), "output"))
+
+    def _from_labels(self, data: Any, labels: Any) -> Array:
+        read = _read(data, labels, Kind.LABEL, "prediction")["output"]
+        if self.rule != "predictions":
+            return np.full(len(read), self.rule == "flag_everyone")
+        seen, places = np.unique(read, return_inverse=True)
+        known = [_meaning(label) for label in self.labels]
+        if strays := [label for label in seen.tolist() if _meaning(label) not in known]:
+            raise InputError(
+                "The rule follows the model's labels, and these are not among them.",
+                found=first_few(strays),
+                fix=f"pass {first_few(self.labels)}.",
+            )
+        flagged: Array = np.array([_meaning(label) == known[1] for label in seen.tolist()])[places]
+        return flagged
+
+    def _classes(self, data: Any, scores: Any) -> Array:
+        if self.rule == "predictions":
+            raise InputError(
+                "The rule is to follow the model's own predictions, so there is nothing to apply."
+            )
+        table, columns = class_columns(data, scores, Classes.of(self.labels, self.labels))
+        wanted = {f"score{i}": Request(one, Kind.NUMBER, "score") for i, one in enumerate(columns)}
+        read = {key: values.astype(float) for key, values in read_fresh(table, wanted).items()}
+        source = ArraySource({**read}, len(read["row"]))
+        chosen = with_cheapest_class(source, list(wanted), np.array(self.matrix))
+        labels: Array = np.array(self.labels)[chosen.column("choice")]
+        return labels
+
+
+def _read(data: Any, output: Any, kind: Kind, role: str, **prices: Request) -> dict[str, Array]:
+    return read_fresh(open_table(data), {"output": Request(output, kind, role), **prices})
+
+
+def _meaning(label: Any) -> bool | str:
+    """Equal for two spellings of one class, and for 1, true and yes."""
+    usual = side(label)
+    return spelling(label) if usual is None else usual
