@@ -96,7 +96,9 @@ def worst_range(bins: Bins) -> Mismatch | None:
     )
     if not material.any():
         return None
-    surprise = np.where(material, effective * _divergence(observed, claimed), -1)
+    # Counts are whole, so half a row is given back; without that, small ones look too surprising.
+    nearer = observed + np.sign(claimed - observed) * np.minimum(0.5 / effective, gap)
+    surprise = np.where(material, effective * _divergence(nearer, claimed), -1)
     worst = int(surprise.argmax())
     return Mismatch(
         float(ranges.low[worst]),
