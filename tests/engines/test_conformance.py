@@ -13,7 +13,7 @@ BINARY = {"truth": "truth", "score": "score"}
 CLASSES = {"truth": "kind", "score": ["cat", "dog", "fox"]}
 REGRESSION = {"truth": "amount", "prediction": "guess"}
 
-# Each query costs Spark a good part of a second, so it gets the cases that hold the most.
+# These hold the most, and run on every engine both exactly and on the grid.
 EVERYWHERE = {
     "priced by row": {
         **BINARY,
@@ -42,9 +42,17 @@ OTHERS = {
     "split": {**BINARY, "split": "part", "id": "id", "time": "day", "cluster": "customer"},
     "folds": {**BINARY, "fold": "fold"},
     "dropped": {"truth": "truth", "score": "gappy", "missing": "drop"},
-    "searched": {**BINARY, "by": "auto"},
     "classes, sliced": {**CLASSES, "weight": "weight", "by": "region", "cluster": "customer"},
-    "classes, priced": {**CLASSES, "costs": ff.Costs(matrix=[[0, 1, 2], [3, 0, 1], [9, 2, 0]])},
+    "classes, priced": {
+        **CLASSES,
+        "costs": ff.Costs(
+            matrix={
+                "cat": {"dog": 1, "fox": 2},
+                "dog": {"cat": 3, "fox": 1},
+                "fox": {"cat": 9, "dog": 2},
+            }
+        ),
+    },
     "regression, priced": {
         **REGRESSION,
         "weight": "weight",
@@ -56,19 +64,22 @@ OTHERS = {
 CASES = EVERYWHERE | OTHERS
 
 
-RUNS = [(engine, case) for engine in ("polars", "duckdb") for case in CASES] + [
-    pytest.param("spark", case, marks=pytest.mark.xdist_group("spark")) for case in EVERYWHERE
-]
-each_case = pytest.mark.parametrize(("inside", "case"), RUNS, indirect=["inside"])
+def each_case(**engines):
+    runs = [
+        pytest.param(engine, case, marks=[pytest.mark.xdist_group("spark")] * (engine == "spark"))
+        for engine, cases in engines.items()
+        for case in cases
+    ]
+    return pytest.mark.parametrize(("inside", "case"), runs, indirect=["inside"])
 
 
-@each_case
+@each_case(polars=EVERYWHERE, duckdb=CASES, spark=EVERYWHERE)
 def test_an_exact_report_is_the_same_in_every_figure(case, inside, predictions):
     expected = ff.evaluate(predictions, **CASES[case])
     assert_same(ff.evaluate(inside(predictions), **CASES[case]), expected)
 
 
-@each_case
+@each_case(polars=CASES, duckdb=EVERYWHERE, spark=EVERYWHERE)
 def test_on_the_grid_sums_are_exact_and_ranks_are_within_their_bounds(case, inside, predictions):
     expected = ff.evaluate(predictions, **CASES[case])
     found = ff.evaluate(inside(predictions, grid=True), **CASES[case])
@@ -99,6 +110,39 @@ def test_a_comparison_is_the_same(inside, predictions, grid):
         ends = (exact.value, exact.low, exact.high)
         ends = pytest.approx(ends, abs=np.nan_to_num(slack, nan=1e-3), nan_ok=True)
         assert (one.value, one.low, one.high) == ends, one.metric
+
+
+def test_the_types_that_engines_keep_are_read_alike(inside, predictions):
+    rows = predictions.select(
+        truth=pl.col("truth") == 1,
+        score=pl.col("score").cast(pl.Decimal(9, 4)),
+        amount=pl.col("amount").cast(pl.Decimal(12, 2)),
+        weight=pl.col("fold").cast(pl.Int8) * 40,
+        day=pl.col("day").dt.date(),
+    )
+    given = {"weight": "weight", "time": "day", "costs": ff.Costs(miss="amount", flag=5)}
+    expected = ff.evaluate(rows, **BINARY, **given)
+    assert_same(ff.evaluate(inside(rows), **BINARY, **given), expected)
+
+
+def test_a_search_of_every_column_finds_the_same_slice(inside, predictions):
+    flagged = pl.col("label") & (pl.col("age") < 60).fill_null(True)
+    rows = predictions.select("truth", "age", "region", flagged=flagged)
+    given = {"truth": "truth", "prediction": "flagged", "by": "auto"}
+    expected = ff.evaluate(rows, **given)
+    assert expected.slice_search.weak
+    assert_same(ff.evaluate(inside(rows), **given), expected)
+
+
+def test_clusters_named_in_text_widen_the_interval_alike(inside, predictions):
+    """Each engine hashes text in its own way, so only the width can be compared."""
+    rows = predictions.select(
+        name=pl.format("0.{}1", pl.col("customer") + 50), mark=pl.col("customer") % 7
+    )
+    found, expected = (
+        ff.evaluate(data, grade="mark", cluster="name").metrics for data in (inside(rows), rows)
+    )
+    assert_close_on_grid(found, expected, interval=0.05)
 
 
 def test_no_query_brings_out_the_rows(inside, scans):

@@ -14,7 +14,9 @@ BINARY = {"truth": "truth", "score": "score"}
 FLAT = ff.Costs(miss=500, flag=50)
 REGRESSION = {"truth": "amount", "prediction": "guess"}
 CLASSES = {"truth": "kind", "score": ["cat", "dog", "fox"]}
-MATRIX = ff.Costs(matrix=[[0, 1, 2], [3, 0, 1], [9, 2, 0]])
+MATRIX = ff.Costs(
+    matrix={"cat": {"dog": 1, "fox": 2}, "dog": {"cat": 3, "fox": 1}, "fox": {"cat": 9, "dog": 2}}
+)
 # What is settled when summarizing, then what is asked of the report.
 CASES = {
     "probabilities": (BINARY, {"costs": FLAT, "threshold": 0.37, "sweep": [0.11, 0.8]}),

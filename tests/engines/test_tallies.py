@@ -133,3 +133,26 @@ def test_many_slices_get_a_coarser_grid_and_say_so(streamed, scans):
             abs(found.value - roc_auc_score(TRUTH[own], MARGIN[own])) <= found.error_bound + 1e-12
         )
     assert max(one.metrics["roc_auc"].error_bound for one in report.slices) < 0.01
+
+
+def test_streamed_files_that_are_joined_on_an_id_keep_their_row_numbers(
+    predictions, streamed, tmp_path
+):
+    predictions.select("id", "amount").write_csv(tmp_path / "truth.csv")
+    predictions.select("id", "guess").reverse().write_csv(tmp_path / "guess.csv")
+    roles = {"truth": "amount", "prediction": "guess", "id": "id"}
+    found = ff.evaluate([tmp_path / "truth.csv", tmp_path / "guess.csv"], **roles)
+    assert found.worst_rows[0].row == ff.evaluate(predictions, **roles).worst_rows[0].row
+
+
+def test_intervals_cover_when_clusters_outnumber_their_buckets():
+    rng, clusters = np.random.default_rng(5), 2 * UNITS
+    cluster = np.repeat(np.arange(clusters), 3)
+
+    def covers():
+        grade = rng.normal(size=clusters)[cluster] + rng.normal(size=len(cluster)) / 3
+        found = ff.evaluate(grade=grade, cluster=cluster).metrics["mean_grade"]
+        return found.low <= 0 <= found.high
+
+    # Rows taken as independent would cover 76% of the time.
+    assert 0.91 <= np.mean([covers() for _ in range(200)]) <= 0.985

@@ -27,11 +27,13 @@ def with_units(frame: Frame, key: str, seed: int) -> Frame:
         number = nw.col(key).cast(nw.Int64) % _PRIME
     else:  # as text, so that the id 7 falls in one bucket whatever format held it
         text = pl.col(key).cast(pl.String)
+        # DuckDB would round 0.5 to a whole number, and so merge clusters.
+        whole = f"CASE WHEN {key}::TEXT ~ '-?[0-9]+' THEN try_cast({key}::TEXT AS BIGINT) END"
         frame = _added(
             frame,
             "unit",
             pl.coalesce(text.cast(pl.Int64, strict=False), (text.hash() // 2).cast(pl.Int64)),
-            duckdb=f"coalesce(try_cast({key}::TEXT AS BIGINT), (hash({key}::TEXT) >> 1)::BIGINT)",
+            duckdb=f"coalesce({whole}, (hash({key}::TEXT) >> 1)::BIGINT)",
             spark=f"coalesce(try_cast(string({key}) AS BIGINT), xxhash64(string({key})))",
         )
         number = (nw.col("unit") % _PRIME + _PRIME) % _PRIME

@@ -170,12 +170,23 @@ def _aggregate(frame: Frame, *parts: Mapping[str, nw.Expr]) -> tuple[Array, list
     if exprs:
         frame = frame.select(**dict(zip([*keys, *sums, *most], exprs, strict=True)))
     totals = [nw.len().alias("rows"), *map(nw.sum, sums), *map(nw.max, most)]
-    reduced = frame.group_by(keys).agg(totals) if keys else frame.select(totals)
-    found = fetch(reduced.filter(nw.col("rows") > 0))
+    found = _grouped(frame, keys, totals)
     return found["rows"].astype(np.int64), [
         {name: found[alias] for name, alias in zip(part, names, strict=True)}
         for part, names in zip(parts, aliases, strict=True)
     ]
+
+
+def _grouped(frame: Frame, keys: Sequence[str], totals: Sequence[nw.Expr]) -> dict[str, Array]:
+    if len(keys) == 2 and frame.implementation.is_polars():
+        (number, flag), schema = keys, frame.collect_schema()
+        if schema[number] == nw.Int64 and schema[flag] == nw.Boolean:
+            # A cell and a class, as in the main scan, which one key makes a tenth faster.
+            packed = nw.col(number) * 2 + nw.col(flag).cast(nw.Int64)
+            found = _grouped(frame.with_columns(packed), [number], totals)
+            return {**found, number: found[number] >> 1, flag: found[number] & 1 == 1}
+    reduced = frame.group_by(keys).agg(totals) if keys else frame.select(totals)
+    return fetch(reduced.filter(nw.col("rows") > 0))
 
 
 def _widened(key: Array) -> Array:

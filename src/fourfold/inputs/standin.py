@@ -55,7 +55,7 @@ class StandIn:
         sums: Mapping[str, Expr] | None = None,
         most: Mapping[str, Expr] | None = None,
     ) -> Tally:
-        terms = {
+        terms: dict[str, Expr] = {
             "rows": lambda rows: rows["_rows"],
             "weight": lambda rows: rows["_rows"] * rows["_weight"],
             "squares": lambda rows: rows["_rows"] * rows["_weight"] ** 2 * rows["_unevenness"],

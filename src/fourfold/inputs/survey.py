@@ -86,11 +86,17 @@ def survey(frame: Frame, keys: Iterable[str], names: Mapping[str, str]) -> Surve
     for key in keys:
         facts |= {f"{key}:{fact}": expr for fact, expr in _facts(key, schema[key]).items()}
     found = collect(frame.select(**facts)).rows(named=True)[0]
+
+    def end(fact: str) -> float:
+        value: float | None = found.get(fact)
+        return math.nan if value is None else value
+
     contents = {
         key: Contents(
             schema[key],
             int(found[f"{key}:missing"] or 0),
-            *(math.nan if (end := found.get(f"{key}:{side}")) is None else end for side in "<>"),
+            end(f"{key}:<"),
+            end(f"{key}:>"),
             bool(found.get(f"{key}:fractional")),
         )
         for key in keys

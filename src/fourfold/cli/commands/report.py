@@ -1,7 +1,7 @@
 """fourfold report"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -72,7 +72,7 @@ def command(
     from fourfold.findings.gate import requirements_of
 
     arguments = o.shared_arguments(context.params)
-    outputs = {"score": score or None, "prediction": prediction, "grade": grade}
+    outputs: dict[str, Any] = {"score": score or None, "prediction": prediction, "grade": grade}
     if summary := load_summaries(files):
         result = summary.report(**arguments, **{key: one for key, one in outputs.items() if one})
     elif len(files) == 1 and not arguments and not any(outputs.values()) and _is_saved(files[0]):

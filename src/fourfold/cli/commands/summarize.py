@@ -1,7 +1,7 @@
 """fourfold summarize"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -39,7 +39,7 @@ def command(
     from fourfold.api.writing import check_destination
 
     check_destination(output, [".json"], ())
-    outputs = {"score": score, "prediction": prediction, "grade": grade}
+    outputs: dict[str, Any] = {"score": score, "prediction": prediction, "grade": grade}
     given = o.shared_arguments(context.params) | {key: one for key, one in outputs.items() if one}
     summary = load_summaries(files)
     if summary and given:
