@@ -23,6 +23,7 @@ def overall_estimates(
     """The table is by group, then class, and has a ledger for each of the study's units."""
     found = {"accuracy": _accuracy_estimates(study, table, accuracy(idle))}
     found |= _average_estimates(study, table, idle)
+    found["weighted_recall"] = found["accuracy"]
     found["balanced_accuracy"] = found["macro_recall"]
     return found | {
         metric.name: _agreement_estimates(study, table, metric, idle) for metric in AGREEMENT
@@ -59,33 +60,30 @@ def _average_estimates(
     study: Study, table: CountTable, idle: ClassCounts
 ) -> dict[str, list[Estimate]]:
     """Each class's interval, combined, and stretched by how much the classes move together."""
-    counts = table.counts
-    each = CountTable(counts, table.squares).bounds(CLASS_METRICS, study.level, study.options.seed)
-    left = [
-        (leave_one_out(ledger), np.count_nonzero(ledger.positives.sum(-1), axis=0))
-        for ledger in table.ledgers
-    ]
-    found = {}
+    counts, apart = table.counts, CountTable(table.counts, table.squares)
+    each = apart.bounds(CLASS_METRICS, study.level, study.options.seed)
+    left = [leave_one_out(ledger) for ledger in table.ledgers]
+    units = [np.count_nonzero(ledger.positives.sum(-1), axis=0) for ledger in table.ledgers]
+    method, found = study.method("Wilson for each class, combined"), {}
     for part in CLASS_METRICS:
-        values, replicates = part(counts), [part(rest) for rest, _ in left]
-        apart = np.nan_to_num(CountTable(counts, table.squares).by_row(part).spread().variance)
+        values, by_row = part(counts), apart.by_row(part)
+        variances = np.nan_to_num(by_row.spread().variance)
+        # F1 runs low in a small class, and that does not average away as the noise does.
+        shortfall = np.nansum(by_row.shifts * by_row.times, 0) if part is formulas.f1 else 0.0
+        # A class that one unit alone defines keeps its value, rather than leave the average.
+        replicates = [np.where(np.isnan(again), values, again) for again in map(part, left)]
         for how, kind in formulas.AVERAGES.items():
             metric, weighted = kind[part.name], how == "weighted"
             weights = formulas.class_weights(values, counts.positives if weighted else 1.0)
-            # A class that one unit alone defines keeps its value, rather than leave the average.
-            averages = [
-                formulas.average(
-                    np.where(np.isnan(again), values, again), rest.positives if weighted else 1.0
-                )
-                for again, (rest, _) in zip(replicates, left, strict=True)
-            ]
-            together = [
-                Jackknife(again[0] - again[1:], units)
-                for again, (_, units) in zip(averages, left, strict=True)
-            ]
-            stretch = np.fmax(ratio(_variance(study, together), (weights**2 * apart).sum(-1)), 1)
-            low, high = combine(values, each[part.name][0], weights, stretch)
-            method = study.method("Wilson for each class, combined")
+            moves = []
+            for again, rest, count in zip(replicates, left, units, strict=True):
+                averages = formulas.average(again, rest.positives if weighted else 1.0)
+                moves.append(Jackknife(averages[0] - averages[1:], count))
+            variance = _variance(study, moves)
+            stretch = np.fmax(ratio(variance, (weights**2 * variances).sum(-1)), 1)
+            least = z_for(study.level) * np.sqrt(variance)
+            low, high = combine(values, each[part.name][0], weights, stretch, least)
+            high = high + np.maximum((weights * shortfall).sum(-1), 0)
             bounds = np.clip(low, 0, 1), np.clip(high, 0, 1)
             found[metric.name] = estimates(metric, metric(counts), bounds, method, metric(idle))
     return found

@@ -25,6 +25,8 @@ from fourfold.tally.grid import Grid, Scores, rank
 from fourfold.tally.ranking import Ranking
 from fourfold.tally.rows import Array, Expr, column
 from fourfold.uncertainty.jackknife import Jackknife
+from fourfold.uncertainty.quantiles import z_for
+from fourfold.uncertainty.ranking import Scatter
 from fourfold.uncertainty.shares import combine
 
 # Among more classes than this, any two move together too little to be worth a second scan.
@@ -45,20 +47,28 @@ def class_rankings(study: Study) -> tuple[list[dict[str, Estimate]], dict[str, E
     ranked, macro = ranked_estimates(study, readings), {}
     for name, each in ranked.items():
         shifts = [_stacked([move[name] for move in way]) for way in zip(*moves, strict=True)]
-        macro[f"macro_{name}"] = _macro(study, METRICS[f"macro_{name}"], each, shifts)
+        scatters = [reading[name].scatter for reading in readings]
+        macro[f"macro_{name}"] = _macro(study, METRICS[f"macro_{name}"], each, scatters, shifts)
     return [{name: each[code] for name, each in ranked.items()} for code in range(count)], macro
 
 
-def _macro(study: Study, metric: Metric, each: list[Estimate], shifts: list[Array]) -> Estimate:
+def _macro(
+    study: Study, metric: Metric, each: list[Estimate], scatters: list[Scatter], shifts: list[Array]
+) -> Estimate:
     """The classes' intervals, combined, and stretched by how much the classes move together."""
     values, low, high, floors = np.array([(c.value, c.low, c.high, c.baseline) for c in each]).T
     weights = class_weights(values)
     ways = [way * weights for way in shifts]
     stretch = np.fmax.reduce([1.0, *(ratio((w.sum(-1) ** 2).sum(), (w**2).sum()) for w in ways)])
+    variances, excess = np.nan_to_num([(one.variance, one.excess) for one in scatters]).T
+    least = z_for(study.level) * np.sqrt(stretch * weights**2 @ variances)
     # A class with a single row has no interval of its own, so it could be anything.
-    ends = combine(values, (np.nan_to_num(low), np.nan_to_num(high, nan=1.0)), weights, stretch)
+    ends = np.nan_to_num(low), np.nan_to_num(high, nan=1.0)
+    low, high = combine(values, ends, weights, stretch, least)
+    # Noise averages away over the classes, but what each one runs high by does not.
+    low -= (weights @ excess) * (1 - np.sqrt(weights @ weights))
     method, floor = study.method("each class's interval, combined"), (floors * weights).sum()
-    return estimates(metric, average(values), (max(ends[0], 0), min(ends[1], 1)), method, floor)[0]
+    return estimates(metric, average(values), (max(low, 0), min(high, 1)), method, floor)[0]
 
 
 def macro_jackknives(study: Study, units: Units) -> dict[str, Jackknife]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from fourfold.analysis.measured import estimates
 from fourfold.analysis.study import Study
-from fourfold.formulas.counts import AVERAGES, f1, precision, recall
+from fourfold.formulas.counts import AVERAGES, accuracy, balanced_accuracy, f1, precision, recall
 from fourfold.formulas.metric import Metric
 from fourfold.results.classification import Average, ClassRow
 from fourfold.results.estimate import Estimate
@@ -15,6 +15,8 @@ from fourfold.tally.rows import Array
 from fourfold.uncertainty.tables import CountTable
 
 CLASS_METRICS = (precision, recall, f1)
+# One number under two names must not get two intervals.
+_SAME = {"weighted_recall": accuracy, "macro_recall": balanced_accuracy}
 _UNDEFINED = {
     "precision": "the class was never predicted",
     "recall": "the class has no rows",
@@ -61,7 +63,10 @@ def both_classes(study: Study, table: CountTable, rows: Array, idle: Counts) -> 
         ledgers=list(map(classes, table.ledgers)),
     )
     averaged = [metric for kind in AVERAGES.values() for metric in kind.values()]
-    found = count_estimates(study, table, averaged, idle)
+    # With a class absent, balanced accuracy is undefined, while macro recall leaves the class out.
+    same = _SAME if rows.all() else {}
+    found = count_estimates(study, table, [same.get(each.name, each) for each in averaged], idle)
+    found |= {name: found[metric.name] for name, metric in same.items()}
     return {
         "per_class": class_rows(study, both, rows, classes(idle)),
         "averages": averages({name: each[0] for name, each in found.items()}),

@@ -54,7 +54,14 @@ def heavy_tailed(mae: Values, rmse: Values, rows: Values) -> Values:
 
 def steady_freedom(metric: Metric, heavy: Values) -> Values:
     """The freedom below which an interval is unreliable. Squares feel a heavy tail the most."""
-    return np.where(heavy, 50.0 if metric in (means.mse, means.rmse, means.r2) else 10.0, 0.0)
+    return np.where(heavy, 50.0 if metric in (means.mse, means.rmse, means.r2) else 15.0, 0.0)
+
+
+def unseen_miss(metric: Metric, value: Values, rows: Values) -> tuple[Values, Values]:
+    """How far down and up one miss of three RMSEs would move a metric made of squares."""
+    if metric is means.r2:
+        return ratio(8 * (1 - value), rows), 0.0
+    return 0.0, ratio(8 * value, rows) if metric is means.mse else 0.0
 
 
 def predicted(study: Study) -> Expr:

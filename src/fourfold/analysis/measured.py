@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -87,9 +87,10 @@ def over_stretches(study: Study) -> bool:
 
 
 def in_order(study: Study, jackknives: Sequence[Jackknife]) -> list[Jackknife]:
-    """Given those of the study's units, and then any others: mark the one that is in time."""
-    timed = len(study.dependence) - 1 if over_stretches(study) else None
-    return [replace(each, ordered=place == timed) for place, each in enumerate(jackknives)]
+    """Given one for each of the study's units, and then any others: mark those of its blocks."""
+    blocks = zip(jackknives, study.dependence, strict=False)
+    marked = [each.of_blocks(ordered=units != CLUSTERS) for each, units in blocks]
+    return [*marked, *jackknives[len(marked) :]]
 
 
 def mean_estimates(

@@ -98,6 +98,13 @@ class Jackknife:
     def scaled(self, factor: Values) -> "Jackknife":
         return replace(self, shifts=self.shifts * factor)
 
+    def of_blocks(self, ordered: bool) -> "Jackknife":
+        """For clusters or stretches of time. These are few and unequal, so the variance keeps
+        no factor of (n - 1) / n, which only suits units that are alike."""
+        return replace(
+            self.scaled(np.sqrt(self.units / np.maximum(self.units - 1, 1))), ordered=ordered
+        )
+
     def spread(self) -> Spread:
         with np.errstate(all="ignore"):
             squares = self.shifts * self.shifts
@@ -118,7 +125,8 @@ class Jackknife:
     def _alike(self, second: Values) -> Values:
         """How many stretches are worth one, if each carries over a part of the one before."""
         carried = ratio((self.shifts[1:] * self.shifts[:-1]).sum(0), second)
-        carried = np.clip(np.nan_to_num(carried), 0, _MOST_ALIKE)
+        # A short series understates its own correlation by about this factor.
+        carried = np.clip(np.nan_to_num(carried) * (1 + 4 / len(self.shifts)), 0, _MOST_ALIKE)
         return (1 + carried) / (1 - carried)
 
 

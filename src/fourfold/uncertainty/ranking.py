@@ -19,6 +19,8 @@ from fourfold.uncertainty.quantiles import t_for, z_for
 
 # With this many rows in the smaller class, the typical and the observed variance count equally.
 _TRUST = 30
+# The bias from thinly sampled negatives is rough, so the low end drops by more than the high end.
+_SKIPPED_LOW, _SKIPPED_HIGH = 1.25, 0.6
 
 METHODS = {
     "roc_auc": "DeLong on the log-odds scale, widened by a score interval",
@@ -33,6 +35,10 @@ class Scatter:
     variance: Values
     negatives: Values
     positives: Values
+    excess: Values = 0.0
+    """How far the metric runs high in samples of this size."""
+    skipped: Values = 0.0
+    """How far it runs high besides, as each negative stands for more rows than a positive does."""
 
 
 def auc_placements(weights: Array) -> Array:
@@ -63,7 +69,20 @@ def precision_scatter(cells: Cells) -> Scatter:
     pulls = [-np.cumsum(reach * caught), precision - value + np.cumsum(reach * false_alarms)]
     rows = _effective_rows(cells)
     variance = ratio((cells.sums["squares"] * np.square(pulls)).sum(), total**2)
-    return Scatter(float(variance * ratio(rows[1], rows[1] - 1)), *rows.tolist())
+    variance *= ratio(rows[1], rows[1] - 1)
+    return Scatter(float(variance), rows[0], rows[1], *_optimism(cells, false_alarms, caught))
+
+
+def _optimism(cells: Cells, false_alarms: Array, caught: Array) -> tuple[float, float]:
+    """To second order. Each positive counts itself among the caught; and where negatives are
+    sampled thinly, the few that outrank the best positives are usually not in the sample."""
+    weights = cells.sums["weight"]
+    negative, positive = np.nan_to_num(ratio(cells.sums["squares"].sum(-1), weights.sum(-1)))
+    shares, heavier = ratio(weights[1], weights[1].sum()), max(negative - positive, 0.0)
+    own = positive * false_alarms / (caught + false_alarms) ** 2
+    alarms = false_alarms + heavier / 2
+    thin = heavier * caught * alarms / (caught + alarms) ** 3
+    return float(shares @ own), float(shares @ thin)
 
 
 SCATTERS = {"roc_auc": auc_scatter, "average_precision": precision_scatter}
@@ -85,6 +104,8 @@ def ranking_bounds(
         odds = np.exp(t_for(level, fewer - 1) * error)
         low = np.fmin(low, value / (value + (1 - value) * odds))
         high = np.fmax(high, value / (value + (1 - value) / odds))
+    low = np.maximum(low - _SKIPPED_LOW * scatter.skipped, 0)
+    high = high - _SKIPPED_HIGH * scatter.skipped
     known = (fewer > 1 + 1e-9) & np.isfinite(value + scatter.variance + inflated)
     return np.where(known, low, np.nan), np.where(known, high, np.nan)
 

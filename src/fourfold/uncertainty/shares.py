@@ -38,11 +38,14 @@ def _poisson_bounds(level: float) -> list[float]:
     return [0.0, *(float(np.interp(1 - level, 1 - fewer, means)) for fewer in terms.cumsum(0))]
 
 
-def combine(values: Values, bounds: Bounds, weights: Values, stretch: Values = 1.0) -> Bounds:
+def combine(
+    values: Values, bounds: Bounds, weights: Values, stretch: Values = 1.0, least: Values = 0.0
+) -> Bounds:
     """The interval of a weighted sum along the last axis, by squaring and adding its parts' arms.
 
     This is Zou and Donner's MOVER. `stretch` is the sum's variance over what it would be if the
-    parts were independent. A part with no weight may be NaN.
+    parts were independent. No arm is shorter than `least`: the parts' arms are lopsided, but
+    a sum of many is not. A part with no weight may be NaN.
     """
 
     def total(terms: Values) -> Values:
@@ -51,4 +54,7 @@ def combine(values: Values, bounds: Bounds, weights: Values, stretch: Values = 1
     arms = [weights * (end - values) for end in bounds]
     down, up = np.minimum(*arms), np.maximum(*arms)
     centre = total(weights * values)
-    return centre - np.sqrt(stretch * total(down**2)), centre + np.sqrt(stretch * total(up**2))
+    down, up = (
+        np.maximum(np.sqrt(stretch * total(arm**2)), np.nan_to_num(least)) for arm in (down, up)
+    )
+    return centre - down, centre + up

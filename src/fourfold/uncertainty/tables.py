@@ -1,7 +1,7 @@
 """Intervals for the metrics of a table of four counts, which hold with few positives."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -10,10 +10,11 @@ from fourfold.formulas import counts as formulas
 from fourfold.formulas.metric import Metric, Share, ratio
 from fourfold.tally.counts import Counts, Values
 from fourfold.uncertainty.jackknife import Bounds, Jackknife, inflation
+from fourfold.uncertainty.quantiles import z_for
 from fourfold.uncertainty.shares import WILSON, combine, wilson
 
 DRAWS = 4000
-_OUTWARD = 0.2
+_OUTWARD = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,7 @@ class CountTable:
     """The counts by unit, for each way in which the rows depend on each other."""
     timed: bool = False
     """The units of the last ledger are consecutive stretches of time."""
+    _draws: dict[tuple[int, bytes], Counts] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def unweighted(cls, counts: Counts) -> "CountTable":
@@ -62,7 +64,7 @@ class CountTable:
 
     def _by_unit(self, metric: Metric) -> list[Jackknife]:
         *others, last = (Jackknife.of(metric, ledger, ledger.total) for ledger in self.ledgers)
-        return [*others, replace(last, ordered=self.timed)]
+        return [*(each.of_blocks(False) for each in others), last.of_blocks(self.timed)]
 
     def inflations(self, metrics: Sequence[Metric], level: float) -> Mapping[str, Values]:
         """For each metric, how many of these rows are worth one independent row."""
@@ -101,7 +103,17 @@ class CountTable:
         within = ratio(square.part, weight.part)
         beyond = ratio(square.whole - square.part, weight.whole - weight.part)
         own = share(self.counts)
-        return ratio(own.whole, (1 - weight.value) * within + weight.value * beyond)
+        rows = ratio(own.whole, (1 - weight.value) * within + weight.value * beyond)
+        return np.where(self._uneven, rows * rows / (rows + 1), rows)
+
+    @cached_property
+    def _uneven(self) -> Values:
+        """Whether weights vary within a class. Their spread is then a guess, which costs a row."""
+        grain = self.grain
+        apart = abs(grain.caught / grain.missed - 1) + abs(
+            grain.false_alarms / grain.correct_passes - 1
+        )
+        return apart > 1e-9
 
     def _share(self, share: Callable[[Counts], Share], inflated: Values, level: float) -> Bounds:
         return wilson(share(self.counts).value, self.effective_rows(share) / inflated, level)
@@ -116,7 +128,9 @@ class CountTable:
             parts = formulas.recall, formulas.specificity
             values = np.stack([part(self.counts) for part in parts], -1)
             low, high = np.stack([self._share(part.formula, inflated, level) for part in parts], -1)
-            return combine(values, (low, high), 0.5), "Wilson for each class, combined"
+            least = z_for(level) * np.sqrt(self.by_row(metric).spread().variance * inflated)
+            low, high = combine(values, (low, high), 0.5, least=least)
+            return (np.maximum(low, 0), np.minimum(high, 1)), "Wilson for each class, combined"
         if isinstance(metric.formula(self.grain), Share):
             return self._share(metric.formula, inflated, level), WILSON
         return self.drawn(metric, inflated, level, seed), "resampled counts (Jeffreys)"
@@ -127,21 +141,31 @@ class CountTable:
         """Percentiles over tables drawn around this one.
 
         Half a row in each count lets an empty one vary, where a plain bootstrap would call it
-        certain. For each end, a part of that half goes to the counts that push it outward.
+        certain. Each end then moves as if a part of that half had gone to the other side.
         """
-        generator = np.random.default_rng(seed)
-        sizes = np.array(np.broadcast_arrays(*self.grain.cells)) * inflated
-        shapes = np.nan_to_num(np.array(np.broadcast_arrays(*self.counts.cells)) / sizes)
-        base, extra = (
-            np.moveaxis(generator.standard_gamma(shape, (DRAWS, *sizes.shape)) * sizes, 0, 1)
-            for shape in (shapes + 0.5 - _OUTWARD, 2 * _OUTWARD)
-        )
-        right = np.reshape([True, False, False, True], (4, *[1] * sizes.ndim))
-        tail = int((1 - level) / 2 * DRAWS)
-        values = np.sort(
-            [formula(Counts(*base + extra * side)) for side in (right, ~right)], axis=1
-        )
-        return values[:, tail].min(0), values[:, -1 - tail].max(0)
+        grain = Counts(*self.grain.cells).map(lambda one: one * inflated)
+        centre = grain.map(lambda one, count: count + one / 2, self.counts)
+        key = seed, np.asarray(inflated).tobytes()
+        if key not in self._draws:
+            gamma = np.random.default_rng(seed).standard_gamma
+            self._draws[key] = centre.map(
+                lambda count, one: (
+                    one * gamma(np.nan_to_num(count / one), (DRAWS, *np.shape(count)))
+                ),
+                grain,
+            )
+        values, tail = np.sort(formula(self._draws[key]), axis=0), int((1 - level) / 2 * DRAWS)
+        moves = [
+            formula(
+                centre.map(
+                    lambda count, one, way: count + one * way, grain, Counts(way, -way, -way, way)
+                )
+            )
+            - formula(centre)
+            for way in (-_OUTWARD, _OUTWARD)
+        ]
+        low, high = values[tail] + np.minimum(*moves), values[-1 - tail] + np.maximum(*moves)
+        return np.maximum(low, values[0]), np.minimum(high, values[-1])
 
 
 def _overlap(counts: Counts) -> Share:

@@ -2,7 +2,13 @@
 
 from typing import Any
 
-from fourfold.analysis.measured import Measured, by_group, mean_estimates, share_estimates
+from fourfold.analysis.measured import (
+    Measured,
+    by_group,
+    estimates,
+    mean_estimates,
+    share_estimates,
+)
 from fourfold.analysis.study import Study
 from fourfold.analysis.units import Key, Units, ledger
 from fourfold.formulas.means import mean_grade
@@ -21,10 +27,12 @@ def measure(study: Study, groups: Key | None = None) -> list[Measured]:
     moves = [Jackknife.of(mean_grade, each, each["rows"]) for each in ledgers]
     if study.model.pass_fail:
         found = share_estimates(study, mean_grade, mean_grade(sums), moves, sums["rows"])
+    elif study.model.low == study.model.high:  # nothing shows how far a grade can stray
+        found = estimates(mean_grade, mean_grade(sums))
     else:
         # Grades often crowd at one end, so allow for a few more on the way to either extreme.
         value, ends = mean_grade(sums), (study.model.low, study.model.high)
-        down, up = (ratio(abs(end - value), 2 * sums["rows"]) for end in ends)
+        down, up = (ratio(0.75 * abs(end - value), sums["rows"]) for end in ends)
         found = mean_estimates(study, mean_grade, value, moves, limits=UNBOUNDED, unseen=(down, up))
     return by_group(sums["rows"], {"mean_grade": found})
 

@@ -15,6 +15,7 @@ from fourfold.analysis.errors import (
     predicted,
     steady_freedom,
     truth_of,
+    unseen_miss,
 )
 from fourfold.analysis.measured import (
     ONE_DOMINATES,
@@ -105,7 +106,14 @@ def _measure(study: Study, groups: Key | None, truth: Truth) -> tuple[list[Measu
         else:
             limits = _LIMITS.get(metric.name, (0.0, np.inf))
             found[metric.name] = mean_estimates(
-                study, metric, value, moves, baseline, limits, steady=steady_freedom(metric, heavy)
+                study,
+                metric,
+                value,
+                moves,
+                baseline,
+                limits,
+                unseen=unseen_miss(metric, value, sums["rows"]),
+                steady=steady_freedom(metric, heavy),
             )
     found["rmse"] = [_root(estimate) for estimate in found["mse"]]
     if not study.options.tolerance:
