@@ -50,7 +50,7 @@ class World:
             run = np.arange(rows) // (
                 5 if self.kind == "clusters" else min(self.rows // 200 + 2, 6)
             )
-            luck = np.where(rng.random(rows) < 0.5, luck[run], luck)
+            luck = np.where(rng.random(rows) < 0.5, rng.random(rows)[run], luck)
             noise = (noise + rng.normal(size=rows)[run]) / 2**0.5
             roles = {"cluster": run} if self.kind == "clusters" else {"time": np.arange(rows)}
         # Negatives are sampled at a fifth of the rate, and weighted up again.

@@ -10,6 +10,7 @@ import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
 from reference import EXAMPLES, edge_case, reference_entries
+from scipy.optimize import isotonic_regression
 from scipy.special import expit, logit
 from simulated import codes, scored
 from sklearn.isotonic import IsotonicRegression
@@ -17,7 +18,7 @@ from sklearn.metrics import brier_score_loss, log_loss
 
 import fourfold as ff
 from fourfold.api.calibration import Calibrator
-from fourfold.formulas.calibration import ece
+from fourfold.formulas.calibration import ece, pool_violators
 from fourfold.inputs import table
 
 NAMES = ("ece", "calibration_slope", "calibration_intercept")
@@ -108,6 +109,15 @@ def test_values_stay_exact_past_the_coarse_cells(weighted):
         losses[0] - losses[1], abs=1e-12
     )
     assert len(report.calibration.curve.claimed) < 400
+
+
+def test_pooling_a_long_rise_that_the_last_score_undoes():
+    rates = np.append(np.linspace(0.1, 0.9, 70_000), 0)
+    weight = np.append(np.ones(70_000), 9000)
+    totals = [np.cumsum(np.append(0, share * weight)) for share in (1 - rates, rates)]
+    cuts = pool_violators(*totals)
+    fitted = np.repeat(np.diff(totals[1][cuts]) / np.diff(sum(totals)[cuts]), np.diff(cuts))
+    assert np.abs(fitted - isotonic_regression(rates, weights=weight).x).max() < 1e-9
 
 
 rows = st.tuples(

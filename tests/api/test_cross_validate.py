@@ -284,6 +284,27 @@ def test_a_fitted_model_keeps_its_own_cut():
     assert metrics["roc_auc"].value == pytest.approx(roc_auc_score(Y, model.predict_proba(X)[:, 1]))
 
 
+@pytest.mark.parametrize("kind", [LogisticRegression, RidgeClassifier])
+@pytest.mark.parametrize("labels", [(0, 1), (False, True), (2, 1), ("ok", "fraud")])
+def test_a_fitted_model_keeps_the_pandas_index_of_x(kind, labels):
+    frame, truth = pd.DataFrame(X), pd.Series(np.array(labels)[Y])
+    model = kind().fit(frame, truth)
+    report = ff.evaluate(model=model, X=frame, truth=truth, positive=labels[1])
+    assert report.metrics["roc_auc"].value == pytest.approx(
+        roc_auc_score(Y, kind().fit(X, Y).decision_function(X))
+    )
+    with pytest.raises(ff.InputError, match="indexes"):
+        ff.evaluate(model=model, X=frame, truth=truth[::-1], positive=labels[1])
+
+
+def test_scores_for_pairs_of_classes_are_not_taken_for_class_scores():
+    truth = Y + (X[:, 0] > 1)
+    model = sk.GridSearchCV(SVC(decision_function_shape="ovo"), {"C": [1]}).fit(X, truth)
+    report = ff.evaluate(model=model, X=X, truth=truth)
+    assert report.about.output_range is None
+    assert report.metrics["accuracy"].value == pytest.approx(model.score(X, truth))
+
+
 def test_a_fitted_regressor_of_whole_numbers_is_a_regression():
     assert ff.evaluate(model=LinearRegression().fit(X, Y), X=X, truth=Y).task == "regression"
 

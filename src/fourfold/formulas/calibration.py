@@ -6,13 +6,14 @@ import numpy as np
 
 from fourfold.formulas.means import Sums
 from fourfold.formulas.metric import metric, ratio
+from fourfold.tally.blocks import BLOCK
 from fourfold.tally.counts import Counts, Values
 from fourfold.tally.rows import Array
 
 _MOST_STEPS = 100
+_MOST_ROUNDS = 24
 # No step of a fit moves a log-odds further than from the least float to the greatest probability.
 _LONGEST_STEP = 800.0
-_BLOCK = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -135,13 +136,16 @@ def pool_violators(negatives: Array, positives: Array) -> Array:
     corners of their convex hull, and include both ends. SciPy's routine takes longer to import
     than this takes on ten million rows.
     """
-    kept = np.concatenate(
+    kept: Array = np.concatenate(
         [
-            start + _thin(negatives[start : start + _BLOCK], positives[start : start + _BLOCK])
-            for start in range(0, len(negatives), _BLOCK)
+            start + _thin(negatives[start : start + BLOCK], positives[start : start + BLOCK])
+            for start in range(0, len(negatives), BLOCK)
         ]
     )
     kept = kept[_thin(negatives[kept], positives[kept])]
+    if _rises(negatives[kept], positives[kept]).all():
+        return kept
+    # A long rise that one late point undoes would take a round of thinning for each of its points.
     hull: list[tuple[float, float, int]] = []
     for point in zip(negatives[kept].tolist(), positives[kept].tolist(), kept, strict=True):
         while len(hull) > 1:
@@ -154,14 +158,18 @@ def pool_violators(negatives: Array, positives: Array) -> Array:
 
 
 def _thin(negatives: Array, positives: Array) -> Array:
-    """Drop all points at which the share does not rise, for as long as that drops many."""
+    """Drop all the points at which the share does not rise, for a bounded number of rounds."""
     kept = np.arange(len(negatives))
-    while len(kept) > 64:
-        across, up = np.diff(negatives), np.diff(positives)
-        rises = np.ones(len(kept), dtype=bool)
-        rises[1:-1] = up[:-1] * across[1:] < up[1:] * across[:-1]
-        corners = np.flatnonzero(rises)
-        kept, negatives, positives = kept[corners], negatives[corners], positives[corners]
-        if len(corners) > 0.95 * len(rises):
+    for _ in range(_MOST_ROUNDS):
+        corners = np.flatnonzero(_rises(negatives, positives))
+        if len(corners) == len(kept):
             break
+        kept, negatives, positives = kept[corners], negatives[corners], positives[corners]
     return kept
+
+
+def _rises(negatives: Array, positives: Array) -> Array:
+    across, up = negatives[1:] - negatives[:-1], positives[1:] - positives[:-1]
+    rises = np.ones(len(negatives), dtype=bool)
+    rises[1:-1] = up[:-1] * across[1:] < up[1:] * across[:-1]
+    return rises

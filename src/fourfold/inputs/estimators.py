@@ -71,7 +71,17 @@ def predict(
         task = "binary" if len(classes) <= 2 else "multiclass"
     if task is None and estimator_type(model) == "regressor":
         task = "regression"
-    return answers.outputs(name_of(model), classes, threshold is not None), task, classes
+    outputs = answers.outputs(name_of(model), classes, threshold is not None)
+    return _indexed(outputs, X.index, classes) if hasattr(X, "iloc") else outputs, task, classes
+
+
+def _indexed(outputs: Outputs, index: Any, classes: Sequence[Any] | None) -> Outputs:
+    """With X's pandas index, so that a truth in another order is refused, not mispaired."""
+    import pandas as pd
+
+    if outputs.prediction is not None:
+        return replace(outputs, prediction=pd.Series(outputs.prediction, index))
+    return replace(outputs, score=pd.DataFrame(outputs.score, index, classes))
 
 
 def answers_of(model: Any, X: Any, classes: Sequence[Any] | None) -> Answers:
@@ -114,6 +124,7 @@ def _in_order(scores: Array, known: list[Any], classes: Sequence[Any], chances: 
 def scoring(model: Any) -> bool:
     """Whether it gives a score for each class. A score for each pair of classes is no use."""
     pairs = getattr(_last_step(model), "decision_function_shape", None) == "ovo"
+    pairs = pairs and len(getattr(model, "classes_", ())) > 2
     return hasattr(model, "predict_proba") or (hasattr(model, "decision_function") and not pairs)
 
 
@@ -143,6 +154,7 @@ def check_methods(model: Any, *methods: str) -> None:
 
 
 def _last_step(model: Any) -> Any:
+    model = getattr(model, "best_estimator_", model)
     steps = getattr(model, "steps", None)
     return _last_step(steps[-1][1]) if isinstance(steps, list) and steps else model
 

@@ -21,8 +21,8 @@ from fourfold.formulas.calibration import (
     newton_step,
 )
 from fourfold.formulas.metric import Metric, ratio
-from fourfold.inputs.memory import BLOCK
 from fourfold.results.estimate import Estimate
+from fourfold.tally.blocks import BLOCK
 from fourfold.tally.grid import STEPS_PER_UNIT
 from fourfold.tally.ranking import Ranking
 from fourfold.tally.rows import Array
@@ -30,7 +30,7 @@ from fourfold.tally.table import all_ones
 from fourfold.uncertainty.jackknife import Jackknife
 from fourfold.uncertainty.quantiles import z_for
 
-_METHOD = "the wider of Wald and jackknife t"
+_METHOD = "the wider of Wald and jackknife"
 _NO_LINE = Line(math.nan, math.nan)
 
 
@@ -98,36 +98,45 @@ def line_estimates(bins: Bins, fit: Fit) -> dict[str, Estimate]:
 
 
 def _estimate(bins: Bins, fit: Fit, metric: Metric, line: Line, why: str | None) -> Estimate:
-    study, value = bins.study, metric(line)
+    study, value, sloped = bins.study, metric(line), metric is calibration_slope
     # A constant score at the base rate needs no shift, and has no slope.
-    baseline = 0.0 if metric is calibration_intercept else math.nan
+    baseline = math.nan if sloped else 0.0
     if math.isnan(value):
         return estimates(metric, value, baselines=baseline, undefined=why)[0]
-    sums, chances = study.cells.sums, from_log_odds(line.at(fit.claimed))
+    weight, chances = study.cells.sums["weight"], from_log_odds(line.at(fit.claimed))
     variance, lever = chances * (1 - chances), np.ones(len(chances))
-    if metric is calibration_slope:
-        information = sums["weight"].sum(0) * variance
-        lever = fit.claimed - information @ fit.claimed / information.sum()
-    # The fit moves as the ratio of these two sums does.
-    pull = (np.array([[0.0], [1.0]]) - chances) * lever
-    hold = np.broadcast_to(variance * lever * lever, pull.shape)
-    total = (sums["weight"] * hold).sum()
-    grain = bins.ranges.grain[1] * (1 - chances) + bins.ranges.grain[0] * chances
-    wald = z_for(study.level) * math.sqrt((sums["weight"] * hold * grain).sum()) / total
-    margin = np.fmax(wald, _by_row(sums, pull, hold).spread().margin(study.level))
-    if study.dependence:
-        margin *= np.sqrt(bins.inflation(_binned(bins, pull), _binned(bins, hold), study.level)[0])
+    if sloped:
+        lever = fit.claimed - np.average(fit.claimed, weights=weight.sum(0) * variance)
+    misses, hold = np.array([[0.0], [1.0]]) - chances, variance * lever * lever
+    margin = _margin(bins, chances, misses * lever, np.broadcast_to(hold, misses.shape))
     bounds = value - margin, value + margin
     [estimate] = estimates(metric, value, bounds, study.method(_METHOD), baseline)
     if study.ranking.exact:
         return estimate
     # To first order, the most that moving each score within its step of the grid can do.
-    sway = np.abs(line.slope * variance * lever)
-    if metric is calibration_slope:
-        sway = sway + np.abs(np.array([[0.0], [1.0]]) - chances)
-    return replace(
-        estimate, error_bound=float((sums["weight"] * sway).sum() / total / STEPS_PER_UNIT)
-    )
+    sway = np.abs(line.slope * variance * lever) + sloped * np.abs(misses)
+    bound = (weight * sway).sum() / (weight * hold).sum() / STEPS_PER_UNIT
+    return replace(estimate, error_bound=float(bound))
+
+
+def _margin(bins: Bins, chances: Array, pull: Array, hold: Array) -> float:
+    """A coefficient moves as the sum of `pull` over that of `hold`, each by class and cell.
+
+    Wald's variance is steady with few positives; the jackknife's holds where the line is wrong.
+    """
+    study, sums = bins.study, bins.study.cells.sums
+    grain = bins.ranges.grain[1] * (1 - chances) + bins.ranges.grain[0] * chances
+    information = sums["weight"] * hold
+    wald = (information * grain).sum() / information.sum() / information.sum()
+    spread = _by_row(sums, pull, hold).spread()
+    z = z_for(study.level)
+    # With weights a few rows can make up most of the spread, which calls for a t quantile.
+    own = spread.margin(study.level) if study.source.weighted else z * np.sqrt(spread.variance)
+    margin = float(np.fmax(z * math.sqrt(wald), own))
+    if study.dependence:
+        [inflated] = bins.inflation(_binned(bins, pull), _binned(bins, hold), study.level)
+        margin *= math.sqrt(inflated)
+    return margin
 
 
 def _by_row(sums: Mapping[str, Array], pull: Array, hold: Array) -> Jackknife:

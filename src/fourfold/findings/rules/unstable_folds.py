@@ -5,7 +5,7 @@ from fourfold.formulas.catalog import METRICS
 from fourfold.results.report import ReportResult
 from fourfold.results.wording import label, number
 
-_FALSE_ALARMS = 0.05
+_FALSE_ALARMS = 0.03
 # The spread that matters: in points for a share, and otherwise as a part of the mean.
 _MATERIAL_POINTS = 0.01
 _MATERIAL_PART = 0.03
