@@ -27,7 +27,7 @@ class Floor:
 
 
 @dataclass(frozen=True)
-class TestSize:
+class SampleSize:
     """The test set that measures a metric to within plus or minus `margin`."""
 
     metric: str
@@ -62,4 +62,4 @@ class AdviceResult:
     not_alone: tuple[Caution, ...] = ()
     floors: Mapping[str, Floor] = field(default_factory=dict)
     """By metric. The cost is for 1,000 rows."""
-    test_sizes: tuple[TestSize, ...] = ()
+    test_sizes: tuple[SampleSize, ...] = ()

@@ -1,0 +1,117 @@
+"""Each arm's mean, and its difference from the control's, with intervals."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from fourfold.analysis.units import CLUSTERS, Key, ledger, totals
+from fourfold.formulas.metric import ratio
+from fourfold.inputs.trial import Trial
+from fourfold.tally.rows import Array, Expr, column
+from fourfold.uncertainty.jackknife import Bounds, Jackknife, Spread, inflation
+from fourfold.uncertainty.quantiles import upper_tail
+from fourfold.uncertainty.shares import combine, wilson
+
+# Up to this skew a plain t interval keeps its cover, so only the excess lengthens it.
+_HARMLESS_SKEW = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Differences:
+    """`rows` to `mean_bounds` are by arm, the control first; the rest by treated arm."""
+
+    rows: Array
+    sums: Array
+    means: Array
+    mean_bounds: Bounds
+    bounds: Bounds
+    p_values: Array
+    method: str
+
+
+def differences(trial: Trial, level: float) -> Differences:
+    arms = Key(column("arm"), len(trial.arms.labels))
+    found = totals(trial.source, {"sum": column("outcome")}, arm=arms)
+    rows, sums = found["rows"], found["sum"]
+    means = sums / rows
+    jackknives = _jackknives(trial, arms, means) if trial.clusters else None
+    if trial.event is not None:
+        return Differences(rows, sums, means, *_shares(rows, means, jackknives, level))
+    if jackknives:
+        each, between = (jackknife.spread() for jackknife in jackknives)
+    else:
+        each, between = _welch(trial, arms, rows, means)
+    gaps = means[1:] - means[0]
+    mean_bounds, bounds = _t_bounds(each, means, level), _t_bounds(between, gaps, level)
+    method = "jackknife t over clusters" if jackknives else "Welch's t"
+    if (np.abs(between.skew) > _HARMLESS_SKEW).any():
+        method += ", lengthened for skew"
+    return Differences(rows, sums, means, mean_bounds, bounds, _p_values(gaps, between), method)
+
+
+def _jackknives(trial: Trial, arms: Key, means: Array) -> tuple[Jackknife, Jackknife]:
+    """Of the means, and of their differences, which holds also where a cluster spans arms."""
+    sums = ledger(trial.source, CLUSTERS, {"centred": _centred(means, 1)}, arm=arms)
+    rows = sums["rows"]
+    each = Jackknife.of(lambda rest: ratio(rest["centred"], rest["rows"]), sums, rows)
+    units = np.count_nonzero(rows[:, 1:] + rows[:, :1], axis=0)
+    return each, Jackknife(each.shifts[:, 1:] - each.shifts[:, :1], units)
+
+
+def _centred(means: Array, power: int) -> Expr:
+    return lambda rows: (rows["outcome"] - rows.lookup(rows["arm"], means)) ** power
+
+
+def _welch(trial: Trial, arms: Key, rows: Array, means: Array) -> tuple[Spread, Spread]:
+    """A second scan, about the means, keeps the variance exact where outcomes lie far from zero."""
+    sums = totals(
+        trial.source, {"square": _centred(means, 2), "cube": _centred(means, 3)}, arm=arms
+    )
+    variance, third = ratio(sums["square"], rows * (rows - 1)), sums["cube"] / rows**3
+    unsteady = ratio(variance**2, rows - 1)
+    both = variance[1:] + variance[0]
+    freedom = np.nan_to_num(ratio(both**2, unsteady[1:] + unsteady[0]), nan=1)
+    return (
+        Spread(variance, np.nan_to_num(ratio(third, variance**1.5)), np.maximum(rows - 1, 1)),
+        Spread(both, np.nan_to_num(ratio(third[1:] - third[0], both**1.5)), freedom),
+    )
+
+
+def _t_bounds(spread: Spread, values: Array, level: float) -> Bounds:
+    """None where nothing varies, since that is no evidence that nothing can."""
+    excess = spread.skew - np.clip(spread.skew, -_HARMLESS_SKEW, _HARMLESS_SKEW)
+    variance = np.where(spread.variance > 0, spread.variance, np.nan)
+    return Spread(variance, 2 * excess, spread.freedom).bounds(values, level)
+
+
+def _p_values(gaps: Array, spread: Spread) -> Array:
+    found: Array = 2 * upper_tail(ratio(np.abs(gaps), np.sqrt(spread.variance)), spread.freedom)
+    return found
+
+
+def _shares(
+    rows: Array, rates: Array, jackknives: tuple[Jackknife, Jackknife] | None, level: float
+) -> tuple[Bounds, Bounds, Array, str]:
+    """Newcombe's interval and the pooled z test, on the independent rows each arm is worth."""
+    gaps, stretch, method = rates[1:] - rates[0], np.ones(len(rates) - 1), "Newcombe's hybrid score"
+    by_cluster = np.full(len(gaps), np.nan)
+    if jackknives:
+        each, between = (jackknife.spread() for jackknife in jackknives)
+        inflated = inflation(jackknives[:1], rates * (1 - rates) / rows, level)
+        # A rate of exactly 0 or 1 says nothing of dependence, so each cluster counts as one row.
+        rows = np.where(np.isnan(inflated), jackknives[0].units, rows / inflated)
+        stretch = ratio(between.variance, each.variance[1:] + each.variance[0])
+        stretch = np.where(stretch > 0, stretch, 1)
+        by_cluster, method = _p_values(gaps, between), f"{method}, widened for clusters"
+    low, high = wilson(rates, rows, level)
+    bounds = combine(_pairs(rates), (_pairs(low), _pairs(high)), np.array([1, -1]), stretch)
+    pooled = _pairs(rates * rows).sum(-1) / _pairs(rows).sum(-1)
+    variance = stretch * pooled * (1 - pooled) * _pairs(1 / rows).sum(-1)
+    p_values = np.nan_to_num(_p_values(gaps, Spread(variance, 0, math.inf)), nan=1)
+    return (low, high), bounds, np.fmax(p_values, by_cluster), method
+
+
+def _pairs(values: Array) -> Array:
+    """Each treated arm's value, then the control's, along the last axis."""
+    return np.stack(np.broadcast_arrays(values[1:], values[0]), -1)

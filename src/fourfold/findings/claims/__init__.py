@@ -1,0 +1,41 @@
+"""The report's traps, for an audit. With no rows to look at, a trap that bears on a claim is
+raised unless the claim rules it out."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from fourfold.findings import all_rules, examine, worst_first
+from fourfold.findings.claims import evidence, flattery
+from fourfold.findings.rule import Needs, Outcome
+from fourfold.results.audit import AuditResult
+
+_TRAPS: dict[str, Callable[[AuditResult], Outcome]] = {
+    "scored-on-training-rows": evidence.training_rows,
+    "inverted-score": evidence.inverted,
+    "no-better-than-baseline": evidence.no_better,
+    "too-good-to-be-true": evidence.too_good,
+    "accuracy-trap": flattery.accuracy_trap,
+    "roc-flatters": flattery.roc_flatters,
+    "outlier-dominates": flattery.outlier_dominates,
+    "few-positives": evidence.few_positives,
+}
+
+
+def examine_claims(audit: AuditResult) -> AuditResult:
+    """The audit with its `findings`, `checks` and `not_checked` filled in."""
+    audit, rules = examine(audit), all_rules()
+    findings, checks, needs = list(audit.findings), dict(audit.checks), dict(audit.not_checked)
+    for code, trap in _TRAPS.items():
+        if audit.task not in rules[code].tasks:
+            continue
+        outcome = trap(audit)
+        if outcome is None and audit.contradiction:
+            outcome = Needs("figures that agree")
+        if isinstance(outcome, Needs):
+            checks[code], needs[code] = "not checked", outcome.what
+        elif outcome:
+            checks[code] = "raised"
+            findings.append(rules[code].finding(outcome))
+        else:
+            checks[code] = "passed"
+    return replace(audit, findings=worst_first(findings), checks=checks, not_checked=needs)

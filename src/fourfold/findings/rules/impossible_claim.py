@@ -1,0 +1,19 @@
+"""Claimed figures that no data could give."""
+
+from fourfold.findings.rule import ALL_TASKS, Outcome, Rule
+from fourfold.results.audit import AuditResult
+
+
+def check(audit: AuditResult) -> Outcome:
+    return audit.contradiction
+
+
+RULE = Rule(
+    "impossible-claim",
+    "critical",
+    check,
+    fix="Rely on none of these figures: they are mistyped, or come from different tests.",
+    ask_for="the predictions themselves, or every figure from one test",
+    tasks=ALL_TASKS,
+    kind="audit",
+)
