@@ -76,7 +76,7 @@ class Output(Generic[Result]):
         return tuple(charts_of(self.result))
 
     def plot(self, name: str, ax: "Axes | None" = None) -> "Axes":
-        """Draw one of `charts` on these Matplotlib axes, or on a new figure, and return the axes."""
+        """Draw one of `charts` on these axes, or on a new figure, and return the axes."""
         from fourfold.render.charts import chart_named
         from fourfold.render.charts.notebook import plot
 

@@ -102,7 +102,7 @@ def _flat(name: str, value: Any) -> dict[str, Any]:
 
 
 def _confusion(report: Any) -> Columns:
-    """Each row is a true class. The prefix keeps a class called "truth" apart from the first column."""
+    """A row for each true class. The prefix keeps a class called "truth" from clashing."""
     predicted = zip(report.classes, zip(*report.confusion, strict=True), strict=True)
     return {
         "truth": list(report.classes),

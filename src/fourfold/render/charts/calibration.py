@@ -33,8 +33,8 @@ def charts(report: ReportResult) -> dict[str, Chart]:
     if calibration.net_benefit.thresholds:
         found["net_benefit"] = Chart(
             "Net benefit",
-            "Catches less false alarms, weighed at each threshold's odds. The highest line is best.",
-            partial(_net_benefit, calibration.net_benefit),
+            "Catches less false alarms, at each threshold's odds. The highest line is best.",
+            partial(_net_benefit, calibration.net_benefit, calibration.observed),
         )
     return found
 
@@ -43,7 +43,9 @@ def _reliability(curve: Reliability, ax: Axes) -> None:
     dot = "o" if len(curve.claimed) < 12 else ""
     ax.plot(curve.claimed, curve.observed, color=BLUE, marker=dot, label="model", zorder=3)
     ax.plot([0, 1], [0, 1], label="perfect", **BASELINE)
-    ax.fill_between(curve.claimed, curve.low, curve.high, color=PALE, linewidth=0, label="luck")
+    ax.fill_between(
+        curve.claimed, curve.low, curve.high, color=PALE, linewidth=0, label="range of luck"
+    )
     frame(ax, "Claimed probability", "Share that was positive")
     across = max(*curve.claimed, 0.01)
     up = float(np.nanmax([across, *curve.observed, *curve.high]))
@@ -53,17 +55,17 @@ def _reliability(curve: Reliability, ax: Axes) -> None:
     legend(ax)
 
 
-def _net_benefit(benefit: NetBenefit, ax: Axes) -> None:
-    at = benefit.thresholds
+def _net_benefit(benefit: NetBenefit, prevalence: float, ax: Axes) -> None:
+    at, per = benefit.thresholds, 10_000 if prevalence < 0.05 else 100
     model, low, high, everyone = (
-        np.multiply(values, 1000)
+        np.multiply(values, per)
         for values in (benefit.model, benefit.low, benefit.high, benefit.flag_everyone)
     )
     ax.plot(at, model, color=BLUE, label="model", zorder=3)
     ax.fill_between(at, low, high, color=BLUE, alpha=0.15, linewidth=0)
     ax.plot(at, everyone, ":", color=ORANGE, label="flag everyone")
     ax.axhline(0, label="flag nothing", **BASELINE)
-    frame(ax, "Threshold", "Net catches in 1,000 rows")
+    frame(ax, "Threshold", f"Net catches in {per:,} rows")
     # Flagging everyone falls without limit, so the model alone sets the lower edge.
     top, bottom = np.nanmax([*model, *high, *everyone, 0]), np.nanmin([*model, 0])
     room = (top - bottom) or 1

@@ -7,10 +7,10 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.ticker import Formatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import Formatter, FuncFormatter, MaxNLocator
 
 from fourfold.render.document import visible
-from fourfold.results.wording import label
+from fourfold.results.wording import label, percent
 
 # From the Okabe-Ito palette, for colour-blind readers. Dashes, shapes or places back each colour.
 BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#009e73"
@@ -92,20 +92,20 @@ def frame(ax: Axes, across: str, up: str = "", grid: Any = "y") -> None:
 
 
 def amounts(axis: Axis, whole: bool = False) -> None:
-    axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10], integer=whole))
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10], integer=whole))
     axis.set_major_formatter(Compact())
 
 
 def shares(axis: Axis) -> None:
-    axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
-    axis.set_major_formatter(PercentFormatter(1))
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: percent(round(value, 12) + 0.0)))
 
 
 def whole_range(ax: Axes, across: bool = True) -> None:
     """Shares from 0 to 100%, with room for a marker at either end."""
-    for axis, limit in [(ax.yaxis, ax.set_ylim), (ax.xaxis, ax.set_xlim)][: 1 + across]:
-        axis.set_ticks([0, 0.25, 0.5, 0.75, 1], ["0", "25%", "50%", "75%", "100%"])
-        limit(-0.02, 1.03)
+    for axis in (ax.yaxis, ax.xaxis) if across else (ax.yaxis,):
+        axis.set_ticks([0, 0.25, 0.5, 0.75, 1], ["0%", "25%", "50%", "75%", "100%"])
+        ax.set(**{"xlim" if axis is ax.xaxis else "ylim": (-0.02, 1.03)})
 
 
 def legend(ax: Axes, columns: int = 3) -> None:
@@ -128,7 +128,7 @@ def legend(ax: Axes, columns: int = 3) -> None:
         text.update(AS_TYPED)
 
 
-def shortened(value: object, most: int = 24) -> str:
-    """Users' text as typed. Long names lose their middle, since they often differ only at the end."""
+def shortened(value: object, most: int = 26) -> str:
+    """Users' text as typed. A long name loses its middle, as names often differ at the end."""
     text = visible(label(value)).translate({0xFFFE: "\ufffd", 0xFFFF: "\ufffd"})
     return text if len(text) <= most else f"{text[: most - 1 - most // 3]}…{text[-(most // 3) :]}"

@@ -1,6 +1,7 @@
 """The confusion matrix, and the shares of the four outcomes."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,7 +16,6 @@ from fourfold.render.charts.chart import (
     TEXT_SIZE,
     Chart,
     frame,
-    legend,
     rounded,
     shortened,
 )
@@ -24,7 +24,7 @@ from fourfold.results.report import ReportResult
 from fourfold.results.wording import count, percent
 
 _MOST_CLASSES = 10
-_SHADING = "Shaded by the share of the true class: blue where right, orange where wrong."
+_SHADING = "Shaded by share of the true class: blue is right, orange is wrong."
 
 
 def four_count_charts(counts: FourCounts, positive_name: str | None) -> dict[str, Chart]:
@@ -76,7 +76,7 @@ def _matrix(cells: NDArray[np.float64], down: list[str], across: list[str], ax: 
     hue = np.where(np.eye(rows, columns, dtype=bool)[..., None], to_rgb(BLUE), to_rgb(ORANGE))
     colours = np.where(depth > 0, 1 - depth * (1 - hue), 0.97)
     ax.pcolormesh(colours, edgecolors="white", linewidth=1.5)
-    room = 46 // columns
+    room = 32 // columns
     for (row, column), cell in np.ndenumerate(cells):
         if cell or columns < 6:
             text = count(cell) if len(count(cell)) <= room else rounded(cell)
@@ -84,7 +84,7 @@ def _matrix(cells: NDArray[np.float64], down: list[str], across: list[str], ax: 
             ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=size, color=INK)
     frame(ax, "Predicted", "Truth", grid=None)
     ax.spines["bottom"].set_visible(False)
-    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     crowded = max(map(len, across)) * columns > 36
     ax.set_xticks(np.arange(columns) + 0.5, across, **AS_TYPED, **(slant if crowded else {}))
     ax.set_yticks(np.arange(rows) + 0.5, down[:rows], **AS_TYPED)
@@ -100,17 +100,8 @@ def _outcomes(counts: FourCounts, name: str, ax: Axes) -> None:
     for place, (right, right_name, wrong, wrong_name) in enumerate(bars):
         if not (whole := right + wrong):
             continue
-        named = not ax.containers
-        ax.barh(place, right / whole, 0.4, color=BLUE, label="right" if named else None)
-        hatched = {"color": ORANGE, "hatch": "///", "edgecolor": "white", "linewidth": 0}
-        ax.barh(
-            place,
-            wrong / whole,
-            0.4,
-            left=right / whole,
-            label="wrong" if named else None,
-            **hatched,
-        )  # type: ignore[arg-type]
+        parts = [right / whole, wrong / whole]
+        ax.barh(place, parts, 0.4, left=[0, parts[0]], color=[BLUE, ORANGE], edgecolor="white")
         for x, side, part, text in (
             (0, "left", right, right_name),
             (1, "right", wrong, wrong_name),
@@ -121,4 +112,3 @@ def _outcomes(counts: FourCounts, name: str, ax: Axes) -> None:
     ax.spines["bottom"].set_visible(False)
     ax.set_yticks([0, 1], [name, "the rest"], **AS_TYPED)
     ax.set(xticks=[], xlim=(0, 1), ylim=(1.3, -0.55))
-    legend(ax)

@@ -11,6 +11,7 @@ from fourfold.render.charts.chart import (
     BASELINE,
     BLUE,
     GREEN,
+    INK,
     LIVE,
     ORANGE,
     Chart,
@@ -37,15 +38,15 @@ def charts(report: ReportResult) -> dict[str, Chart]:
     return {
         "cost": Chart(
             "Cost by threshold",
-            "Measured on these rows. The model pays where it runs below both dashed lines.",
+            "The model pays where it is below both plain rules. What is far dearer runs off the top.",
             partial(_by_threshold, report),
             Trail(curves.thresholds, curves.cost, start),
         ),
         "reviews": Chart(
             "Cost by number of reviews",
-            "The same costs, by how many rows someone has to look at.",
+            "The same costs, by how many rows must be looked at.",
             partial(_by_reviews, report),
-            Trail(curves.flagged_rows, curves.cost, start),
+            Trail(_reviews(report), curves.cost, start),
         ),
     }
 
@@ -58,15 +59,29 @@ def _by_threshold(report: ReportResult, ax: Axes) -> None:
     threshold_axis(ax, curves.thresholds)
     if decision.rule == "score" and decision.threshold is not None:
         ax.axvline(decision.threshold, color=GREEN, label="the rule to ship", gid=_ADVICE)
-    legend(ax, 2)
+    luckiest = decision.hindsight  # the thinned curve may pass by its own lowest point
+    if luckiest and luckiest.short_threshold is not None:
+        point = (luckiest.short_threshold, luckiest.cost)
+        ax.plot(*point, "v", color=BLUE, mfc="white", label="luckiest here", gid=_ADVICE)
+    legend(ax)
+
+
+def _reviews(report: ReportResult) -> Sequence[float]:
+    """As a capacity counts them: rows, unless they were restated for another prevalence."""
+    curves, decision = report.curves, report.decision
+    assert curves is not None
+    if decision and decision.counts:
+        pairs = [(decision.counts.flagged, decision.reviews), (decision.counts.total, report.rows)]
+        if all(math.isclose(*pair) for pair in pairs):
+            return [sum(pair) for pair in zip(curves.caught, curves.false_alarms, strict=True)]
+    return curves.flagged_rows
 
 
 def _by_reviews(report: ReportResult, ax: Axes) -> None:
-    curves, decision = report.curves, report.decision
-    assert curves is not None
+    decision = report.decision
     assert decision is not None
     other = decision.curve if decision.curve and decision.curve.scale != "score" else None
-    _costs(report, curves.flagged_rows, "Rows flagged", ax, other.cost if other else ())
+    _costs(report, _reviews(report), "Rows flagged", ax, other.cost if other else ())
     if other:
         ax.plot(
             other.reviews, other.cost, "-.", color=GREEN, label="by expected saving", gid=_ADVICE
@@ -74,7 +89,7 @@ def _by_reviews(report: ReportResult, ax: Axes) -> None:
     if decision.threshold is not None:
         ax.axvline(decision.reviews, color=GREEN, label="the rule to ship", gid=_ADVICE)
     if decision.capacity and decision.capacity.rows < report.rows:
-        ax.axvline(decision.capacity.rows, color=ORANGE, linewidth=1, label="capacity")
+        ax.axvline(decision.capacity.rows, color=INK, linestyle=(0, (2, 4)), label="capacity")
     ax.set_xlim(0, report.rows * 1.02)
     amounts(ax.xaxis, whole=True)
     if report.rows > 500 and report.balance and report.balance.positive_rows < 0.05 * report.rows:
@@ -85,7 +100,7 @@ def _by_reviews(report: ReportResult, ax: Axes) -> None:
         ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: rounded(value)))
         ax.xaxis.set_minor_locator(NullLocator())
         ax.set(xlim=(0, report.rows * 1.1), xlabel="Rows flagged (log scale)")
-    legend(ax, 2)
+    legend(ax)
 
 
 def _costs(
@@ -102,10 +117,10 @@ def _costs(
     frame(ax, name, f"Cost ({currency})" if currency else "Cost")
     # The dearer plain rule can cost a hundred times the best, and would flatten all that matters.
     low = min(0, nothing, everyone, *curves.cost, *also)
-    seen = max(2 * min(nothing, everyone) - low, curves.cost[first_step(report)])
-    high = max(nothing, everyone, *curves.cost)
-    high = min(high, seen) if seen > low else high
-    ticks = MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high if high > low else 1)
+    high, reach = max(nothing, everyone, *curves.cost), min(nothing, everyone) - low
+    if 0 < 3 * reach < high - low:
+        high = max(low + 1.5 * reach, curves.cost[first_step(report)])
+    ticks = MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high if high > low else 1)
     ax.set_yticks(ticks, Compact(currency_locale(currency)[0] == "INR").format_ticks(ticks))
     ax.set_ylim(ticks[0], ticks[-1])
     for text in ax.get_yticklabels():

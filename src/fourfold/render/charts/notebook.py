@@ -30,7 +30,7 @@ def plot(chart: Chart, ax: Axes | None) -> Axes:
 
 
 def _cover(text: Text) -> None:
-    """Matplotlib's own font lacks most scripts, so installed fonts that have them stand behind it."""
+    """Matplotlib's font lacks most scripts, so installed fonts that have them stand behind it."""
     families = [*text.get_fontfamily()]
     for letter in dict.fromkeys(text.get_text()):
         if not letter.isascii() and (family := _family_with(letter)) and family not in families:

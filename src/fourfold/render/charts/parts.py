@@ -18,7 +18,6 @@ from fourfold.render.charts.chart import (
     shortened,
 )
 from fourfold.render.charts.intervals import MOST_LINES, Line, Scale, forest
-from fourfold.render.sections.classes import weakest_classes
 from fourfold.render.sections.figures import level_heading, title
 from fourfold.render.sections.slices import weakest
 from fourfold.results.estimate import Estimate
@@ -53,13 +52,16 @@ def _classes(report: ReportResult, bars: str) -> Chart | None:
     if report.task != "multiclass":
         return None
     rows = sorted(
-        (row for row in weakest_classes(report) if row.support), key=lambda row: row.recall.value
+        (row for row in report.per_class if row.support), key=lambda row: row.recall.value
     )
     lines = [_line(row.label, row.recall) for row in rows[:MOST_LINES]]
     scale = Scale(
         "Recall: share of the class found", report.metrics["accuracy"].value, "all rows", True
     )
-    return forest("The weakest classes first", bars, lines, scale)
+    heading = "The weakest classes first"
+    if len(lines) < len(rows):
+        heading = f"The {len(lines)} of {len(rows):,} classes with the lowest recall"
+    return forest(heading, bars, lines, scale)
 
 
 def _slices(report: ReportResult, bars: str) -> Chart | None:

@@ -29,13 +29,13 @@ def charts(report: ReportResult) -> dict[str, Chart]:
     return {
         "predicted": Chart(
             "Predicted against actual",
-            "Every row lies in a square; the darker, the more rows.",
+            "Every row is drawn: the darker the patch, the more rows.",
             partial(_predicted, detail.density, report.about.truth),
             height=230,
         ),
         "residuals": Chart(
             "The errors",
-            "Right of zero the model predicted too little. A tick marks every bar that holds a row.",
+            "Right of zero, the model predicted too little. Ticks mark bars that hold any row.",
             partial(_residuals, detail.residuals),
             height=230,
         ),

@@ -38,14 +38,19 @@ def to_svg(name: str, chart: Chart) -> str:
         chart.draw(ax)
         height = _set_margins(figure, ax, chart.height)
         out = StringIO()
-        renderer = RendererSVG(WIDTH, height, out, metadata={"Date": None})
+        renderer = _renderer(height, out)
         figure.draw(renderer)
-        renderer.finalize()  # type: ignore[no-untyped-call]
+        renderer.finalize()
     svg = _trimmed(fromstring(out.getvalue()))
     svg.attrib = {"viewBox": f"0 0 {WIDTH} {height}", "role": "img", "aria-label": chart.title}
     if chart.trail:
         _add_marker(svg, ax, chart.trail, height)
     return tostring(svg, encoding="unicode")
+
+
+def _renderer(height: int, out: StringIO) -> Any:
+    """Drawn on directly, which spares the second pass that `savefig` makes."""
+    return RendererSVG(WIDTH, height, out, metadata={"Date": None})  # type: ignore[no-untyped-call]
 
 
 @contextmanager
@@ -69,7 +74,7 @@ def _set_margins(figure: Figure, ax: Axes, inner: float) -> int:
     bottom = below + 16 * bool(ax.get_xlabel())
     top = 10.0
     if key := ax.get_legend():
-        top += key.get_window_extent(RendererSVG(WIDTH, WIDTH, StringIO())).height
+        top += key.get_window_extent(_renderer(WIDTH, StringIO())).height + 4
     height = round(top + inner + bottom)
     right = _RIGHT if slanted else max(_widest(ax.xaxis) / 2, _RIGHT)
     across = WIDTH - left - right
@@ -78,7 +83,7 @@ def _set_margins(figure: Figure, ax: Axes, inner: float) -> int:
     ax.xaxis.set_label_coords(0.5, -below / inner)
     ax.yaxis.set_label_coords(-(left - 14) / across, 0.5)
     if key:  # from the figure's edge, to have its whole width
-        key.set_bbox_to_anchor((2 / WIDTH, (bottom + inner + 4) / height), figure.transFigure)
+        key.set_bbox_to_anchor((2 / WIDTH, (bottom + inner + 8) / height), figure.transFigure)
     return height
 
 

@@ -31,7 +31,7 @@ _MOST_DECADES = 4
 
 
 def first_step(report: ReportResult) -> int:
-    """Where the marker starts: at the report's threshold, else where half the positives are caught."""
+    """Where the marker starts: the report's threshold, else where recall reaches a half."""
     assert report.curves is not None
     thresholds = report.curves.thresholds
     if report.threshold in thresholds:
@@ -50,7 +50,7 @@ def charts(report: ReportResult) -> dict[str, Chart]:
     return {
         "tradeoff": Chart(
             "Precision and recall by threshold",
-            "A higher threshold catches fewer. Precision is the share of its flags that are right.",
+            "Recall: the share caught. Precision: the share of flags that are right.",
             partial(_tradeoff, curves),
             trail(curves.thresholds, None),
         ),
@@ -158,7 +158,8 @@ def _scores(curves: Curves, balance: Balance, name: str | None, ax: Axes) -> Non
     frame(ax, "Score", "Share of the class")
     threshold_axis(ax, curves.thresholds)
     scale, limits = ax.xaxis.get_transform(), ax.get_xlim()
-    edges = scale.inverted().transform(np.linspace(*scale.transform(limits), _SCORE_BINS + 1))
+    left, right = scale.transform(limits)
+    edges = scale.inverted().transform(np.linspace(left, right, _SCORE_BINS + 1))
     scores = np.clip(curves.thresholds, edges[0], edges[-1])
     name = shortened(name or "positive", 18)
     sides = [
@@ -170,7 +171,7 @@ def _scores(curves: Curves, balance: Balance, name: str | None, ax: Axes) -> Non
         ax.stairs(heights, edges, fill=True, color=colour, alpha=0.85, label=text)
     ax.axhline(0, color=GREY, linewidth=0.8)
     shares(ax.yaxis)
-    ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: percent(abs(value))))
+    ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: percent(abs(round(value, 12)))))
     legend(ax)
 
 

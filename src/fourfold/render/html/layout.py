@@ -15,9 +15,15 @@ from fourfold.render.sections.checks import warnings
 from fourfold.results.report import ReportResult
 
 # A section with any other key is shown open, in the order of the document.
-_FOLDED = {"sweep", "top", "confusion", "class_ranking", "metrics", "checks", "methods", "made"}
+_FOLDED = {
+    *("sweep", "top", "net_benefit", "confusion", "class_ranking", "rivals", "rounding"),
+    *("metrics", "checks", "methods", "made"),
+}
+# Where a chart says it better, so many tables stay open and the rest are folded beneath it.
+_OPEN_TABLES = {"calibration": 0, "periods": 0, "folds": 1, "slices": 1}
 _BESIDE = {
     "differences": ("differences", "metrics"),
+    "ranges": ("ranges",),
     "models": ("pr", "roc"),
     "weak_slices": ("slices",),
     "slices": ("slices",),
@@ -27,7 +33,7 @@ _BESIDE = {
 }
 _BY_SLIDER = ("cost", "reviews", "tradeoff", "pr")
 _BY_SLIDER_FOLDED = ("roc", "scores", "gain", "lift")
-_OPEN_COLUMNS, _MOST_COLUMNS = 2, 12
+_OPEN_COLUMNS, _MOST_COLUMNS, _OPEN_CLASSES = 2, 12, 8
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,15 @@ class Part:
     title: str | None
     blocks: Sequence[Block] = ()
     charts: Mapping[str, Chart] = field(default_factory=dict)
+    after: Sequence[Block] = ()
+    """Below the charts."""
+    folded: Sequence[Block] = ()
+
+    @property
+    def side_by_side(self) -> bool:
+        """A lone chart leaves room for narrow tables."""
+        widths = [len(block.header) for block in self.after if isinstance(block, Table)]
+        return len(self.charts) == 1 and 0 < max(widths, default=0) <= 4
 
 
 @dataclass(frozen=True)
@@ -55,15 +70,15 @@ class Page:
 def lay_out(result: Any) -> Page:
     document, charts = document_of(result), charts_of(result)
     report = result if isinstance(result, ReportResult) else None
-    outcomes, explorer = (outcomes_of(report), explorer_of(report)) if report else (None, None)
+    outcomes, explorer = outcomes_of(result), explorer_of(report) if report else None
     by_slider = [
         _take(charts, names if explorer else ()) for names in (_BY_SLIDER, _BY_SLIDER_FOLDED)
     ]
     first = [_part(one, charts) for one in document.sections if not one.detail]
-    opening, summary = _first_screen(first, report, outcomes)
+    opening, summary = _first_screen(first, report)
     details = [one for one in document.sections if one.detail] + provenance(result)
     evidence, folded = _details(details, charts, report)
-    if charts and outcomes:  # the four counts are on the first screen already
+    if report and report.counts:  # the four counts are on the first screen already
         folded.insert(0, Part("charts", "The four counts as charts", charts=charts))
     elif charts:
         summary.append(Part("charts", None, charts=charts))
@@ -88,33 +103,44 @@ def _take(charts: dict[str, Chart], names: Sequence[str]) -> dict[str, Chart]:
 
 
 def _part(section: Section, charts: dict[str, Chart]) -> Part:
-    beside = _take(charts, _BESIDE.get(section.key, ()))
-    return Part(section.key, section.title, section.blocks, beside)
+    blocks, beside = section.blocks, _take(charts, _BESIDE.get(section.key, ()))
+    tables = [place for place, block in enumerate(blocks) if isinstance(block, Table)]
+    ends = [*tables[_OPEN_TABLES.get(section.key, len(tables)) :], len(blocks)]
+    start = min(tables[:1] + ends)
+    if start and beside and tables and getattr(blocks[start - 1], "text", "").endswith(":"):
+        start -= 1  # a table's own heading
+    return Part(
+        section.key,
+        section.title,
+        blocks[:start],
+        beside,
+        blocks[start : ends[0]],
+        blocks[ends[0] :],
+    )
 
 
-def _first_screen(
-    parts: list[Part], report: ReportResult | None, outcomes: Outcomes | None
-) -> tuple[list[Part], list[Part]]:
+def _first_screen(parts: list[Part], report: ReportResult | None) -> tuple[list[Part], list[Part]]:
     """What goes above the four counts, and what below. Only the worst finding comes first."""
-    if report is None:
-        return parts, []
-    lesser = warnings([one for one in report.findings[1:] if one.severity != "critical"])
+    findings = report.findings[1:] if report else ()
+    lesser = warnings([one for one in findings if one.severity != "critical"])
     opening, summary = [], []
     for part in parts:
-        blocks = [block for block in part.blocks if block not in lesser]
-        if part.key == "verdict" and outcomes:  # which has the same counts, and more
-            blocks = [block for block in blocks if not isinstance(block, Table)]
-        if part.key in ("notes", "verdict", "advice"):
-            opening.append(replace(part, blocks=blocks))
+        if part.key == "verdict" and report and report.counts:  # the page has a fuller table
+            opening.append(replace(part, after=[b for b in part.after if not isinstance(b, Table)]))
+        elif part.key in ("notes", "verdict", "advice"):
+            opening.append(replace(part, blocks=[one for one in part.blocks if one not in lesser]))
+        elif part.key == "headline" and report and part.after:
+            summary.append(replace(part, title="How good the model is"))
         else:
-            summary.append(replace(part, title=part.title or "How good the model is"))
-    return opening, [*summary, *([Part("lesser", None, lesser)] if lesser else [])]
+            summary.append(part)
+    return opening, [*([Part("lesser", None, lesser)] if lesser else []), *summary]
 
 
 def _details(
     sections: list[Section], charts: dict[str, Chart], report: ReportResult | None
 ) -> tuple[list[Part], list[Part]]:
-    folded_keys = _FOLDED | ({"classes"} if report and report.task == "binary" else set())
+    few_classes = report and report.task == "multiclass" and len(report.classes) <= _OPEN_CLASSES
+    folded_keys = _FOLDED if few_classes else _FOLDED | {"classes"}
     evidence: list[Part] = []
     folded: list[Part] = []
     columns = 0
@@ -126,6 +152,6 @@ def _details(
             (folded if section.key in folded_keys else evidence).append(_part(section, charts))
     if columns > _MOST_COLUMNS:
         last = max(place for place, part in enumerate(folded) if part.key == "slices")
-        text = f"This page has tables for {_MOST_COLUMNS} of {columns:,} columns; the JSON has them all."
+        text = f"The page holds {_MOST_COLUMNS} of {columns:,} columns; the JSON holds them all."
         folded.insert(last + 1, Part("slices", "By the other columns", [Paragraph(text)]))
     return evidence, folded

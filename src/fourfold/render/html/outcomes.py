@@ -7,6 +7,8 @@ from dataclasses import astuple, dataclass
 from fourfold.formulas.cost import Prices
 from fourfold.results import wording
 from fourfold.results.classification import FourCounts
+from fourfold.results.comparison import ComparisonResult
+from fourfold.results.decision import Decision
 from fourfold.results.report import ReportResult
 
 
@@ -29,24 +31,22 @@ class Outcomes:
     priced: bool
 
 
-def outcomes_of(report: ReportResult) -> Outcomes | None:
-    decision, balance = report.decision, report.balance
-    if not balance or not (report.counts or (decision and decision.counts)):
+def outcomes_of(result: object) -> Outcomes | None:
+    if isinstance(result, ComparisonResult):
+        report = next(iter(result.models.values()))
+        columns = _models(result) if report.balance else []
+    elif isinstance(result, ReportResult) and result.balance:
+        report = result
+        recommended = report.decision and report.decision.threshold is not None
+        columns = [_by_rule(report, "The rule to ship", chosen=True)] if recommended else []
+        if report.counts:
+            chosen = report.decision is not None and report.decision.rule == "predictions"
+            columns.append(_as_it_is(report, "The model as it is", chosen))
+    else:
         return None
-    columns = []
-    if decision and decision.counts and decision.threshold is not None:
-        rule = decision.alternative(decision.rule)
-        scale = "score" if decision.rule == "score" else "expected saving"
-        detail = f"{scale} ≥ {wording.threshold(decision.threshold)}"
-        cost = rule.cost if rule else math.nan
-        columns.append(_column(report, "The rule to ship", detail, decision.counts, cost, True))
-    if report.counts:
-        cut = None if report.about.from_labels else report.threshold
-        detail = "its own labels" if cut is None else f"score ≥ {wording.threshold(cut)}"
-        cost = report.metrics["cost"].value if "cost" in report.metrics else math.nan
-        chosen = decision is not None and decision.rule == "predictions"
-        columns.append(_column(report, "The model as it is", detail, report.counts, cost, chosen))
-    columns += _without_model(report)
+    if not columns:
+        return None
+    columns += _without_model(report, alone=report is result)
     name = report.about.positive_name or "positive"
     other = f"not {name}" if report.about.positive_name else "negative"
     names = [
@@ -58,21 +58,58 @@ def outcomes_of(report: ReportResult) -> Outcomes | None:
     return Outcomes(names, columns, any(column.total for column in columns))
 
 
-def _without_model(report: ReportResult) -> list[Column]:
+def _models(result: ComparisonResult) -> list[Column]:
+    """The first model and the best of the others, each under its own rule where there is one."""
+    columns = []
+    for name in (next(iter(result.models)), result.challenger):
+        report, chosen = result.models[name], name == result.winner
+        if report.decision and report.decision.counts:
+            columns.append(_by_rule(report, name, chosen))
+        elif report.counts:
+            columns.append(_as_it_is(report, name, chosen))
+    return columns
+
+
+def _by_rule(report: ReportResult, name: str, chosen: bool) -> Column:
+    decision = report.decision
+    assert decision is not None
+    assert decision.counts is not None
+    detail = "its own labels" if decision.rule == "predictions" else decision.rule.replace("_", " ")
+    if decision.threshold is not None:
+        detail += f" ≥ {wording.threshold(decision.threshold)}"
+    return _column(report, name, detail, decision.counts, _observed_cost(decision), chosen)
+
+
+def _observed_cost(decision: Decision) -> float:
+    """On these rows, like the counts beside it. The decision's own cost is a forecast."""
+    if decision.curve and decision.threshold in decision.curve.thresholds:
+        return decision.curve.cost[decision.curve.thresholds.index(decision.threshold)]
+    rule = decision.alternative(decision.rule)
+    return rule.cost if rule else math.nan
+
+
+def _as_it_is(report: ReportResult, name: str, chosen: bool) -> Column:
+    assert report.counts is not None
+    cut = None if report.about.from_labels else report.threshold
+    detail = "its own labels" if cut is None else f"score ≥ {wording.threshold(cut)}"
+    cost = report.metrics["cost"].value if "cost" in report.metrics else math.nan
+    return _column(report, name, detail, report.counts, cost, chosen)
+
+
+def _without_model(report: ReportResult, alone: bool) -> list[Column]:
     decision, balance = report.decision, report.balance
     assert balance is not None
-    rule, sizes = decision and decision.rule, (balance.positives, balance.negatives)
-    cost = decision.flag_nothing if decision else math.nan
-    nothing = FourCounts(0, 0, *sizes)
-    columns = [
-        _column(report, "Doing nothing", "flag no one", nothing, cost, rule == "flag_nothing")
+    rule, sizes = alone and decision and decision.rule, (balance.positives, balance.negatives)
+    nothing, cost = FourCounts(0, 0, *sizes), decision.flag_nothing if decision else math.nan
+    if not decision or "flag_everyone" not in (rule, decision.without_model_rule):
+        return [
+            _column(report, "Doing nothing", "flag no one", nothing, cost, rule == "flag_nothing")
+        ]
+    everyone, whole = FourCounts(*sizes, 0, 0), decision.flag_everyone
+    return [
+        _column(report, "Flag nothing", "no model", nothing, cost, rule == "flag_nothing"),
+        _column(report, "Flag everyone", "no model", everyone, whole, rule == "flag_everyone"),
     ]
-    if decision and "flag_everyone" in (rule, decision.without_model_rule):
-        everyone, cost = FourCounts(*sizes, 0, 0), decision.flag_everyone
-        columns.append(
-            _column(report, "No model", "flag everyone", everyone, cost, rule == "flag_everyone")
-        )
-    return columns
 
 
 def _column(
@@ -87,7 +124,10 @@ def _column(
         name,
         detail,
         [wording.count(cell) for cell in cells],
-        [wording.money(cost, currency) if cost else "" for cost in costs],
+        [
+            "cost " * (not currency) + wording.money(cost, currency) if cost else ""
+            for cost in costs
+        ],
         "" if math.isnan(total) else wording.money(total, currency),
         chosen,
     )

@@ -54,7 +54,7 @@ function explore(section) {
   }
 
   section.addEventListener("input", update);
-  section.querySelector("#reset").addEventListener("click", () => {
+  section.querySelector("#restore").addEventListener("click", () => {
     form.reset();
     slider.value = slider.defaultValue;
     update();
@@ -69,12 +69,13 @@ function costChart(marker) {
   const svg = marker.node.ownerSVGElement;
   const paths = ["cost", "nothing", "everyone"].map((name) => svg.querySelector(`.live-${name} path`));
   const ticks = all(".live-tick text", svg);
-  const first = { y: marker.y, paths: paths.map((path) => path.getAttribute("d")), ticks: ticks.map((tick) => tick.textContent) };
+  const first = { y: marker.y, paths: paths.map((path) => path.getAttribute("d") ?? ""), ticks: ticks.map((tick) => tick.textContent) };
 
   function drawn(costs, locale) {
-    const plain = costs.slice(-2);
+    const plain = costs.slice(-2); // as in the first drawing, a far dearer rule runs off the top
     const least = Math.min(0, ...costs);
-    const most = Math.min(Math.max(...costs), 2 * Math.min(...plain) - least);
+    const reach = Math.min(...plain) - least;
+    const most = Math.max(...costs) - least > 3 * reach ? least + 1.5 * reach : Math.max(...costs);
     const gaps = ticks.length - 1;
     const [low, size] = roundScale(least, most > least ? most : Math.max(...costs, least + 1), gaps);
     const place = (cost) => marker.bottom - ((cost - low) / (size * gaps)) * (marker.bottom - marker.top);
