@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -110,6 +110,10 @@ def mean_estimates(
     where its variance has less freedom than `steady`, unless that is only for want of units.
     """
     spread = widest(in_order(study, jackknives), study.level)
+    if study.sample.clustered:  # one cluster says nothing of the next, however many rows it has
+        spread = replace(
+            spread, variance=np.where(jackknives[0].units > 1, spread.variance, np.nan)
+        )
     bounds = spread.bounds(values, study.level, limits, unseen)
     shaky = spread.freedom < np.minimum(steady, _fewest(jackknives) / 3)
     return estimates(metric, values, bounds, study.method(JACKKNIFE), baselines, shaky=shaky)

@@ -41,7 +41,7 @@ def bill_estimates(study: Study, groups: Key | None, table: CountTable) -> list[
     else:
         prices, total = pricing.flat_prices(costs), table.counts.total
         found = _flat(table, prices)
-        jackknives.append(table.by_row(lambda rest: bill(rest, prices) / rest.total * total))
+        jackknives.append(table.by_row(lambda rest: ratio(bill(rest, prices), rest.total) * total))
     return mean_estimates(
         study,
         means.cost,

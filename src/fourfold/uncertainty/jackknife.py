@@ -125,8 +125,8 @@ class Jackknife:
     def _alike(self, second: Values) -> Values:
         """How many stretches are worth one, if each carries over a part of the one before."""
         carried = ratio((self.shifts[1:] * self.shifts[:-1]).sum(0), second)
-        # A short series understates its own correlation by about this factor.
-        carried = np.clip(np.nan_to_num(carried) * (1 + 4 / len(self.shifts)), 0, _MOST_ALIKE)
+        # Among two dozen stretches a little correlation is noise, while a lot is understated.
+        carried = np.clip(1.5 * (np.nan_to_num(carried) - 0.1), 0, _MOST_ALIKE)
         return (1 + carried) / (1 - carried)
 
 

@@ -1,5 +1,6 @@
 """The mean of items that are already graded."""
 
+from dataclasses import replace
 from typing import Any
 
 from fourfold.analysis.measured import (
@@ -13,8 +14,12 @@ from fourfold.analysis.study import Study
 from fourfold.analysis.units import Key, Units, ledger
 from fourfold.formulas.means import mean_grade
 from fourfold.formulas.metric import ratio
+from fourfold.results.estimate import Estimate
 from fourfold.tally.rows import Array, Expr, column
 from fourfold.uncertainty.jackknife import UNBOUNDED, Jackknife
+
+# With this many rows, the true mean can be taken to lie within the range of their grades.
+_FEWEST_FOR_RANGE = 20
 
 
 def describe(study: Study) -> dict[str, Any]:
@@ -30,10 +35,7 @@ def measure(study: Study, groups: Key | None = None) -> list[Measured]:
     elif study.model.low == study.model.high:  # nothing shows how far a grade can stray
         found = estimates(mean_grade, mean_grade(sums))
     else:
-        # Grades often crowd at one end, so allow for a few more on the way to either extreme.
-        value, ends = mean_grade(sums), (study.model.low, study.model.high)
-        down, up = (ratio(0.75 * abs(end - value), sums["rows"]) for end in ends)
-        found = mean_estimates(study, mean_grade, value, moves, limits=UNBOUNDED, unseen=(down, up))
+        found = _numeric(study, sums, moves)
     return by_group(sums["rows"], {"mean_grade": found})
 
 
@@ -47,6 +49,23 @@ def weaknesses(study: Study) -> dict[str, tuple[Expr, Expr | None]]:
     return {
         "mean_grade": (lambda rows: rows[str(study.model.prediction)] * -1 + study.model.high, None)
     }
+
+
+def _numeric(study: Study, sums: dict[str, Array], moves: list[Jackknife]) -> list[Estimate]:
+    """Grades often crowd at one end, so allow for a few more on the way to either extreme."""
+    value, lowest, highest = mean_grade(sums), study.model.low, study.model.high
+    down, up = (ratio(0.75 * abs(end - value), sums["rows"]) for end in (lowest, highest))
+    found = mean_estimates(study, mean_grade, value, moves, limits=UNBOUNDED, unseen=(down, up))
+    if study.sample.rows < _FEWEST_FOR_RANGE:
+        return found
+    return [
+        replace(
+            one,
+            low=min(max(one.low, lowest), one.value),
+            high=max(min(one.high, highest), one.value),
+        )
+        for one in found
+    ]
 
 
 def _ledger(study: Study, units: Units, groups: Key | None) -> dict[str, Array]:
