@@ -8,7 +8,8 @@ Exits with 1 if a target is missed. Figures in brackets are Monte Carlo standard
 import argparse
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from types import SimpleNamespace
 
 import numpy as np
 from scipy import stats
@@ -18,6 +19,7 @@ from fourfold import Costs
 from fourfold.analysis.decision import decide
 from fourfold.analysis.study import Study
 from fourfold.api.decision import Decision
+from fourfold.findings.rules.costly_threshold import check
 from fourfold.inputs.memory import ArraySource
 from fourfold.inputs.options import check_options
 from fourfold.inputs.sample import Model, Sample
@@ -95,6 +97,7 @@ WORLDS = [
     World("wide positives", 2000, 40, NORMAL, norm(2.5, 2), raw, 40),
     World("narrow positives", 1000, 50, NORMAL, norm(1.5, 0.5), raw, 15),
     World("heavy tails", 2000, 40, stats.t(3), stats.t(3, 3), raw, 30),
+    World("hard edge", 2000, 500, stats.expon(), stats.expon(1), raw, 10),
     World("weak", 1000, 100, NORMAL, norm(0.6), calibrated, 8),
     World("wide positives", 5000, 200, NORMAL, norm(2, 2), raw, 20),
     World("nearly separated", 600, 200, NORMAL, norm(4.5), raw, 6),
@@ -176,7 +179,7 @@ def amounts(runs, generator, score):
         sizes = generator.lognormal(7, 1.5, world.rows)
         costs = Costs(miss=sizes, flag=flag)
         one = decision_on(truth, scores, sizes, costs=costs, capacity=cap)
-        flags = Decision(one).apply(score=fresh, miss=value), fresh >= np.sort(scores)[-cap]
+        flags = Decision(**vars(one)).apply(score=fresh, miss=value), fresh >= np.sort(scores)[-cap]
         saved = [(chance * value - flag)[each].sum() / more for each in flags]
         real = (chance * value).sum() / more - saved[0]
         covered = one.cost.low <= real <= one.cost.high
@@ -193,6 +196,49 @@ def amounts(runs, generator, score):
         yield f"expected saving with {score.__name__} scores"
 
 
+def costly_threshold(runs, generator):
+    """Calibrated scores, with the threshold at 0.5 and then at break-even."""
+    for world in (WORLDS[2], WORLDS[-2]):
+        world, rates = replace(world, score=calibrated), []
+        costs = Costs(miss=world.miss, flag=world.flag)
+        for threshold in (0.5, world.flag / world.miss):
+            drawn = (world.draw(generator) for _ in range(runs))
+            found = (decision_on(*one, costs=costs, threshold=threshold) for one in drawn)
+            about = SimpleNamespace(currency=None)
+            rates.append(
+                np.mean([bool(check(SimpleNamespace(decision=one, about=about))) for one in found])
+            )
+        print(
+            f"costly-threshold, {world.positives} positives: raised in {rates[0]:.1%} at 0.5 and "
+            f"{rates[1]:.1%} at break-even"
+        )
+        if rates[0] < 0.95 or rates[1] > 0.06:
+            yield f"costly-threshold with {world.positives} positives"
+
+
+def limits(runs, generator):
+    """The stated chance that a limit holds, against how often it does on a second sample."""
+    world, costs = WORLDS[2], Costs(miss=15, flag=1)
+    for name, least, prices in [
+        ("recall", 0.8, None),
+        ("precision", 0.3, None),
+        ("recall", 0.6, costs),
+    ]:
+        found = []
+        for _ in range(runs):
+            truth, scores = world.draw(generator)
+            one = decision_on(truth, scores, costs=prices, **{f"min_{name}": least})
+            truth, scores = world.draw(generator)
+            flags = Decision(**vars(one)).apply(scores)
+            whole = truth if name == "recall" else flags
+            found.append((one.floors[0].chance, np.sum(truth & flags) >= least * whole.sum()))
+        stated, held = np.mean(found, axis=0)
+        print(
+            f"{name} of {least}{', priced' * bool(prices)}: said to hold in {stated:.0%}, held in "
+            f"{held:.0%} ({np.sqrt(held * (1 - held) / runs):.0%})"
+        )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000)
@@ -200,6 +246,8 @@ def main():
     missed = list(thresholds(runs, generator))
     for score in (calibrated, overconfident, raw):
         missed += amounts(runs // 4, generator, score)
+    missed += costly_threshold(runs // 2, generator)
+    limits(runs // 2, generator)
     if missed:
         sys.exit(f"Missed: {'; '.join(missed)}")
 

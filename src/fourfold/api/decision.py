@@ -46,6 +46,8 @@ class Decision(results.Decision):
         if data is None and output is None:
             raise InputError("There are no rows to apply the rule to.", fix="pass their scores.")
         given = self._given_prices(prices)
+        if self.counts and np.shape(output)[:1] == (0,):
+            return np.zeros(0, dtype=bool)
         if self.matrix:
             return self._classes(data, output)
         output = self.column if output is None else output
@@ -85,11 +87,25 @@ class Decision(results.Decision):
                 value = name if price is None else price
                 columns[f"price_{name}"] = Request(value, Kind.NUMBER, f"{name} cost")
         read = _read(data, scores, Kind.NUMBER, "score", **columns)
+        self._check_scale(read["output"])
         single = self.single or read["output"].dtype == np.float32
         read["output"] = in_precision(read["output"], single)
         read |= {key: read[key].astype(float) for key in columns}
         source = ArraySource({**read}, len(read["row"]))
         return source.evaluate(flags(replace(self, prices=flat, single=single), "output"))
+
+    def _check_scale(self, scores: Array) -> None:
+        chances = self.probability and self.probability.axis in ("as_given", "logit")
+        if (
+            self.rule == "expected_saving"
+            and chances
+            and not 0 <= scores.min() <= scores.max() <= 1
+        ):
+            raise InputError(
+                "The rule reads scores as probabilities, between 0 and 1.",
+                found=f"scores from {scores.min():.4g} to {scores.max():.4g}",
+                fix="pass scores on the scale that the report had.",
+            )
 
     def _from_labels(self, data: Any, labels: Any) -> Array:
         read = _read(data, labels, Kind.LABEL, "prediction")["output"]

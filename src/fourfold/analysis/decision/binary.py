@@ -78,7 +78,7 @@ def _priced(study: Study, costs: Costs, limits: Limits) -> Decision:
     luckiest = exact.cheapest(study.ranking, limits, costs)
     keep = [] if luckiest is None else [luckiest]
     keep += exact.sweep(study.ranking, limits).ends() if limits.floored else []
-    smoother = Smoother.of(ladder_of(study.scores.values, study.ranking, limits, keep))
+    smoother = Smoother.of(ladder_of(study.scores.values, study.ranking, limits, keep), luckiest)
     scored = by_score(study, costs, smoother)
     notes = _price_leaks(study, costs)
     weighed = largest_first = None
@@ -134,7 +134,8 @@ def _money(study: Study, costs: Costs, trial: Trial, bill: Bill, plain: Plain) -
     gains = costs.per_row or pricing.class_prices(costs).min() < 0
     cost = bill.estimate(study, plain.cost, -math.inf if gains else 0.0)
     if bill is plain.bill:
-        cost = replace(cost, value=plain.cost)
+        ends = np.minimum(cost.low, plain.cost).item(), np.maximum(cost.high, plain.cost).item()
+        cost = replace(cost, value=plain.cost, low=ends[0], high=ends[1])
     saving = (plain.bill - bill).estimate(study, 0.0)
     flat = [name for name in OUTCOME_PRICES if name not in costs.per_row]
     return {

@@ -74,7 +74,7 @@ class Ladder:
         mostly repeat a few values.
         """
         ranking, near = self.ranking, self.cells.low
-        if ranking.exact and 2 * len(ranking.tally) > ranking.tally.total("rows"):
+        if ranking.exact and 2 * len(ranking.tally) > self.limits.rows:
             with np.errstate(invalid="ignore"):
                 middles = near / 2 + np.append(near[:1], self.cells.high[:-1]) / 2
             same = ranking.first_flagged(middles) == ranking.first_flagged(near)
@@ -99,9 +99,12 @@ class Ladder:
 def ladder_of(values: Expr, ranking: Ranking, limits: Limits, keep: Sequence[float] = ()) -> Ladder:
     """Each threshold to keep, and the capacity, falls between two rungs."""
     entries = len(ranking.tally)
-    marks = ranking.scores
-    if entries > _EVERY_SCORE_UP_TO:
-        marks = ranking.from_the_top((1 - SHARES) * ranking.tally.total("rows"))
+    if entries <= _EVERY_SCORE_UP_TO:
+        marks = ranking.scores
+    elif entries > 0.99 * limits.rows:  # with so few ties, the rows need not be counted
+        marks = ranking.scores[(SHARES * entries).astype(np.intp)]
+    else:
+        marks = ranking.from_the_top((1 - SHARES) * limits.rows)
     starts = [np.searchsorted(ranking.scores, marks), ranking.first_flagged(keep)]
     # A mark inside a large tie would otherwise merge that score with the next ones up.
     beyond = np.searchsorted(ranking.scores, marks[1:][marks[1:] == marks[:-1]], side="right")

@@ -20,6 +20,8 @@ _DAYS_IN = {"week": 7.0, "month": 365.25 / 12}
 
 @dataclass(frozen=True, eq=False)
 class Limits:
+    rows: int
+    """How many rows the limits are for."""
     capacity: float
     """In rows; infinite where there is none."""
     precision: float
@@ -45,19 +47,14 @@ class Limits:
 
     def first_with_room(self, ranking: Ranking) -> int:
         """The first entry of the lowest score whose flags, ties included, fit the capacity."""
-        if math.isinf(self.capacity):
+        if self.capacity >= self.rows:
             return 0
-        rows = ranking.tally.sums["rows"]
         if (self.per_row == 1).all():
-            if self.capacity >= rows.sum():
-                return 0
             excluded = ranking.from_the_top([self.capacity + 1])[0]
         else:
-            reviews = from_top(rows * np.where(ranking.tally["positive"], *self.per_row[::-1]))
-            over = np.count_nonzero(~self.has_room(reviews))
-            if not over:
-                return 0
-            excluded = ranking.scores[over - 1]
+            each = np.where(ranking.tally["positive"], *self.per_row[::-1])
+            over = ~self.has_room(from_top(ranking.tally["rows"] * each))
+            excluded = ranking.scores[np.count_nonzero(over) - 1]
         return int(np.searchsorted(ranking.scores, excluded, side="right"))
 
 
@@ -68,7 +65,8 @@ def limits_of(study: Study) -> Limits:
         scale = study.sample.rows if capacity.share else periods if capacity.per else 1
         rows = math.floor(capacity.size * scale * (1 + _SLACK))
     restated = rows_per_row(study.source) if options.prevalence else np.ones(2)
-    return Limits(rows, options.min_precision or 0.0, options.min_recall or 0.0, restated, periods)
+    floors = options.min_precision or 0.0, options.min_recall or 0.0
+    return Limits(study.sample.rows, rows, *floors, restated, periods)
 
 
 def period_of(study: Study, period: str) -> Expr:

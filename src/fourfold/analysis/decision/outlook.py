@@ -57,7 +57,7 @@ def _floors(
         if not math.isnan(share := float(metric(smooth))) and not math.isnan(metric(counts)):
             inflated = table.inflations([metric], study.level)[name]
             rows = max(round((table.effective_rows(metric.formula) / inflated).item()), 1)
-            hits, misses = np.maximum([share, 1 - share], 1e-9) * (rows + 1)
+            hits, misses = np.maximum(np.array([share, 1 - share]) * (rows + 1), 0.5)
             shares = generator.beta(hits, misses, _DRAWS)
             chance = float(np.mean(generator.binomial(rows, shares) >= least * rows - 1e-9))
         floors.append(Floor(metric.name, least, float(metric(counts)), chance))

@@ -33,7 +33,7 @@ def _at_random(study: Study, trial: Trial, limits: Limits) -> list[Plain]:
     """The cost is linear in the share flagged, so only the least and the most can be best."""
     counts, (everyone, nothing) = trial.ladder.counts, trial.observed[[0, -1]].tolist()
     positives, negatives = counts.caught[0], counts.false_alarms[0]
-    most = min(limits.capacity / study.sample.rows, 1.0)
+    most = min(limits.capacity / limits.rows, 1.0)
     names: dict[float, PlainRule] = {0.0: "flag_nothing", 1.0: "flag_everyone"}
     return [
         Plain(

@@ -11,17 +11,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from fourfold.analysis.decision.ladder import Ladder
+from fourfold.formulas.calibration import from_log_odds
 from fourfold.formulas.metric import ratio
 from fourfold.tally.rows import Array
 
 _KNOT_STEP = 0.3
-# The prior standard deviations of the slope, and of its drift over one unit of the axis.
+# The prior standard deviation of the slope.
 _SLOPE = 10.0
-_DRIFTS = (0.5, 1.5, 5.0, 25.0)
-# How much likelier the data must find each next drift, as a logarithm.
-_RELUCTANCE = 1.0
+# The curves to choose from. Each has the prior standard deviations of the slope's drift over one
+# unit of the axis and of a jump, then how much likelier the data must find it, as a logarithm.
+_CURVES = np.array([(0.5, 1e-3, 0), (1.5, 1e-3, 1), (5, 1e-3, 2), (25, 1e-3, 3), (1, 10, 9)])
 # The prior standard deviation of one rung's own log-odds, which only a great many rows can show.
-_ROUGHNESS = 0.1
+# One value that many rows share is likelier to stand apart than a range of values is.
+_ROUGHNESS, _TIED_ROUGHNESS = 0.02, 0.1
 _PRICE_BANDWIDTH = 0.6
 
 
@@ -45,7 +47,7 @@ class Logistic:
         prior = self.precision[..., None] * np.eye(size)
         now, reached = start, self.log_posterior(start, classes)
         for _ in range(steps):
-            chances = sigmoid(now @ self.basis.T)
+            chances = from_log_odds(now @ self.basis.T)
             slope = (classes[..., 1, :] - rows * chances) @ self.basis - self.precision * now
             curvature = ((rows * chances * (1 - chances)) @ pairs).reshape(-1, size, size) + prior
             step = np.linalg.solve(curvature, slope[..., None])[..., 0]
@@ -60,16 +62,18 @@ class Logistic:
         return now, curvature
 
 
-def sigmoid(odds: Array) -> Array:
-    chances: Array = 1 / (1 + np.exp(-np.clip(odds, -700, 700)))
-    return chances
-
-
 def evidence(ladder: Ladder) -> Array:
     """For each class, how many independent rows one unit of weight is worth, as a column."""
     sums = ladder.cells.sums
     worth: Array = np.nan_to_num(ratio(sums["weight"].sum(-1), sums["squares"].sum(-1)), nan=1)
     return worth[:, None]
+
+
+def _separated(classes: Array) -> Array:
+    """Whether every positive is above every negative, which no curve can improve on."""
+    positives_so_far = np.cumsum(classes[:, 1], -1)
+    apart: Array = ~(positives_so_far * classes[:, 0]).any(-1, keepdims=True)
+    return apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,16 +85,20 @@ class Smoother:
     coefficients: Array
 
     @classmethod
-    def of(cls, ladder: Ladder) -> "Smoother":
-        """The bends' penalty is the one under which the data are likeliest."""
+    def of(cls, ladder: Ladder, jump: float | None = None) -> "Smoother":
+        """The curve under which the data are likeliest; one of them may jump at this threshold."""
         axis, classes = ladder.axis, ladder.cells.sums["weight"] * evidence(ladder)
         knots = np.arange(axis[0] + _KNOT_STEP / 2, axis[-1], _KNOT_STEP)
         centre = np.average(axis, weights=classes[classes.sum(-1).argmin()] + 1e-9)
         # Each bend opens away from the rarer class, so the slope's prior is about the slope there.
         bends = np.maximum((axis[:, None] - knots) * np.where(knots > centre, 1, -1), 0)
-        basis = np.column_stack([np.ones(len(axis)), axis - centre, bends])
+        above = ladder.flags(ladder.cut_at(jump))
+        basis = np.column_stack([np.ones(len(axis)), axis - centre, above, bends])
         precision = np.array(
-            [[1e-3, _SLOPE**-2, *[drift**-2 / _KNOT_STEP] * len(knots)] for drift in _DRIFTS]
+            [
+                [1e-3, _SLOPE**-2, step**-2, *[drift**-2 / _KNOT_STEP] * len(knots)]
+                for drift, step, _ in _CURVES
+            ]
         )
         start = np.zeros(precision.shape)
         start[:, 0] = np.log((classes[1].sum() + 0.5) / (classes[0].sum() + 0.5))
@@ -98,20 +106,22 @@ class Smoother:
         fitted, curvature = model.fit(classes, start)
         volume = np.log(precision).sum(-1) - np.linalg.slogdet(curvature)[1]
         likelihood = model.log_posterior(fitted, classes) + volume / 2
-        best = int(np.argmax(likelihood - _RELUCTANCE * np.arange(len(_DRIFTS))))
+        best = int(np.argmax(likelihood - _CURVES[:, -1]))
         return cls(ladder, Logistic(basis, precision[best]), fitted[best])
 
     def weights(self, weight: Array) -> Array:
         """From each replicate's weight by class and rung, what the smooth curve expects there."""
-        worth = evidence(self.ladder)
+        cells, worth = self.ladder.cells, evidence(self.ladder)
         classes = weight * worth
         start = np.broadcast_to(self.coefficients, (len(weight), len(self.coefficients)))
-        chances = sigmoid(self.model.fit(classes, start)[0] @ self.model.basis.T)
+        chances = from_log_odds(self.model.fit(classes, start)[0] @ self.model.basis.T)
         rows = classes.sum(-2)
-        firmness = rows * chances * (1 - chances) * _ROUGHNESS**2
-        chances += firmness / (1 + firmness) * (classes[:, 1] / np.maximum(rows, 1e-300) - chances)
+        roughness = np.where(cells.low == cells.high, _TIED_ROUGHNESS, _ROUGHNESS)
+        firmness = rows * chances * (1 - chances) * roughness**2
+        trust = np.where(_separated(classes) & (rows > 0), 1, firmness / (1 + firmness))
+        chances += trust * (classes[:, 1] / np.maximum(rows, 1e-300) - chances)
         # A rung keeps the weight that all the rows give it, which no label decides.
-        whole = (self.ladder.cells.sums["weight"] * worth).sum(0)
+        whole = (cells.sums["weight"] * worth).sum(0)
         expected: Array = np.stack([1 - chances, chances], -2) * whole / worth
         return expected
 
