@@ -50,6 +50,16 @@ def test_a_mean_agrees_with_welch(offset):
     assert (effect.low, effect.high, effect.p_value) == pytest.approx(wanted, rel=1e-4)
 
 
+def test_a_small_skewed_control_lengthens_only_the_side_where_its_tail_lies():
+    generator = np.random.default_rng(0)
+    held, treated = generator.lognormal(size=40), generator.lognormal(size=400)
+    arm = np.repeat([0, 1], [40, 400])
+    [effect] = ff.impact(arm=arm, control=0, outcome=np.append(held, treated)).effects
+    low, high = stats.ttest_ind(treated, held, equal_var=False).confidence_interval()
+    assert effect.low < low - 0.05
+    assert effect.high == pytest.approx(high, rel=1e-4)
+
+
 def test_several_arms_are_corrected_by_holm():
     arms = {"a": (130, 1000), "b": (128, 1000), "c": (170, 1000)}
     effects = impact(trial(holdout=(100, 1000), **arms)).effects

@@ -122,6 +122,8 @@ def _outcome(found: Survey, positive: Any) -> tuple[nw.Expr, Label | None]:
             found=f"labels {first_few(classes.labels)}" if labels else "too many different values",
             fix="correct any stray text, or name the outcome to count with --positive.",
         )
+    if held.dtype.is_float():  # an engine will not look for a float among integers
+        events = list(map(float, events))
     happened = nw.col("outcome").is_in(events) if events else nw.col("outcome").is_null()
     return happened.cast(nw.Float64), event
 

@@ -13,7 +13,8 @@ from fourfold.uncertainty.jackknife import Bounds, Jackknife, Spread, inflation
 from fourfold.uncertainty.quantiles import upper_tail
 from fourfold.uncertainty.shares import combine, wilson
 
-# Up to this skew a plain t interval keeps its cover, so only the excess lengthens it.
+# Up to this skew a plain t interval keeps its cover, so only the excess lengthens it. That counts
+# twice, since the samples that mislead are those that show the least of their skew.
 _HARMLESS_SKEW = 0.1
 
 
@@ -68,14 +69,22 @@ def _welch(trial: Trial, arms: Key, rows: Array, means: Array) -> tuple[Spread, 
     sums = totals(
         trial.source, {"square": _centred(means, 2), "cube": _centred(means, 3)}, arm=arms
     )
-    variance, third = ratio(sums["square"], rows * (rows - 1)), sums["cube"] / rows**3
-    unsteady = ratio(variance**2, rows - 1)
-    both = variance[1:] + variance[0]
+    variance = ratio(sums["square"], rows * (rows - 1))
+    unsteady, both = ratio(variance**2, rows - 1), variance[1:] + variance[0]
     freedom = np.nan_to_num(ratio(both**2, unsteady[1:] + unsteady[0]), nan=1)
+    # A small arm often lacks the rare large outcomes, so it is also given the shape of all arms.
+    own = sums["cube"] / rows**3
+    shape = np.average(np.nan_to_num(ratio(own, variance**1.5)) * np.sqrt(rows), weights=rows)
+    thirds = np.stack([own, shape * variance**1.5 / np.sqrt(rows)])
     return (
-        Spread(variance, np.nan_to_num(ratio(third, variance**1.5)), np.maximum(rows - 1, 1)),
-        Spread(both, np.nan_to_num(ratio(third[1:] - third[0], both**1.5)), freedom),
+        Spread(variance, _larger_skew(thirds, variance), np.maximum(rows - 1, 1)),
+        Spread(both, _larger_skew(thirds[:, 1:] - thirds[:, :1], both), freedom),
     )
+
+
+def _larger_skew(thirds: Array, variance: Array) -> Array:
+    first, second = np.nan_to_num(ratio(thirds, variance**1.5))
+    return np.where(np.abs(first) >= np.abs(second), first, second)
 
 
 def _t_bounds(spread: Spread, values: Array, level: float) -> Bounds:

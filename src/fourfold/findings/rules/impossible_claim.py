@@ -13,7 +13,7 @@ RULE = Rule(
     "critical",
     check,
     fix="Rely on none of these figures: they are mistyped, or come from different tests.",
-    ask_for="the predictions themselves, or every figure from one test",
+    ask_for="the predictions themselves, or for two classes the four counts",
     tasks=ALL_TASKS,
     kind="audit",
 )

@@ -85,7 +85,9 @@ def _ranges(audit: AuditResult) -> list[Block]:
             percent(span.high),
         )
         for name in (*_RANGED, *["prevalence"] * (audit.prevalence is None))
-        if name not in audit.metrics and (span := ranges.get(name)) and span.high - span.low < 0.999
+        if name not in audit.metrics
+        and (span := ranges.get(name))
+        and (span.low > 0.001 or span.high < 0.95)
     ]
     cells = [
         (name.replace("_", " ").capitalize(), count(span.low), count(span.high))
