@@ -4,12 +4,15 @@ import os
 import signal
 import subprocess
 import sys
+from contextvars import copy_context
 
 import numpy as np
 import polars as pl
 import pytest
+from engines.agreement import assert_same
 
 import fourfold as ff
+from fourfold.inputs.progress import WATCHED, Progress
 
 pty = pytest.importorskip("pty", reason="needs a POSIX terminal")
 
@@ -112,3 +115,13 @@ def test_a_file_that_breaks_in_the_middle_of_a_scan_is_bad_input(file, monkeypat
     file.write_bytes(whole[:middle] + bytes(60_000) + whole[middle + 60_000 :])
     with pytest.raises(ff.InputError, match="Cannot read"):
         ff.evaluate(file, truth="truth", score="score")
+
+
+def test_counting_rows_for_the_bar_changes_no_figure(predictions, monkeypatch):
+    monkeypatch.setattr("fourfold.inputs.table.MOST_ROWS_IN_MEMORY", 10)
+    given = {"truth": "amount", "prediction": "guess", "id": "id", "split": "part", "by": "region"}
+    progress, watching = Progress(), copy_context()
+    watching.run(WATCHED.set, progress)
+    found = watching.run(ff.evaluate, predictions.lazy(), **given)
+    assert_same(found, ff.evaluate(predictions.lazy(), **given))
+    assert progress.total == len(predictions)

@@ -89,6 +89,7 @@ def test_intervals_hold_when_each_cell_stands_for_many_rows():
 
 def test_a_recommended_threshold_gives_its_counts_on_the_rows(predictions):
     decision = ff.summarize(predictions, **BINARY).report(costs=FLAT).decision
+    assert len(str(decision.threshold)) <= 8
     assert (
         ff.evaluate(predictions, **BINARY, threshold=decision.threshold).counts == decision.counts
     )

@@ -29,7 +29,7 @@ _ROLES = {field.name for kind in (Roles, Outputs) for field in fields(kind)} | {
 
 
 class Summary:
-    """What `summarize` returns: sums on a grid, and no row or id. Add summaries with `+`."""
+    """What `summarize` returns: sums on a grid, with no id. Add summaries with `+`."""
 
     def __init__(self, digest: Digest, inputs: Sequence[Path] = ()) -> None:
         self.digest = digest

@@ -28,7 +28,7 @@ def with_units(frame: Frame, key: str, seed: int) -> Frame:
     else:  # as text, so that the id 7 falls in one bucket whatever format held it
         text = pl.col(key).cast(pl.String)
         # DuckDB would round 0.5 to a whole number, and so merge clusters.
-        whole = f"CASE WHEN {key}::TEXT ~ '-?[0-9]+' THEN try_cast({key}::TEXT AS BIGINT) END"
+        whole = f"try_cast(regexp_extract({key}::TEXT, '^-?[0-9]+$') AS BIGINT)"
         frame = _added(
             frame,
             "unit",

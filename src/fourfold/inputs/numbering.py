@@ -12,7 +12,7 @@ import narwhals as nw
 import numpy as np
 
 from fourfold.inputs.dialects import Frame, with_lookup
-from fourfold.inputs.engine import engine_errors, fetch
+from fourfold.inputs.engine import fetch
 from fourfold.inputs.reading.engines import numbered
 
 _POLARS_REORDERS = re.compile(r"JOIN(:|$)|maintain_order: false", re.MULTILINE)
@@ -25,13 +25,12 @@ _PARTITION = 1 << 33
 
 def steadily_numbered(frame: Frame) -> Frame:
     """The same rows, with a `row` column that can be trusted."""
-    with engine_errors():
-        if frame.implementation.is_spark_like():
-            return _without_gaps(_pinned(frame))
-        reorders = _POLARS_REORDERS if frame.implementation.is_polars() else _DUCKDB_REORDERS
-        plan = frame.to_native().explain()
-        if _JOINED_ON_IDS in plan or not reorders.search(plan):
-            return frame
+    if frame.implementation.is_spark_like():
+        return _without_gaps(_pinned(frame))
+    reorders = _POLARS_REORDERS if frame.implementation.is_polars() else _DUCKDB_REORDERS
+    plan = frame.to_native().explain()
+    if _JOINED_ON_IDS in plan or not reorders.search(plan):
+        return frame
     # Numbered by their values: rows that still tie are alike in every column that is read.
     rest = frame.drop("row")
     ordered = rest.with_row_index("row", order_by=rest.collect_schema().names())

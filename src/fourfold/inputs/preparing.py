@@ -9,6 +9,7 @@ import narwhals as nw
 from fourfold.errors import InputError
 from fourfold.inputs.binary import binary_columns
 from fourfold.inputs.dialects import Frame, with_seconds
+from fourfold.inputs.engine import engine_errors
 from fourfold.inputs.features import feature
 from fourfold.inputs.multiclass import multiclass_columns
 from fourfold.inputs.options import Options
@@ -33,7 +34,8 @@ _READERS = {
 
 def prepare(table: Table, roles: Roles, options: Options) -> Sample:
     wanted = plan(table, roles, options.costs)
-    read, dated = _with_time(scannable(table.read(wanted.requests)))
+    with engine_errors():
+        read, dated = _with_time(scannable(table.read(wanted.requests)))
     screened = screen(read, list(wanted.requests), options.missing == "drop")
     found, truth = screened.found, screened.found.contents.get("truth")
     task, why = infer_task(found, wanted, options)

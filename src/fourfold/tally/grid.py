@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fourfold.tally.ranking import Ranking, in_precision
-from fourfold.tally.rows import Column, Expr, Rows
+from fourfold.tally.rows import Array, Column, Expr, Rows
 from fourfold.tally.source import Source
-from fourfold.tally.table import Tally
+from fourfold.tally.table import Tally, ones, row_sums
 
 STEPS_PER_UNIT = 1024
 
@@ -113,21 +113,32 @@ def rank_groups(
     if group is None:
         return {0: whole}
     parts = whole.tally.split("group")
-    return {key: Ranking(part, whole.single, whole.exact) for key, part in parts}
+    return {key: replace(whole, tally=part, _classed={}) for key, part in parts}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _CellRanking(Ranking):
+    ends: Array
+    """The lowest and highest score of every cell, in order."""
+
+    def short_thresholds(self, scores: Sequence[float] | Array) -> Array:
+        """No row lies between two cells, so any decimal there will do."""
+        ends = Tally({"score": self.ends}, row_sums(ones(len(self.ends))))
+        return Ranking(ends, self.single).short_thresholds(scores)
 
 
 def _from_cells(tally: Tally, single: bool) -> Ranking:
-    """From a tally by `cell` and `positive` that holds `Scores.ends`.
+    """Each cell takes the lowest score in it, so that any of them works as a threshold.
 
-    Each cell takes the lowest score in it, so that any of them works as a threshold. Where no
-    cell holds two different scores, nothing has been lost.
+    Where no cell holds two different scores, nothing has been lost.
     """
     cells = tally.by("cell")
-    low = -cells["minus_low"] + 0.0
+    low, high = -cells["minus_low"] + 0.0, cells["high"]
     keys = {name: tally[name] for name in ("group",) if name in tally.keys}
     keys["score"] = low[np.searchsorted(cells["cell"], tally["cell"])]
     keys["positive"] = tally["positive"]
-    return Ranking(Tally(keys, tally.sums).by(*keys), single, bool((low == cells["high"]).all()))
+    ranked = Tally(keys, tally.sums).by(*keys)
+    return _CellRanking(ranked, single, bool((low == high).all()), ends=np.union1d(low, high))
 
 
 def _on_grid(
