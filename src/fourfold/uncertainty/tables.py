@@ -66,16 +66,16 @@ class CountTable:
         *others, last = (Jackknife.of(metric, ledger, ledger.total) for ledger in self.ledgers)
         return [*(each.of_blocks(False) for each in others), last.of_blocks(self.timed)]
 
+    def _independent(self, metric: Metric, level: float) -> Values:
+        """With its own t factor, so that a small count is not paid for again as few units."""
+        return (self.by_row(metric).spread().margin(level) / z_for(level)) ** 2
+
     def inflations(self, metrics: Sequence[Metric], level: float) -> Mapping[str, Values]:
         """For each metric, how many of these rows are worth one independent row."""
         if not self.ledgers:
             return dict.fromkeys((metric.name for metric in metrics), 1.0)
         found = {
-            metric.name: inflation(
-                self._by_unit(metric),
-                self.by_row(metric).spread().variance,
-                level,
-            )
+            metric.name: inflation(self._by_unit(metric), self._independent(metric, level), level)
             for metric in [*metrics, formulas.flag_rate]
         }
         # A share of exactly 0 or 1 says nothing of dependence, so it takes the worst seen. With
@@ -155,16 +155,16 @@ class CountTable:
                 grain,
             )
         values, tail = np.sort(formula(self._draws[key]), axis=0), int((1 - level) / 2 * DRAWS)
-        moves = [
-            formula(
-                centre.map(
-                    lambda count, one, way: count + one * way, grain, Counts(way, -way, -way, way)
-                )
+        ways = np.reshape([0, -_OUTWARD, _OUTWARD], (3, *[1] * np.ndim(centre.caught)))
+        tilted = formula(
+            centre.map(
+                lambda count, one, way: count + one * way, grain, Counts(ways, -ways, -ways, ways)
             )
-            - formula(centre)
-            for way in (-_OUTWARD, _OUTWARD)
-        ]
-        low, high = values[tail] + np.minimum(*moves), values[-1 - tail] + np.maximum(*moves)
+        )
+        low, high = (
+            values[tail] + tilted.min(0) - tilted[0],
+            values[-1 - tail] + tilted.max(0) - tilted[0],
+        )
         return np.maximum(low, values[0]), np.minimum(high, values[-1])
 
 
