@@ -15,7 +15,13 @@ from fourfold.analysis.decision.outlook import with_outlook
 from fourfold.analysis.decision.plain import Plain, plain_rule
 from fourfold.analysis.decision.probability import probability_of, without_score
 from fourfold.analysis.decision.smoothing import Smoother
-from fourfold.analysis.decision.trials import Trial, by_expected_saving, by_labels, by_score
+from fourfold.analysis.decision.trials import (
+    Trial,
+    by_expected_saving,
+    by_labels,
+    by_prices,
+    by_score,
+)
 from fourfold.analysis.study import Study
 from fourfold.analysis.units import Key, totals
 from fourfold.inputs.costs import OUTCOME_PRICES, Costs
@@ -84,7 +90,7 @@ def _priced(study: Study, costs: Costs, limits: Limits) -> Decision:
     weighed = largest_first = None
     if costs.per_row and not notes:
         weighed = by_expected_saving(study, costs, limits, probability_of(study, scored.ladder))
-        largest_first = by_expected_saving(study, costs, limits, without_score(scored.ladder))
+        largest_first = by_prices(study, costs, limits, without_score(scored.ladder))
     trial, bill = scored, scored.bill
     if weighed:
         keeps, bill = better_of(weighed.bill, scored.bill, study.options.seed)

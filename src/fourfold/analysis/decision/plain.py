@@ -17,12 +17,12 @@ class Plain:
     within_limits: bool = True
 
 
-def plain_rule(study: Study, trial: Trial, largest_first: Trial | None) -> Plain:
+def plain_rule(study: Study, trial: Trial, largest_first: Bill | None) -> Plain:
     """Where none has the precision and recall asked for, only the capacity is kept."""
     limits = trial.ladder.limits
     rules = _at_random(study, trial, limits)
-    if largest_first and 0 < largest_first.cut < len(largest_first.ladder):
-        rules.append(Plain("largest_first", largest_first.bill.total, largest_first.bill))
+    if largest_first:
+        rules.append(Plain("largest_first", largest_first.total, largest_first))
     if not rules:
         waived = _at_random(study, trial, replace(limits, precision=0.0, recall=0.0))
         rules = [replace(rule, within_limits=False) for rule in waived]

@@ -1,5 +1,8 @@
 """A recommended rule as row expressions, for the rows it came from and for new ones."""
 
+import math
+import operator
+
 from fourfold.analysis.study import Study
 from fourfold.formulas.cost import Prices, worth_of_flag
 from fourfold.inputs.costs import OUTCOME_PRICES
@@ -11,8 +14,7 @@ from fourfold.tally.rows import Column, Expr, Rows
 def rule_flags(study: Study, decision: Decision) -> Expr:
     """Which rows the rule of a binary task flags."""
     model = study.model
-    output = str(model.prediction) if decision.rule == "predictions" else None
-    return flags(decision, output or (*model.scores, "truth")[0])
+    return flags(decision, model.scores[0] if model.scores else str(model.prediction))
 
 
 def flags(decision: Decision, output: str) -> Expr:
@@ -20,8 +22,8 @@ def flags(decision: Decision, output: str) -> Expr:
     if decision.rule == "predictions":
         return lambda rows: rows[output]
     if decision.threshold is None:
-        everyone = decision.rule == "flag_everyone"
-        return lambda rows: rows["row"] > 0 if everyone else rows["row"] < 0
+        beyond = operator.ge if decision.rule == "flag_everyone" else operator.lt
+        return lambda rows: beyond(rows.number(rows[output]), -math.inf)
     if decision.rule == "score":
         cut = float(in_precision([decision.threshold], decision.single)[0])
         return lambda rows: rows[output] >= cut

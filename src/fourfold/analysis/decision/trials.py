@@ -7,7 +7,14 @@ from typing import Literal
 import numpy as np
 
 from fourfold.analysis import pricing
-from fourfold.analysis.decision.bills import Bill, bill_of, held_out, others, when_held
+from fourfold.analysis.decision.bills import (
+    Bill,
+    bill_of,
+    bill_of_rows,
+    held_out,
+    others,
+    when_held,
+)
 from fourfold.analysis.decision.exact import sweep
 from fourfold.analysis.decision.ladder import Book, Ladder, books, ladder_of
 from fourfold.analysis.decision.limits import Limits
@@ -85,31 +92,47 @@ def by_expected_saving(
 ) -> Trial | None:
     """Flag what is expected to pay, best first. None if no cut keeps the limits."""
 
-    def positive(rows: Rows) -> Column:
-        return chance(probability, rows, rows[study.model.scores[0]])
-
-    def saving(rows: Rows) -> Column:
-        return expected_saving(pricing.prices(costs, rows), positive(rows))
-
     def if_passed(rows: Rows) -> Column:
         prices = pricing.prices(costs, rows)
-        return positive(rows) * (prices.miss - prices.correct_pass) + prices.correct_pass
+        positive = chance(probability, rows, rows[study.model.scores[0]])
+        return positive * (prices.miss - prices.correct_pass) + prices.correct_pass
 
-    source = study.source.assign({"expected_saving": saving})
-    values = column("expected_saving")
-    ranking = rank(source, Scores(values, exact_at=[0.0]), column("truth"))
-    keep = [0.0, *(sweep(ranking, limits).ends() if limits.floored else [])]
-    ladder = ladder_of(values, ranking, limits, keep)
+    study, ladder, changes = _by_saving(study, costs, limits, probability)
     if not ladder.allowed.any():
         return None
-    cells = ladder.cells
-    savings = cells.sums["weight"].sum(0) * (cells.low / 2 + cells.high / 2)
-    idle = source.reduce({}, {"cost": if_passed}).total("cost")
-    smoothed = idle + _at_cuts(-savings, 0 * savings)
-    cut, found = int(_cheapest(smoothed, ladder.allowed)), books(study.on(source), ladder)
+    smoothed = changes + study.source.reduce({}, {"cost": if_passed}).total("cost")
+    cut, found = int(_cheapest(changes, ladder.allowed)), books(study, ladder)
     bill = bill_of(study, ladder, found, [ladder.flags(cut)] * len(found))
     by_rung = _by_rung(costs, ladder, found[0])
     return Trial("expected_saving", ladder, found, cut, smoothed, bill, by_rung, probability)
+
+
+def by_prices(study: Study, costs: Costs, limits: Limits, base_rate: Probability) -> Bill | None:
+    """The same with one chance for every row. None unless it flags some rows and passes others."""
+    study, ladder, changes = _by_saving(study, costs, limits, base_rate)
+    cut = int(_cheapest(changes, ladder.allowed))
+    if not (0 < cut < len(ladder) and ladder.allowed[cut]):
+        return None
+    least = float(ladder.cells.low[cut])
+    cost = pricing.outcome_cost(costs, lambda rows: ladder.values(rows) >= least)
+    return bill_of_rows(study, cost)
+
+
+def _by_saving(
+    study: Study, costs: Costs, limits: Limits, probability: Probability
+) -> tuple[Study, Ladder, Array]:
+    """The rows with their expected saving, its ladder, and what each cut should add to the cost."""
+
+    def saving(rows: Rows) -> Column:
+        positive = chance(probability, rows, rows[study.model.scores[0]])
+        return expected_saving(pricing.prices(costs, rows), positive)
+
+    source, values = study.source.assign({"expected_saving": saving}), column("expected_saving")
+    ranking = rank(source, Scores(values, exact_at=[0.0]), column("truth"))
+    keep = [0.0, *(sweep(ranking, limits).ends() if limits.floored else [])]
+    ladder = ladder_of(values, ranking, limits, keep)
+    savings = ladder.cells.sums["weight"].sum(0) * (ladder.cells.low / 2 + ladder.cells.high / 2)
+    return study.on(source), ladder, _at_cuts(-savings, 0 * savings)
 
 
 def _by_rung(costs: Costs, ladder: Ladder, book: Book) -> list[Array]:
