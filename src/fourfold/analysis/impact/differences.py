@@ -84,7 +84,8 @@ def _welch(trial: Trial, arms: Key, rows: Array, means: Array) -> tuple[Spread, 
 
 def _larger_skew(thirds: Array, variance: Array) -> Array:
     first, second = np.nan_to_num(ratio(thirds, variance**1.5))
-    return np.where(np.abs(first) >= np.abs(second), first, second)
+    larger: Array = np.where(np.abs(first) >= np.abs(second), first, second)
+    return larger
 
 
 def _t_bounds(spread: Spread, values: Array, level: float) -> Bounds:
