@@ -53,6 +53,8 @@ class Decision(results.Decision):
         output = self.column if output is None else output
         if self.counts is None:
             predicted: Array = _read(data, output, Kind.NUMBER, "prediction")["output"]
+            if self.rule == "constant":
+                return np.full(len(predicted), self.constant)
             return predicted + (self.shift if self.rule == "shifted" else 0.0)
         if self.alternative("predictions"):
             return self._from_labels(data, output)
@@ -123,10 +125,9 @@ class Decision(results.Decision):
         return flagged
 
     def _classes(self, data: Any, scores: Any) -> Array:
-        if self.rule == "predictions":
-            raise InputError(
-                "The rule is to follow the model's own predictions, so there is nothing to apply."
-            )
+        if self.rule != "cheapest_class":
+            rule = f"answer {self.constant!r}" if self.rule == "constant" else "follow the model"
+            raise InputError(f"The rule is to always {rule}, so it reads no scores.")
         table, columns = class_columns(data, scores, Classes.of(self.labels, self.labels))
         wanted = {f"score{i}": Request(one, Kind.NUMBER, "score") for i, one in enumerate(columns)}
         read = {key: values.astype(float) for key, values in read_fresh(table, wanted).items()}

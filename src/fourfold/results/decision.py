@@ -6,7 +6,7 @@ from math import nan
 from typing import Literal
 
 from fourfold.results.classification import FourCounts
-from fourfold.results.estimate import Estimate
+from fourfold.results.estimate import Estimate, Label
 
 RuleName = Literal[
     "score",
@@ -16,9 +16,11 @@ RuleName = Literal[
     "predictions",
     "cheapest_class",
     "shifted",
+    "constant",
 ]
 """`predictions` follows the model's own labels or numbers. `cheapest_class` picks the class with
-the lowest expected cost, and `shifted` adds the same amount to every predicted number."""
+the lowest expected cost, `shifted` adds the same amount to every predicted number, and
+`constant` gives the same class or number for every row."""
 
 PlainRule = Literal["flag_nothing", "flag_everyone", "random", "largest_first", "constant"]
 """The rules that need no model. `largest_first` goes by each row's prices alone."""
@@ -148,6 +150,8 @@ class Decision:
     """The scores came as float32, and are compared in that precision."""
     shift: float = 0.0
     """What `shifted` adds."""
+    constant: Label | None = None
+    """The cheapest class or number to give for every row."""
     matrix: tuple[tuple[float, ...], ...] = ()
     """The price by true class, then predicted class."""
     notes: tuple[str, ...] = ()

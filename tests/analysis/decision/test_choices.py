@@ -46,7 +46,14 @@ def test_every_form_of_a_matrix_gives_the_same_prices(tmp_path):
         assert evaluate(matrix).metrics["cost"].value == expected
     assert evaluate(PRICES.tolist(), classes=CLASSES).metrics["cost"].value == expected
     numbered = ff.evaluate(truth=CODES, prediction=CHANCES.argmax(1), costs=ff.Costs(matrix=PRICES))
-    assert (numbered.decision.rule, numbered.decision.cost.value) == ("predictions", expected)
+    assert numbered.decision.alternative("predictions").cost == expected
+
+
+def test_one_answer_for_all_wins_where_the_predictions_cost_more():
+    report = evaluate(NESTED, score=None, prediction=np.array(CLASSES)[CHANCES.argmax(1)])
+    decision = report.decision
+    assert (decision.rule, decision.constant, decision.saving.value) == ("constant", "high", 0)
+    assert "Always answer 'high'" in report.to_text()
 
 
 @pytest.mark.parametrize(

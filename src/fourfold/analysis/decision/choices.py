@@ -45,7 +45,8 @@ def decide_class(study: Study) -> Decision:
         bills = {"cheapest_class": cheapest, **bills}
     notes = (f"Choosing the class with the cheapest expected cost needs {needs}.",) if needs else ()
     matrix = tuple(map(tuple, prices.tolist()))
-    return _decision(study, bills, plain, min(prices.min(), 0), matrix=matrix, notes=notes)
+    more = {"constant": study.sample.classes[constant], "matrix": matrix, "notes": notes}
+    return _decision(study, bills, plain, prices.min() < 0, **more)
 
 
 def decide_shift(study: Study, costs: Costs) -> Decision:
@@ -57,14 +58,16 @@ def decide_shift(study: Study, costs: Costs) -> Decision:
     constants = [truth_of(study).cheapest]
     if costs.per_row:
         constants.append(_best_shift(study, costs, lambda rows: 0.0)[0])
-    plain = min((bill_at(_always(value)) for value in constants), key=lambda bill: bill.total)
+    plains = {value: bill_at(_always(value)) for value in constants}
+    constant = min(plains, key=lambda value: plains[value].total)
     shift, shifted = _best_shift(study, costs, predicted(study))
     bills: dict[RuleName, Bill] = {"predictions": bill_at(predicted(study))}
     if shift:
         bills["shifted"] = shifted
     flat = {name: float(costs.prices[name]) for name in UNIT_PRICES if name not in costs.per_row}
-    least = -1 if costs.per_row else min(flat.values())
-    return _decision(study, bills, plain, least, shift=shift, prices=flat, row_prices=costs.columns)
+    more = {"shift": shift, "constant": constant, "prices": flat, "row_prices": costs.columns}
+    gains = bool(costs.per_row) or min(flat.values()) < 0
+    return _decision(study, bills, plains[constant], gains, **more)
 
 
 def _always(value: float) -> Expr:
@@ -72,7 +75,7 @@ def _always(value: float) -> Expr:
 
 
 def _decision(
-    study: Study, bills: dict[RuleName, Bill], plain: Bill, least_price: float, **more: Any
+    study: Study, bills: dict[RuleName, Bill], plain: Bill, gains: bool, **more: Any
 ) -> Decision:
     """The first of the rules is the likelier to be better."""
     rule, *second = bills
@@ -80,7 +83,9 @@ def _decision(
     if second:
         keeps, bill = better_of(bill, bills[second[0]], study.options.seed)
         rule = rule if keeps else second[0]
-    cost = bill.estimate(study, plain.total, -np.inf if least_price < 0 else 0.0)
+    if bill.total >= plain.total:
+        rule, bill = "constant", plain
+    cost = bill.estimate(study, plain.total, -np.inf if gains else 0.0)
     saving = replace((plain - bill).estimate(study, 0.0), value=plain.total - cost.value)
     tried = tuple(Alternative(name, each.total) for name, each in bills.items())
     return Decision(

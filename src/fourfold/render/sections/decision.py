@@ -63,6 +63,7 @@ def _do(decision: Decision) -> str:
         return {
             "cheapest_class": "Choose the class with the cheapest expected cost.",
             "shifted": f"{change} every prediction.",
+            "constant": f"Always answer {_answer(decision)}: the model costs no less.",
         }.get(decision.rule, "Use the predictions as they are.")
     if decision.rule == "flag_nothing":
         if decision.cost.undefined or (decision.capacity and decision.capacity.binds):
@@ -77,6 +78,11 @@ def _do(decision: Decision) -> str:
     reviews = f"{wording.count(decision.reviews)} review{'s' * (decision.reviews != 1)}"
     caught = f"{wording.count(counts.caught)} of {wording.count(counts.positives)}"
     return f"{rule}: {reviews}, {caught} caught."
+
+
+def _answer(decision: Decision) -> str:
+    answer = decision.constant
+    return f"{answer:,.10g}" if isinstance(answer, float) else repr(answer)
 
 
 def _saves(decision: Decision, currency: str | None) -> Callout:
@@ -97,7 +103,7 @@ def _table(decision: Decision, money: Money) -> Table:
     if decision.counts is None:
         bills = [(_NAMES[one.name], money(one.cost)) for one in decision.alternatives]
         return Table(
-            ("", "cost"), [*bills, ("Always the same answer", money(decision.without_model))]
+            ("", "cost"), [*bills, (f"Always {_answer(decision)}", money(decision.without_model))]
         )
     rules = [(_NAMES[one.name], one) for one in decision.alternatives]
     if decision.threshold is not None:
@@ -169,6 +175,16 @@ def _assumptions(decision: Decision) -> list[str]:
         said.append(
             f"A row's expected saving is its chance of being positive ({chance}) times what "
             "catching it saves, less what the flag wastes otherwise."
+        )
+    by_score = decision.alternative("score")
+    if (
+        by_score
+        and decision.rule == "expected_saving"
+        and by_score.cost < _recommended(decision).cost
+    ):
+        said.append(
+            "Going by score cost less on these rows, but by no more than chance explains; weighing "
+            "the prices should do better on new ones."
         )
     if decision.prices.get("caught") == 0:
         said.append(
