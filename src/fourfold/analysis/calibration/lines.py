@@ -130,8 +130,9 @@ def _margin(bins: Bins, chances: Array, pull: Array, hold: Array) -> float:
     wald = (information * grain).sum() / information.sum() / information.sum()
     spread = _by_row(sums, pull, hold).spread()
     z = z_for(study.level)
-    # With weights a few rows can make up most of the spread, which calls for a t quantile.
-    own = spread.margin(study.level) if study.source.weighted else z * np.sqrt(spread.variance)
+    # With uneven weights a few rows can make up most of the spread, which calls for a t quantile.
+    uneven = sums["squares"].sum() * sums["rows"].sum() > 1.000001 * sums["weight"].sum() ** 2
+    own = spread.margin(study.level) if uneven else z * np.sqrt(spread.variance)
     margin = float(np.fmax(z * math.sqrt(wald), own))
     if study.dependence:
         [inflated] = bins.inflation(_binned(bins, pull), _binned(bins, hold), study.level)
