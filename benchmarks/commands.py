@@ -37,7 +37,11 @@ CASES = [
     ("paired", 200_000, PAIRED, 10),
 ]
 # A child starts with its parent's peak memory, so a small process in between does the measuring.
-_MEASURE = "import os,subprocess,sys;print(os.wait4(subprocess.Popen(sys.argv[1:],stdout=-3).pid,0)[2].ru_maxrss)"
+_MEASURE = """
+import os, subprocess, sys
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(os.wait4(child.pid, 0)[2].ru_maxrss)
+"""
 
 
 def table(job: str, rows: int) -> pl.DataFrame:

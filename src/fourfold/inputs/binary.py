@@ -6,7 +6,7 @@ from typing import Any
 import narwhals as nw
 
 from fourfold.errors import InputError, first_few
-from fourfold.inputs.labels import Classes, conventional, plain_label, side
+from fourfold.inputs.labels import Classes, among, conventional, plain_label, side
 from fourfold.inputs.multiclass import match_columns, spelling_notes
 from fourfold.inputs.options import Options
 from fourfold.inputs.roles import Plan
@@ -36,7 +36,7 @@ def binary_columns(
         return side(label) == side(positive) if code is None else code == classes.code(positive)
 
     columns_read = {
-        key: _flags(found, key, [label for label in labels if is_positive(label)])
+        key: among(found, key, [label for label in labels if is_positive(label)])
         for key, labels in {"truth": seen, **predicted}.items()
     }
     models = []
@@ -124,14 +124,6 @@ def _positive(
         fix=f"add {' or '.join(f'--positive {label!r}' for label in labels)}: the class that a "
         "high score or a flag stands for.",
     )
-
-
-def _flags(found: Survey, key: str, positives: Sequence[Any]) -> nw.Expr:
-    if found.contents[key].dtype == nw.Boolean and positives:
-        return nw.col(key) if positives[0] else ~nw.col(key)
-    if len(positives) == 1:
-        return nw.col(key) == nw.lit(positives[0])
-    return nw.col(key).is_in(positives) if positives else nw.col(key).is_null()
 
 
 def _score_of(

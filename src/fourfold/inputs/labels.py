@@ -7,6 +7,7 @@ from typing import Any
 
 import narwhals as nw
 
+from fourfold.inputs.survey import Survey
 from fourfold.results.estimate import Label
 
 _SIDES = dict.fromkeys(["1", "true", "yes", "y", "t"], True) | dict.fromkeys(
@@ -38,6 +39,15 @@ def conventional(labels: Iterable[Any]) -> bool:
     """Whether these are one or both of a pair such as 0/1, -1/1, true/false or yes/no."""
     sides = [_SIDES.get(text) for text in {spelling(label) for label in labels}]
     return None not in sides and len(set(sides)) == len(sides)
+
+
+def among(found: Survey, key: str, labels: Sequence[Any]) -> nw.Expr:
+    """Whether each row's label is one of these. Unlike `is_in`, it takes 1 for 1.0."""
+    if not labels:
+        return nw.col(key).is_null()
+    if found.contents[key].dtype == nw.Boolean:
+        return nw.col(key) if labels[0] else ~nw.col(key)
+    return nw.any_horizontal((nw.col(key) == nw.lit(label) for label in labels), ignore_nulls=False)
 
 
 @dataclass(frozen=True)

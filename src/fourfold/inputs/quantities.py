@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import narwhals as nw
 
 from fourfold.errors import InputError, first_few
-from fourfold.inputs.labels import side, spelling
+from fourfold.inputs.labels import among, side, spelling
 from fourfold.inputs.options import Options
 from fourfold.inputs.roles import Plan
 from fourfold.inputs.sample import Model, TaskColumns
@@ -22,7 +22,7 @@ _GRADES = dict.fromkeys(["pass", "passed", "correct", "right", "ok", "success"],
 def regression_columns(
     found: Survey, plan: Plan, options: Options, names: Sequence[str]
 ) -> TaskColumns:
-    columns, models = {"truth": _quantity(found, "truth")}, []
+    columns, models = {"truth": quantity(found, "truth")}, []
     for number, name in enumerate(names):
         given = [
             key for key in [f"prediction{number}", *plan.scores[number]] if key in found.contents
@@ -31,7 +31,7 @@ def regression_columns(
             raise InputError(
                 "Regression takes one column of predictions.", fix="give only --prediction."
             )
-        columns[given[0]] = _quantity(found, given[0])
+        columns[given[0]] = quantity(found, given[0])
         held = found.contents[given[0]]
         models.append(Model(name, given[0], low=held.low, high=held.high))
     return TaskColumns(columns, tuple(models))
@@ -44,10 +44,10 @@ def graded_columns(
     for number, name in enumerate(names):
         held = found.contents[key := f"grade{number}"]
         if held.dtype == nw.String or options.positive is not None:
-            columns[key] = nw.col(key).is_in(_passes(found, key, options)).cast(nw.Float64)
+            columns[key] = among(found, key, _passes(found, key, options)).cast(nw.Float64)
             models.append(Model(name, key, pass_fail=True))
         else:
-            columns[key] = _quantity(found, key)
+            columns[key] = quantity(found, key)
             if held.probabilities and not held.fractional:
                 models.append(Model(name, key, pass_fail=True))
             else:
@@ -72,7 +72,7 @@ def _passes(found: Survey, key: str, options: Options) -> list[object]:
     )
 
 
-def _quantity(found: Survey, key: str) -> nw.Expr:
+def quantity(found: Survey, key: str) -> nw.Expr:
     held = found.contents[key]
     if not held.numeric and held.dtype != nw.Boolean:
         number = nw.col(key).cast(nw.String).str.contains(r"^[-+]?[0-9.,]+([eE][-+]?[0-9]+)?$")

@@ -9,9 +9,9 @@ import narwhals as nw
 from fourfold.errors import InputError, first_few
 from fourfold.inputs.dialects import Frame
 from fourfold.inputs.engine import collect
-from fourfold.inputs.labels import Classes, conventional, side
+from fourfold.inputs.labels import Classes, among, conventional, side
 from fourfold.inputs.options import Options
-from fourfold.inputs.quantities import _quantity
+from fourfold.inputs.quantities import quantity
 from fourfold.inputs.screening import screen
 from fourfold.inputs.sourcing import scannable, source_of
 from fourfold.inputs.survey import Survey
@@ -105,7 +105,7 @@ def _outcome(found: Survey, positive: Any) -> tuple[nw.Expr, Label | None]:
     held, name = found.contents["outcome"], found.names["outcome"]
     zero_one = held.probabilities and not held.fractional
     if held.numeric and not zero_one and positive is None:
-        return _quantity(found, "outcome"), None
+        return quantity(found, "outcome"), None
     labels = found.labels("outcome", MOST_ARMS)
     classes = Classes.of(labels or ())
     if positive is None and labels and conventional(classes.labels):
@@ -124,7 +124,7 @@ def _outcome(found: Survey, positive: Any) -> tuple[nw.Expr, Label | None]:
         )
     if held.dtype.is_float():  # an engine will not look for a float among integers
         events = list(map(float, events))
-    happened = nw.col("outcome").is_in(events) if events else nw.col("outcome").is_null()
+    happened = among(found, "outcome", events)
     return happened.cast(nw.Float64), event
 
 

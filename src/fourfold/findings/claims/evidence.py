@@ -6,7 +6,7 @@ from fourfold.errors import plural
 from fourfold.findings.rule import Needs, Outcome
 from fourfold.findings.rules.accuracy_trap import LOPSIDED
 from fourfold.findings.rules.few_positives import ENOUGH
-from fourfold.findings.rules.too_good_to_be_true import _SURELY_ABOVE, NEAR_PERFECT
+from fourfold.findings.rules.too_good_to_be_true import NEAR_PERFECT, SURELY_ABOVE
 from fourfold.formulas.catalog import METRICS
 from fourfold.formulas.naming import spoken
 from fourfold.results.audit import AuditResult
@@ -118,7 +118,7 @@ def too_good(audit: AuditResult) -> Outcome:
         # With a rare class, a near-perfect accuracy takes no skill at all.
         idle = estimate.baseline if name == "accuracy" and audit.prevalence is not None else 0
         skilful = 1 - estimate.value <= (1 - NEAR_PERFECT["kappa"]) * (1 - idle) or not idle
-        if estimate.value >= _NEAR_PERFECT[name] and skilful and not estimate.low < _SURELY_ABOVE:
+        if estimate.value >= _NEAR_PERFECT[name] and skilful and not estimate.low < SURELY_ABOVE:
             return (
                 f"{METRICS[name].title} {share(estimate.value)} is near perfect, which more often "
                 "means a leak than a great model."

@@ -3,7 +3,7 @@
 import math
 
 from fourfold.findings.rule import Needs, Outcome
-from fourfold.findings.rules.accuracy_trap import _LOOKS_GOOD, LOPSIDED
+from fourfold.findings.rules.accuracy_trap import LOOKS_GOOD, LOPSIDED
 from fourfold.findings.rules.outlier_dominates import FREAK
 from fourfold.findings.rules.roc_flatters import HIGH, SHORTFALL, USEFUL_RECALL
 from fourfold.formulas.naming import quoted, spoken, times
@@ -21,7 +21,7 @@ def accuracy_trap(audit: AuditResult) -> Outcome:
     accuracy, balance = audit.metrics["accuracy"].value, _balance(audit)
     rarest = min(balance.low, 1 - balance.high)
     halves_the_errors = 1 - accuracy <= rarest / 2 or _rare_class_is_found(audit, balance)
-    if 1 - rarest <= LOPSIDED or accuracy < _LOOKS_GOOD or halves_the_errors:
+    if 1 - rarest <= LOPSIDED or accuracy < LOOKS_GOOD or halves_the_errors:
         return None
     if audit.prevalence is None and rarest > 1 - accuracy:
         return (

@@ -5,7 +5,7 @@ from fourfold.results.report import ReportResult
 from fourfold.results.wording import count, percent
 
 LOPSIDED = 0.85
-_LOOKS_GOOD = 0.8
+LOOKS_GOOD = 0.8
 
 
 def check(report: ReportResult) -> Outcome:
@@ -13,7 +13,7 @@ def check(report: ReportResult) -> Outcome:
     if accuracy.undefined:
         return Needs("a threshold (--threshold)")
     halves_the_errors = 1 - accuracy.value <= (1 - accuracy.baseline) / 2
-    if accuracy.baseline <= LOPSIDED or accuracy.value < _LOOKS_GOOD or halves_the_errors:
+    if accuracy.baseline <= LOPSIDED or accuracy.value < LOOKS_GOOD or halves_the_errors:
         return None
     idle, missed = "always naming the commonest class", ""
     if counts := report.counts:

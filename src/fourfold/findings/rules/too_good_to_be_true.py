@@ -8,7 +8,7 @@ from fourfold.results.wording import share
 
 NEAR_PERFECT = {"roc_auc": 0.998, "kappa": 0.98, "r2": 0.999}
 # A handful of rows can be perfect by luck.
-_SURELY_ABOVE = 0.8
+SURELY_ABOVE = 0.8
 
 
 def check(report: ReportResult) -> Outcome:
@@ -16,7 +16,7 @@ def check(report: ReportResult) -> Outcome:
     estimate = report.metrics[name]
     if estimate.undefined:
         return Needs("a truth that varies")
-    if not (estimate.value >= NEAR_PERFECT[name] and estimate.low >= _SURELY_ABOVE):
+    if not (estimate.value >= NEAR_PERFECT[name] and estimate.low >= SURELY_ABOVE):
         return None
     message = (
         f"{METRICS[name].title} {share(estimate.value)} is near perfect, which more often "

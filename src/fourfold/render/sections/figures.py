@@ -38,21 +38,16 @@ def with_interval(name: str, estimate: Estimate, currency: str | None = None) ->
 
 
 def compact(name: str, estimate: Estimate, currency: str | None = None) -> str:
-    """`0.67 (0.44-0.84)`, for tables with several estimates in a row."""
+    """`0.667 (.437-.837)`, so that three estimates fit across 80 columns."""
     if name not in METRICS or METRICS[name].unit != "share" or not estimate.low >= 0:
         return with_interval(name, estimate, currency)
-    decimals = 2 if min(estimate.high, 1 - estimate.low) >= 0.02 else 3
 
     def short(value: float) -> str:
         """Only what is exactly 0 or 1 reads so."""
-        least = 10.0**-decimals
-        return (
-            f"{value:.0f}"
-            if value in (0, 1)
-            else f"{min(max(value, least), 1 - least):.{decimals}f}"
-        )
+        return f"{value:.0f}" if value in (0, 1) else f"{min(max(value, 0.001), 0.999):.3f}"
 
-    return f"{short(estimate.value)} ({short(estimate.low)}-{short(estimate.high)})"
+    low, high = (short(end).replace("0.", ".") for end in (estimate.low, estimate.high))
+    return f"{short(estimate.value)} ({low}-{high})"
 
 
 def level_heading(level: float) -> str:
