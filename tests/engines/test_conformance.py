@@ -120,9 +120,8 @@ def test_the_types_that_engines_keep_are_read_alike(inside, predictions):
         weight=pl.col("fold").cast(pl.Int8) * 40,
         day=pl.col("day").dt.date(),
     )
-    given = {"weight": "weight", "time": "day", "costs": ff.Costs(miss="amount", flag=5)}
-    expected = ff.evaluate(rows, **BINARY, **given)
-    assert_same(ff.evaluate(inside(rows), **BINARY, **given), expected)
+    for given in ({**BINARY, "weight": "weight"}, {"grade": "amount", "time": "day"}):
+        assert_same(ff.evaluate(inside(rows), **given), ff.evaluate(rows, **given))
 
 
 def test_a_search_of_every_column_finds_the_same_slice(inside, predictions):
