@@ -10,7 +10,8 @@ import fourfold as ff
 from fourfold.results.wording import count, money, percent
 
 SHOWN = """() => Object.fromEntries(
-    [...document.querySelectorAll("[data-show]")].map((one) => [one.dataset.show, one.textContent]))"""
+    [...document.querySelectorAll("[data-show]")].map((one) => [one.dataset.show, one.textContent])
+)"""
 EVERY_STEP = f"""(slider) => Array.from({{length: +slider.max + 1}}, (_, step) => {{
     slider.value = step;
     slider.dispatchEvent(new Event("input", {{bubbles: true}}));
@@ -23,14 +24,16 @@ FAULTS = """() => {
     const faults = root.scrollWidth > root.clientWidth ? ["the page scrolls sideways"] : [];
     for (const svg of document.querySelectorAll("svg")) {
         const edge = svg.getBoundingClientRect();
-        const boxes = [...svg.querySelectorAll("text")].map((text) => [text, text.getBoundingClientRect()]);
+        const texts = [...svg.querySelectorAll("text")];
+        const boxes = texts.map((text) => [text, text.getBoundingClientRect()]);
         for (const [text, a] of boxes) {
-            if (Math.max(edge.left - a.left, a.right - edge.right, edge.top - a.top, a.bottom - edge.bottom) > 1)
+            const sideways = Math.max(edge.left - a.left, a.right - edge.right);
+            if (Math.max(sideways, edge.top - a.top, a.bottom - edge.bottom) > 1)
                 faults.push(`clipped: ${text.textContent}`);
             for (const [other, b] of boxes) {
                 const across = Math.min(a.right, b.right) - Math.max(a.left, b.left);
                 const down = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
-                const slanted = [text, other].every((one) => one.getAttribute("transform").includes("(-45"));
+                const slanted = [text, other].every((one) => one.outerHTML.includes("rotate(-45"));
                 if (text !== other && across > 1 && down > 3 && !slanted)
                     faults.push(`overlap: ${text.textContent} and ${other.textContent}`);
             }
@@ -146,6 +149,18 @@ def test_nothing_is_clipped_or_overlaps(visit, html, kind):
     assert page.evaluate(FAULTS) == []
 
 
+def test_wide_names_and_numbers_still_fit(visit):
+    random = np.random.default_rng(0)
+    names = ["W" * 70, "顧客サービス部門" * 4, *(f"SERVICE_ESCALATION_{one}" for one in range(8))]
+    truth, guess = random.choice(names, (2, 2000))
+    values = 1e9 + random.normal(size=(2, 200))
+    for report in (
+        ff.evaluate(truth=truth, prediction=guess, by=guess, weight=1e5 * random.random(2000)),
+        ff.evaluate(truth=values[0], prediction=values[1], title=names[0]),
+    ):
+        assert visit(report.to_html(), width=360).evaluate(FAULTS) == []
+
+
 def test_the_decision_is_on_the_first_screen(visit, html, made):
     page, report = visit(html("priced")), made("priced")
     box = page.locator(".outcomes").bounding_box()
@@ -167,6 +182,25 @@ def test_the_decision_is_on_the_first_screen(visit, html, made):
 )
 def test_users_text_shows_as_typed(visit, html, awkward, name, where):
     assert set(awkward) <= set(visit(html(name)).locator(where).all_text_contents())
+
+
+def test_a_minus_sign_stays_with_its_amount(visit):
+    truth, score = scored(200)
+    costs = ff.Costs(caught=-5000, flag=20, currency="EUR")
+    page = visit(ff.evaluate(truth=truth, score=score, costs=costs).to_html(), width=240)
+    split = """() => {
+        const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+        const lines = [];
+        for (let node; (node = texts.nextNode()); )
+            for (const {index} of node.data.matchAll(/-€/g)) {
+                const range = new Range();
+                range.setStart(node, index);
+                range.setEnd(node, index + 2);
+                lines.push(range.getClientRects().length);
+            }
+        return lines;
+    }"""
+    assert max(page.evaluate(split)) == 1
 
 
 def test_in_a_notebook_nothing_leaks_and_the_slider_works(visit, made):

@@ -31,7 +31,7 @@ def test_the_page_holds_every_chart_and_points_nowhere(html, made, kind):
 def test_every_paragraph_and_callout_reaches_the_page(html, made, kind):
     blocks = [block for one in document_of(made(kind).result).sections for block in one.blocks]
     texts = [block.text for block in blocks if hasattr(block, "text")]
-    page = unescape(html(kind))
+    page = unescape(re.sub("<[^>]+>", "", html(kind)))
     assert texts
     assert [text for text in texts if text not in page] == []
 
@@ -93,6 +93,12 @@ def many_slices(random):
     return {"truth": truth, "score": score, "by": shops, "costs": ff.Costs(miss=9, flag=1)}
 
 
+def many_columns(random):
+    truth, score = scored(3000)
+    by = {f"column {one}": random.integers(20, size=3000).astype(str) for one in range(40)}
+    return {"truth": truth, "score": score, "by": by, "costs": ff.Costs(miss=9, flag=1)}
+
+
 def scattered(random):
     return {
         "truth": random.random(50_000),
@@ -101,7 +107,7 @@ def scattered(random):
     }
 
 
-@pytest.mark.parametrize("arguments", [many_classes, many_slices, scattered])
+@pytest.mark.parametrize("arguments", [many_classes, many_slices, many_columns, scattered])
 def test_the_page_stays_small(arguments):
     assert len(ff.evaluate(**arguments(np.random.default_rng(0))).to_html().encode()) < 400_000
 

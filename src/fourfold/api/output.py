@@ -98,7 +98,7 @@ class Output(Generic[Result]):
     def log_to_mlflow(self, prefix: str = "") -> str:
         """Log the metrics, intervals, checks and page to the active run, or to a new one.
 
-        `prefix`, such as "test_", keeps several results in one run apart. Returns the run's id.
+        `prefix`, such as "test_", keeps results in one run apart. Returns the run's id.
         """
         from fourfold.api.tracking import log_to_mlflow
 
@@ -107,7 +107,7 @@ class Output(Generic[Result]):
         )
 
     def save(self, path: str | PathLike[str]) -> Path:
-        """Write the format that the extension names: whole or not at all, and never over an input."""
+        """Write the format that the extension names: whole or not at all, never over an input."""
         target = check_destination(path, SUFFIXES, self.inputs)
         write_whole(target, getattr(self, f"to_{SUFFIXES[target.suffix.lower()]}")().encode())
         return target

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import east_asian_width
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -131,4 +132,15 @@ def legend(ax: Axes, columns: int = 3) -> None:
 def shortened(value: object, most: int = 26) -> str:
     """Users' text as typed. A long name loses its middle, as names often differ at the end."""
     text = visible(label(value)).translate({0xFFFE: "\ufffd", 0xFFFF: "\ufffd"})
-    return text if len(text) <= most else f"{text[: most - 1 - most // 3]}…{text[-(most // 3) :]}"
+    kept = min(len(text), most)
+    short = text
+    while len(short) > most or width(short) > 1.1 * width("n") * most:
+        kept -= 1
+        short = f"{text[: kept - kept // 3]}…{text[len(text) - kept // 3 :]}"
+    return short
+
+
+def width(text: str) -> float:
+    """In points, and roughly, since the reader's browser picks the font."""
+    wide = sum(east_asian_width(letter) in "WF" or letter in "MWmw%@…" for letter in text)
+    return TEXT_SIZE * (0.56 * len(text) + 0.12 * sum(map(str.isupper, text)) + 0.42 * wide)

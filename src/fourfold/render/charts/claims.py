@@ -30,12 +30,13 @@ def impact_charts(impact: ImpactResult) -> dict[str, Chart]:
     if not impact.effects:
         return {}
     interval, outcome = level_heading(impact.about.level), impact.about.truth
+    unit, name = (100, "Change in points") if impact.yes_no else (1, f"Change in {outcome}")
     effects = [
         Line(
             label(one.arm),
-            one.value,
-            one.low,
-            one.high,
+            unit * one.value,
+            unit * one.low,
+            unit * one.high,
             "not proven" if one.verdict == "not proven" else "plain",
         )
         for one in impact.effects[:MOST_LINES]
@@ -49,7 +50,7 @@ def impact_charts(impact: ImpactResult) -> dict[str, Chart]:
             f"Each arm less {shortened(impact.control, 40)}",
             f"A {interval} that crosses the dashed line proves nothing.",
             effects,
-            Scale(f"Change in {outcome}", 0, "no effect", impact.yes_no),
+            Scale(name, 0, "no effect"),
         ),
         "arms": forest(
             "Each arm",

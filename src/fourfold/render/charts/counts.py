@@ -18,12 +18,14 @@ from fourfold.render.charts.chart import (
     frame,
     rounded,
     shortened,
+    width,
 )
 from fourfold.results.classification import FourCounts
 from fourfold.results.report import ReportResult
 from fourfold.results.wording import count, percent
 
 _MOST_CLASSES = 10
+_GRID_WIDTH = 310  # in points, with the names down the side
 _SHADING = "Shaded by share of the true class: blue is right, orange is wrong."
 
 
@@ -58,7 +60,7 @@ def charts(report: ReportResult) -> dict[str, Chart]:
 def _most_confused(report: ReportResult) -> tuple[NDArray[np.float64], list[str]]:
     """Past a readable number, the classes with fewest mistakes are pooled in a last column."""
     cells = np.array(report.confusion, dtype=float)
-    names = [shortened(name, 16) for name in report.classes]
+    names = [shortened(name, max(24 - len(cells), 14)) for name in report.classes]
     if len(cells) <= _MOST_CLASSES:
         return cells, names
     mistakes = cells.sum(1) - cells.diagonal()
@@ -76,16 +78,18 @@ def _matrix(cells: NDArray[np.float64], down: list[str], across: list[str], ax: 
     hue = np.where(np.eye(rows, columns, dtype=bool)[..., None], to_rgb(BLUE), to_rgb(ORANGE))
     colours = np.where(depth > 0, 1 - depth * (1 - hue), 0.97)
     ax.pcolormesh(colours, edgecolors="white", linewidth=1.5)
-    room = 32 // columns
-    for (row, column), cell in np.ndenumerate(cells):
-        if cell or columns < 6:
-            text = count(cell) if len(count(cell)) <= room else rounded(cell)
-            size = TEXT_SIZE + 2 if columns < 4 else TEXT_SIZE if columns < 7 else TEXT_SIZE - 2
+    room = (_GRID_WIDTH - max(map(width, down))) / columns - 3
+    largest = TEXT_SIZE + 2 if columns < 4 else TEXT_SIZE
+    whole = max(width(count(cell)) for cell in cells.flat) * 0.85 <= room
+    texts = {place: (count if whole else rounded)(cell) for place, cell in np.ndenumerate(cells)}
+    size = round(min(largest, TEXT_SIZE * room / max(map(width, texts.values()))), 1)
+    for (row, column), text in texts.items():
+        if text != "0" or columns < 6:
             ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=size, color=INK)
     frame(ax, "Predicted", "Truth", grid=None)
     ax.spines["bottom"].set_visible(False)
     slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
-    crowded = max(map(len, across)) * columns > 36
+    crowded = max(map(width, across)) > room
     ax.set_xticks(np.arange(columns) + 0.5, across, **AS_TYPED, **(slant if crowded else {}))
     ax.set_yticks(np.arange(rows) + 0.5, down[:rows], **AS_TYPED)
     ax.set_ylim(rows, 0)

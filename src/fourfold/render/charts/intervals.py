@@ -72,6 +72,6 @@ def _forest(lines: Sequence[Line], scale: Scale, ax: Axes) -> None:
     ax.set_yticks(range(len(lines)), [shortened(line.name) for line in lines], **AS_TYPED)
     ax.set_ylim(len(lines) - 0.4, -0.6)
     (shares if scale.percent else amounts)(ax.xaxis)
-    ax.locator_params(axis="x", nbins=3)
+    ax.locator_params(axis="x", nbins=3 if max(len(line.name) for line in lines) > 12 else 5)
     if ax.get_legend_handles_labels()[0]:
         legend(ax)

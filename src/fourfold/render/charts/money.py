@@ -38,7 +38,7 @@ def charts(report: ReportResult) -> dict[str, Chart]:
     return {
         "cost": Chart(
             "Cost by threshold",
-            "The model pays where it is below both plain rules. What is far dearer runs off the top.",
+            "Lower is better. Costs far above the rest run off the top.",
             partial(_by_threshold, report),
             Trail(curves.thresholds, curves.cost, start),
         ),
@@ -62,7 +62,7 @@ def _by_threshold(report: ReportResult, ax: Axes) -> None:
     luckiest = decision.hindsight  # the thinned curve may pass by its own lowest point
     if luckiest and luckiest.short_threshold is not None:
         point = (luckiest.short_threshold, luckiest.cost)
-        ax.plot(*point, "v", color=BLUE, mfc="white", label="luckiest here", gid=_ADVICE)
+        ax.plot(*point, "v", color=BLUE, mfc="white", label="best in hindsight", gid=_ADVICE)
     legend(ax)
 
 
@@ -117,7 +117,7 @@ def _costs(
     frame(ax, name, f"Cost ({currency})" if currency else "Cost")
     # The dearer plain rule can cost a hundred times the best, and would flatten all that matters.
     low = min(0, nothing, everyone, *curves.cost, *also)
-    high, reach = max(nothing, everyone, *curves.cost), min(nothing, everyone) - low
+    high, reach = max(nothing, everyone, *curves.cost), decision.without_model - low
     if 0 < 3 * reach < high - low:
         high = max(low + 1.5 * reach, curves.cost[first_step(report)])
     ticks = MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high if high > low else 1)

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import StringIO
 from typing import Any
-from unicodedata import east_asian_width
 from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
 import matplotlib
@@ -17,8 +16,9 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
-from fourfold.render.charts.chart import LIVE, TEXT_SIZE, Chart, Trail
+from fourfold.render.charts.chart import LIVE, Chart, Trail, width
 
 WIDTH = 360
 """In points, so that on a phone the text is shown at about its own size."""
@@ -68,15 +68,19 @@ def _own_settings(salt: str) -> Iterator[None]:
 
 def _set_margins(figure: Figure, ax: Axes, inner: float) -> int:
     """From the length of the labels, since a layout engine would draw everything twice."""
-    left = min(max(_widest(ax.yaxis) + 8 + 18 * bool(ax.get_ylabel()), _RIGHT), WIDTH * 0.55)
+    left = max(_widest(ax.yaxis) + 8 + 18 * bool(ax.get_ylabel()), _RIGHT)
+    widest, locator = _widest(ax.xaxis), ax.xaxis.get_major_locator()
+    if isinstance(locator, MaxNLocator) and (room := int((WIDTH - left) / (widest + 16))) < 6:
+        locator.set_params(nbins=max(room - 1, 1))
+        widest = _widest(ax.xaxis)
     slanted = any(text.get_rotation() for text in ax.get_xticklabels())
-    below = 10 + (0.72 * _widest(ax.xaxis) + 6 if slanted else _LINE)
+    below = 10 + (0.72 * widest + 6 if slanted else _LINE)
     bottom = below + 16 * bool(ax.get_xlabel())
     top = 10.0
     if key := ax.get_legend():
         top += key.get_window_extent(_renderer(WIDTH, StringIO())).height + 4
     height = round(top + inner + bottom)
-    right = _RIGHT if slanted else max(_widest(ax.xaxis) / 2, _RIGHT)
+    right = _RIGHT if slanted else max(widest / 2, _RIGHT)
     across = WIDTH - left - right
     figure.set_size_inches(WIDTH / 72, height / 72)
     ax.set_position((left / WIDTH, bottom / height, across / WIDTH, inner / height))
@@ -88,10 +92,6 @@ def _set_margins(figure: Figure, ax: Axes, inner: float) -> int:
 
 
 def _widest(axis: Axis) -> float:
-    def width(text: str) -> float:
-        wide = sum(east_asian_width(letter) in "WF" or letter in "MWmw%@" for letter in text)
-        return TEXT_SIZE * (0.56 * len(text) + 0.15 * sum(map(str.isupper, text)) + 0.42 * wide)
-
     return max((width(text.get_text()) for text in axis.get_majorticklabels()), default=0)
 
 

@@ -80,7 +80,7 @@ def charts(report: ReportResult) -> dict[str, Chart]:
         ),
         "lift": Chart(
             "Lift",
-            "How many times richer in positives the flagged rows are than all rows.",
+            "How much richer in positives the flagged rows are than all rows.",
             partial(_lift, reviewed, lift),
             trail(reviewed, lift),
         ),

@@ -1,5 +1,6 @@
 """One page that works offline, reads without its script, prints, and fits a phone."""
 
+import re
 from base64 import b64encode
 from functools import cache
 from hashlib import sha256
@@ -16,6 +17,7 @@ from fourfold.render.html.layout import lay_out
 from fourfold.render.provenance import made_with
 
 _NOTEBOOK_HEIGHT = 760
+_NEGATIVE = re.compile(r"(?<![^\s(])(-\D{1,4}?\d\S{0,24})")
 
 
 def to_html(result: Any) -> str:
@@ -45,6 +47,23 @@ def _asset(name: str) -> Markup:
     return Markup(files(__name__).joinpath(name).read_text(encoding="utf-8"))
 
 
+def _unbroken(text: str) -> Markup:
+    return Markup('<span class="n">{}</span>').format(text)
+
+
+def _prose(text: str) -> Markup:
+    """A browser would break a line between a minus and a currency sign, turning loss to gain."""
+    parts = _NEGATIVE.split(visible(text))
+    return Markup().join(_unbroken(part) if place % 2 else part for place, part in enumerate(parts))
+
+
+def _numbers(cell: str) -> Markup:
+    """A cell breaks only between two numbers, and an interval in brackets is set smaller."""
+    value, bracket, interval = visible(cell).partition(" (")
+    ends = Markup(" to ").join(map(_unbroken, value.split(" to ")))
+    return ends + Markup(" <small>({}</small>").format(interval) if bracket else ends
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -57,5 +76,6 @@ def _environment() -> Environment:
         finalize=lambda value: visible(value) if type(value) is str else value,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters |= {"prose": _prose, "numbers": _numbers}
     environment.globals["svg"] = lambda name, chart: Markup(to_svg(name, chart))
     return environment

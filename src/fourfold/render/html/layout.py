@@ -13,6 +13,7 @@ from fourfold.render.html.outcomes import Outcomes, outcomes_of
 from fourfold.render.provenance import provenance
 from fourfold.render.sections.checks import warnings
 from fourfold.results.report import ReportResult
+from fourfold.results.wording import threshold
 
 # A section with any other key is shown open, in the order of the document.
 _FOLDED = {
@@ -20,10 +21,11 @@ _FOLDED = {
     *("metrics", "checks", "methods", "made"),
 }
 # Where a chart says it better, so many tables stay open and the rest are folded beneath it.
-_OPEN_TABLES = {"calibration": 0, "periods": 0, "folds": 1, "slices": 1}
+_OPEN_TABLES = {"calibration": 0, "periods": 0, "folds": 0, "slices": 1}
 _BESIDE = {
     "differences": ("differences", "metrics"),
     "ranges": ("ranges",),
+    "effects": ("differences", "arms"),
     "models": ("pr", "roc"),
     "weak_slices": ("slices",),
     "slices": ("slices",),
@@ -33,7 +35,7 @@ _BESIDE = {
 }
 _BY_SLIDER = ("cost", "reviews", "tradeoff", "pr")
 _BY_SLIDER_FOLDED = ("roc", "scores", "gain", "lift")
-_OPEN_COLUMNS, _MOST_COLUMNS, _OPEN_CLASSES = 2, 12, 8
+_OPEN_COLUMNS, _MOST_COLUMNS, _OPEN_CLASSES = 2, 8, 8
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,9 @@ def lay_out(result: Any) -> Page:
         folded.insert(0, Part("charts", "The four counts as charts", charts=charts))
     elif charts:
         summary.append(Part("charts", None, charts=charts))
+    if "cost" in by_slider[0]:  # money comes before metrics
+        evidence[1:1] = [one for one in summary if one.key == "headline"]
+        summary = [one for one in summary if one.key != "headline"]
     facts = document.subtitle.split("   ")
     return Page(
         document.title,
@@ -125,12 +130,17 @@ def _first_screen(parts: list[Part], report: ReportResult | None) -> tuple[list[
     lesser = warnings([one for one in findings if one.severity != "critical"])
     opening, summary = [], []
     for part in parts:
-        if part.key == "verdict" and report and report.counts:  # the page has a fuller table
-            opening.append(replace(part, after=[b for b in part.after if not isinstance(b, Table)]))
-        elif part.key in ("notes", "verdict", "advice"):
-            opening.append(replace(part, blocks=[one for one in part.blocks if one not in lesser]))
+        if part.key in ("notes", "verdict", "advice"):
+            blocks = [one for one in part.blocks if one not in lesser]
+            opening.append(replace(part, blocks=blocks, after=()))
+            # A report's four counts give way to the page's own table, which also has their money.
+            counted = part.key == "verdict" and report and report.counts
+            if rest := part.after[1:] if counted else part.after:
+                summary.append(Part(f"{part.key}_table", None, after=rest))
         elif part.key == "headline" and report and part.after:
-            summary.append(replace(part, title="How good the model is"))
+            cut = report.threshold if report.counts and not report.about.from_labels else None
+            at = "" if cut is None else f" at threshold {threshold(cut)}"
+            summary.append(replace(part, title=f"How good the model is{at}"))
         else:
             summary.append(part)
     return opening, [*([Part("lesser", None, lesser)] if lesser else []), *summary]

@@ -29,6 +29,8 @@ class Outcomes:
     """Each outcome, and what it is in the user's words."""
     columns: Sequence[Column]
     priced: bool
+    forecast: bool
+    """The first screen also gives a saving, which is not the difference of two of these bills."""
 
 
 def outcomes_of(result: object) -> Outcomes | None:
@@ -55,7 +57,9 @@ def outcomes_of(result: object) -> Outcomes | None:
         ("Missed", f"{name}, passed"),
         ("Correct passes", f"{other}, passed"),
     ]
-    return Outcomes(names, columns, any(column.total for column in columns))
+    priced = any(column.total for column in columns)
+    chosen_here = report.decision is not None and report.decision.threshold is not None
+    return Outcomes(names, columns, priced, priced and chosen_here)
 
 
 def _models(result: ComparisonResult) -> list[Column]:
