@@ -1,5 +1,7 @@
 """Run every analysis that the data allows, and gather one report."""
 
+from collections.abc import Mapping
+
 from fourfold.analysis.decision import decide
 from fourfold.analysis.folds import across_folds
 from fourfold.analysis.prevalence import restate
@@ -7,6 +9,7 @@ from fourfold.analysis.study import Study
 from fourfold.analysis.tasks import task_of
 from fourfold.inputs.options import Options
 from fourfold.inputs.sample import Sample
+from fourfold.results.estimate import Estimate
 from fourfold.results.report import About, ReportResult
 from fourfold.version import __version__
 
@@ -39,7 +42,7 @@ def analyse(study: Study) -> ReportResult:
     return ReportResult(
         sample.task,
         sample.rows,
-        about(study),
+        about(study, fields["metrics"]),
         decision=decide(study),
         folds=folds,
         hygiene=hygiene,
@@ -47,7 +50,7 @@ def analyse(study: Study) -> ReportResult:
     )
 
 
-def about(study: Study) -> About:
+def about(study: Study, metrics: Mapping[str, Estimate]) -> About:
     sample, options, model = study.sample, study.options, study.model
     notes = list(sample.notes)
     if sample.task == "binary" and model.prediction and options.threshold is not None:
@@ -56,7 +59,7 @@ def about(study: Study) -> About:
         notes.append(
             "There are too few distinct times for the intervals to allow for order in time."
         )
-    if not sample.source.exact:
+    if any(estimate.error_bound is not None for estimate in metrics.values()):
         notes.append(
             "The rows are too many to hold, so values were ranked on a fine grid; counts "
             "and sums are exact."

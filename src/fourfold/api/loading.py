@@ -41,9 +41,9 @@ def load(path: str | PathLike[str]) -> Any:
 
 def load_summaries(names: Sequence[str]) -> "Summary | None":
     """The summaries that these paths and globs name, merged; None if they name other files."""
-    from fourfold.inputs.reading.files import _expand
+    from fourfold.inputs.reading.files import expand
 
-    paths = [path for name in names if name.lower().endswith(".json") for path in _expand(name)]
+    paths = [path for name in names if name.lower().endswith(".json") for path in expand(name)]
     if not any(map(_is_summary, paths)):
         return None
     others = [name for name in names if not name.lower().endswith(".json")]

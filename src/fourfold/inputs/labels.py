@@ -45,7 +45,7 @@ def among(found: Survey, key: str, labels: Sequence[Any]) -> nw.Expr:
     """Whether each row's label is one of these. Unlike `is_in`, it takes 1 for 1.0."""
     if not labels:
         return nw.col(key).is_null()
-    if found.contents[key].dtype == nw.Boolean:
+    if found.contents[key].dtype == nw.Boolean and len(labels) == 1:
         return nw.col(key) if labels[0] else ~nw.col(key)
     return nw.any_horizontal((nw.col(key) == nw.lit(label) for label in labels), ignore_nulls=False)
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import narwhals as nw
 
 from fourfold.errors import InputError, first_few, plural
-from fourfold.inputs.engine import count_rows
 from fourfold.inputs.splits import check_hygiene, mark_training
 from fourfold.inputs.survey import Survey, require_finite, survey
 from fourfold.inputs.table import Columns
@@ -35,7 +34,6 @@ def screen(read: Columns, requested: Sequence[str], drop: bool) -> Screened:
     everything = survey(frame, keys, read.names)
     if not everything.rows:
         raise InputError("The data has no rows.", fix="check the file or the query.")
-    _check_truths_agree(everything)
     found = _complete_rows(everything, needed, drop, notes)
     if "weight" in keys:
         found = _weighed_rows(found, notes)
@@ -47,22 +45,6 @@ def screen(read: Columns, requested: Sequence[str], drop: bool) -> Screened:
 
 def _lacks(keys: Sequence[str]) -> nw.Expr:
     return nw.any_horizontal(nw.col(keys).is_null(), ignore_nulls=False)
-
-
-def _check_truths_agree(found: Survey) -> None:
-    """Models from several files must have been tested on the same rows."""
-    for key in found.contents:
-        if key.startswith("truth") and key != "truth":
-            pair = [nw.col(name) for name in ("truth", key)]
-            if any(found.contents[name].dtype == nw.String for name in ("truth", key)):
-                first, other = (values.cast(nw.String).str.to_lowercase() for values in pair)
-                differ = first != other
-            else:
-                first, other = (values.cast(nw.Float64) for values in pair)
-                differ = (first - other).abs() > 1e-6 * first.abs()
-            if count_rows(found.frame.filter(differ)):
-                fix = "compare models on the same rows. If only their order differs, add --id."
-                raise found.refuse(key, differ, "differs between the files", fix)
 
 
 def _complete_rows(found: Survey, needed: Sequence[str], drop: bool, notes: list[str]) -> Survey:

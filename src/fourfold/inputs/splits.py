@@ -8,7 +8,7 @@ import narwhals as nw
 from fourfold.errors import InputError, first_few, plural
 from fourfold.inputs.dialects import Frame
 from fourfold.inputs.engine import collect, count_rows, first_rows
-from fourfold.inputs.labels import side, spelling
+from fourfold.inputs.labels import among, side, spelling
 from fourfold.inputs.survey import Survey
 from fourfold.results.hygiene import Hygiene, Repeats
 
@@ -50,8 +50,8 @@ def mark_training(found: Survey) -> tuple[Frame, str]:
         f"Only the {plural(tested, 'test row')} of {found.rows:,} are reported on, "
         f"by column {name!r}."
     )
-    frame = found.frame.filter(nw.col("split").is_in([*training, *test]))
-    return frame.with_columns(training=~nw.col("split").is_in(test)), note
+    frame = found.frame.filter(among(found, "split", [*training, *test]))
+    return frame.with_columns(training=~among(found, "split", test)), note
 
 
 def check_hygiene(frame: Frame, names: Mapping[str, str], split: bool) -> Hygiene:

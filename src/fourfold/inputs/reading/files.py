@@ -30,10 +30,10 @@ def open_files(location: str | os.PathLike[str], sheet: str | None) -> list[Stor
             fix="download the file, or load it yourself and pass the dataframe.",
         )
     with readable(typed):
-        return [store for path in _expand(typed) for store in _open_path(path, sheet)]
+        return [store for path in expand(typed) for store in _open_path(path, sheet)]
 
 
-def _expand(typed: str) -> list[Path]:
+def expand(typed: str) -> list[Path]:
     path = Path(os.path.expanduser(typed))  # noqa: PTH111 (Path's own raises on an unknown user)
     if typed and path.exists():
         return [path]
