@@ -70,7 +70,8 @@ def test_repeated_ids():
     assert ff.evaluate(truth=TRUTH, score=SCORE, id=ids).checks["duplicate-rows"] == "passed"
     report = ff.evaluate(truth=TRUTH, score=SCORE, id=np.maximum(ids, 2))
     assert "repeats 1 id (such as '2') over 3 rows" in report.findings[0].message
-    assert "such as" not in report.without_rows().to_json()
+    assert "such as" not in report.without_rows().findings[0].message
+    assert report.without_rows().hygiene.repeated_ids.examples == ()
 
 
 def test_a_split_reports_on_the_test_rows_and_checks_the_rest():

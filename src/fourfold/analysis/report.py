@@ -1,6 +1,7 @@
 """Run every analysis that the data allows, and gather one report."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from fourfold.analysis.decision import decide
 from fourfold.analysis.folds import across_folds
@@ -42,7 +43,7 @@ def analyse(study: Study) -> ReportResult:
     return ReportResult(
         sample.task,
         sample.rows,
-        about(study, fields["metrics"]),
+        _noting_the_grid(about(study), fields["metrics"]),
         decision=decide(study),
         folds=folds,
         hygiene=hygiene,
@@ -50,7 +51,7 @@ def analyse(study: Study) -> ReportResult:
     )
 
 
-def about(study: Study, metrics: Mapping[str, Estimate]) -> About:
+def about(study: Study) -> About:
     sample, options, model = study.sample, study.options, study.model
     notes = list(sample.notes)
     if sample.task == "binary" and model.prediction and options.threshold is not None:
@@ -58,11 +59,6 @@ def about(study: Study, metrics: Mapping[str, Estimate]) -> About:
     if sample.timed and len(study.dependence) == sample.clustered:
         notes.append(
             "There are too few distinct times for the intervals to allow for order in time."
-        )
-    if any(estimate.error_bound is not None for estimate in metrics.values()):
-        notes.append(
-            "The rows are too many to hold, so values were ranked on a fine grid; counts "
-            "and sums are exact."
         )
     return About(
         __version__,
@@ -82,3 +78,13 @@ def about(study: Study, metrics: Mapping[str, Estimate]) -> About:
         resampled=tuple(units.name for units in study.units),
         currency=options.costs.currency if options.costs else None,
     )
+
+
+def _noting_the_grid(said: About, metrics: Mapping[str, Estimate]) -> About:
+    if all(estimate.error_bound is None for estimate in metrics.values()):
+        return said
+    note = (
+        "The rows are too many to hold, so values were ranked on a fine grid; counts and "
+        "sums are exact."
+    )
+    return replace(said, notes=(*said.notes, note))

@@ -27,8 +27,7 @@ def report_on(digest: Digest, options: Options) -> ReportResult:
     study = study_of(digest, allowed(digest, options))
     result = _ANALYSES[digest.outline.task](digest, study)
     # The note on the grid gives way to the summary's own.
-    held = replace(study.source, exact=True)  # type: ignore[type-var]
-    said = about(study.on(held))
+    said = about(study)
     return replace(result, about=replace(said, notes=(*notes_on(digest.outline), *said.notes)))
 
 

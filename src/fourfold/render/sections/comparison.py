@@ -9,7 +9,9 @@ from fourfold.render.sections.checks import check_sections, requirement_callouts
 from fourfold.render.sections.figures import figure, level_heading, title, with_interval
 from fourfold.render.sections.report import first_metrics, notes, subtitle
 from fourfold.results.comparison import ComparisonResult, Difference
-from fourfold.results.wording import count, label, p_value
+from fourfold.results.wording import count, label, p_value, threshold
+
+_AT_THRESHOLD = ("recall", "precision", "f1", "accuracy")
 
 
 def document(result: ComparisonResult) -> Document:
@@ -119,6 +121,14 @@ def _tables(result: ComparisonResult, rows: Sequence[Difference]) -> list[Block]
         tables += (
             [Paragraph(f"{model} less {against}:"), Table(header, cells, (0, 4))] if cells else []
         )
+    cut = next(iter(result.models.values()))
+    if (
+        cut.threshold is not None
+        and not cut.about.from_labels
+        and any(row.metric in _AT_THRESHOLD for row in rows)
+    ):
+        text = f"Recall, precision and the like are at threshold {threshold(cut.threshold)}."
+        tables.append(Paragraph(text, "aside"))
     if tables and len(others) > 1:
         tables.append(
             Paragraph(
