@@ -2,7 +2,7 @@
 
 python benchmarks/calibration_and_folds.py [--runs 400] [cover] [miscalibrated] [folds]
 
-Prints the tables of docs/calibration.md and docs/cross-validation.md.
+Prints the figures behind docs/calibration.md and docs/cross-validation.md.
 """
 
 import argparse
