@@ -28,7 +28,8 @@ class Bill:
     """Costs and weights by part, then class. Bills of the same rows have the same parts.
 
     The parts are units, with an array for each way in which rows depend on each other; or, where
-    `squares` is given, rungs of independent rows between two imagined ones.
+    `squares` is given, rungs of independent rows. A rung's cost is then for one unit of weight, so
+    that it is known even where a class has no row.
     """
 
     costs: Sequence[Array]
@@ -39,7 +40,7 @@ class Bill:
 
     @property
     def total(self) -> float:
-        return float(self.costs[0][slice(None) if self.squares is None else slice(1, -1)].sum())
+        return float(np.sum(self.costs[0] * (1 if self.squares is None else self.weights[0])))
 
     def __sub__(self, other: "Bill") -> "Bill":
         costs = [mine - theirs for mine, theirs in zip(self.costs, other.costs, strict=True)]
@@ -69,12 +70,13 @@ def _by_unit(cost: Array, weight: Array, over: int | None) -> Jackknife:
     return Jackknife((cost - mean * weight).sum(-1) * units / max(units - 1, 1), units)
 
 
-def _by_row(cost: Array, weight: Array, squares: Array, over: int | None) -> Jackknife:
-    """The first and last parts are imagined: they add to the spread, but not to the total."""
-    mean = np.nan_to_num(ratio(cost[1:-1].sum(over), weight[1:-1].sum(over)))
-    grain = np.nan_to_num(ratio(squares, weight))
-    times = np.nan_to_num(ratio(weight, grain))
-    shifts = np.nan_to_num(grain * (ratio(cost, weight) - mean))
+def _by_row(price: Array, weight: Array, squares: Array, over: int | None) -> Jackknife:
+    """What never came up still may: imagine half a row of each class at its extreme prices."""
+    mean = np.nan_to_num(ratio((price * weight).sum(over), weight.sum(over)))
+    usual = np.nan_to_num(ratio(squares.sum(0), weight.sum(0)), nan=1)
+    grain = np.vstack([np.nan_to_num(ratio(squares, weight)), usual, usual])
+    times = np.vstack([np.nan_to_num(ratio(weight**2, squares)), np.full((2, 2), 0.5)])
+    shifts = grain * (np.vstack([price, price.min(0), price.max(0)]) - mean)
     return Jackknife(shifts.ravel(), times.sum(), times.ravel())
 
 
@@ -83,25 +85,18 @@ def bill_of(study: Study, ladder: Ladder, books: Sequence[Book], flags: Sequence
     shares = [
         np.broadcast_to(each, book["rows"].shape) for each, book in zip(flags, books, strict=True)
     ]
-    costs = [
-        book["if_flagged"] * share + book["if_passed"] * (1 - share)
-        for book, share in zip(books, shares, strict=True)
-    ]
     if by_unit(study):
-        return Bill([cost.sum(-1) for cost in costs], [book["weight"].sum(-1) for book in books])
+        costs = [
+            (book["if_flagged"] * share + book["if_passed"] * (1 - share)).sum(-1)
+            for book, share in zip(books, shares, strict=True)
+        ]
+        return Bill(costs, [book["weight"].sum(-1) for book in books])
     assert study.options.costs is not None
-    # An outcome that never came up still may: imagine half a row of each class at both ends.
-    weight, squares = (ladder.cells.sums[name].T for name in ("weight", "squares"))
-    half = np.nan_to_num(ratio(squares.sum(0), weight.sum(0)), nan=1) / 2
+    rows, sums = books[0]["rows"], ladder.cells.sums
+    share = np.average(shares[0], axis=0, weights=rows + (sums["rows"] == 0)).T
     if_flagged, if_passed = class_prices(study.options.costs)
-    first, last = (
-        if_passed + (if_flagged - if_passed) * shares[0][..., end].mean() for end in (0, -1)
-    )
-    return Bill(
-        [np.vstack([first * half, costs[0].sum(0).T, last * half])],
-        [np.vstack([half, weight, half])],
-        np.vstack([2 * half**2, squares, 2 * half**2]),
-    )
+    price = if_flagged * share + if_passed * (1 - share)
+    return Bill([price], [sums["weight"].T], sums["squares"].T)
 
 
 def bill_of_rows(study: Study, cost: Expr) -> Bill:

@@ -28,6 +28,7 @@ from fourfold.inputs.costs import OUTCOME_PRICES, Costs
 from fourfold.results.decision import Alternative, Decision, RuleName
 from fourfold.results.estimate import Estimate
 from fourfold.tally.counts import plain_count
+from fourfold.tally.ranking import in_precision
 from fourfold.tally.rows import Expr, column
 
 _NO_PRICES = Estimate(math.nan, undefined="no prices were given")
@@ -184,7 +185,9 @@ def _with_extra(study: Study, one: Alternative, scored: Trial, recommended: Bill
         above = scored.ladder.counts
         beyond = np.array([counts.false_alarms - above.false_alarms, counts.caught - above.caught])
         weight = scored.ladder.cells.sums["weight"]
-        today = scored.bill_for(study, (beyond[:, 1:] / np.maximum(weight, 1e-9)).clip(0, 1))
+        part = (beyond[:, 1:] / np.maximum(weight, 1e-300)).clip(0, 1)
+        whole = scored.ladder.cells.low >= in_precision([one.threshold or 0.0], study.model.single)
+        today = scored.bill_for(study, np.where(weight > 0, part, whole))
     return replace(one, extra_cost=(today - recommended).estimate(study))
 
 

@@ -22,6 +22,9 @@ def check(report: ReportResult) -> Outcome:
         return Needs("more independent rows")
     if extra.low <= 0 or extra.value < MATERIAL * abs(decision.cost.value):
         return None
+    near = decision.similar if decision.rule == "score" else None
+    if near and today.threshold is not None and near[0] <= today.threshold <= near[1]:
+        return None
     value, low, high = (
         wording.money(amount, report.about.currency)
         for amount in (extra.value, extra.low, extra.high)
