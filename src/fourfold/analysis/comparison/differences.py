@@ -13,10 +13,11 @@ from fourfold.analysis.slices import FEWEST_ROWS
 from fourfold.analysis.units import totals
 from fourfold.formulas.catalog import METRICS
 from fourfold.results.comparison import Difference, Reversal, Verdict
-from fourfold.uncertainty.jackknife import Jackknife, Spread, widest
+from fourfold.uncertainty.jackknife import Jackknife, widest
 from fourfold.uncertainty.quantiles import holm, z_for
 
 _JACKKNIFE = "paired jackknife t"
+_FOLDS = "paired t across folds, Nadeau-Bengio"
 _POWER = 0.8
 _MOST_REVERSALS = 10
 
@@ -85,23 +86,28 @@ def _paired(model: Contender, against: Contender) -> dict[str, Paired]:
         value = own - against.values.get(name, math.nan)
         if math.isnan(value) or METRICS[name].better == "neither" or name == "false_alarm_rate":
             continue
-        if folds[0] and folds[1] and (across := paired_folds(folds[0], folds[1], name)):
-            # Models refitted on each fold differ by more than their rows alone would show.
-            found[name] = Paired.of(*across, study.level, "paired t across folds, Nadeau-Bengio")
-        elif name in exact:
-            found[name] = exact[name]
-        elif all(name in way for way in (*model.jackknives, *against.jackknives)):
-            moves = [
-                a[name] - b[name] for a, b in zip(model.jackknives, against.jackknives, strict=True)
+        # Models refitted on each fold differ by more than their rows alone would show.
+        across = paired_folds(folds[0], folds[1], name) if folds[0] and folds[1] else None
+        if across and name == "cost" and model.decided_cost:
+            # The folds were priced at the threshold, not under the rule, so they only widen it.
+            tests = [
+                Paired.of(value, across[1], study.level, _FOLDS),
+                _by_units(model, against, name),
             ]
-            found[name] = Paired.of(
-                value, widest(moves, study.level), study.level, study.method(_JACKKNIFE)
-            )
-        else:
-            found[name] = Paired.of(
-                value, Spread(math.nan, 0.0, math.inf), study.level, "no interval"
-            )
+            found[name] = max(tests, key=lambda test: test.high - test.low)
+        elif across:
+            found[name] = Paired.of(*across, study.level, _FOLDS)
+        elif not (all(folds) and name == "recall_at_budget"):
+            found[name] = exact.get(name) or _by_units(model, against, name)
     return found
+
+
+def _by_units(model: Contender, against: Contender, name: str) -> Paired:
+    study, value = model.study, model.values[name] - against.values[name]
+    if not all(name in way for way in (*model.jackknives, *against.jackknives)):
+        return Paired(value, math.nan, math.nan, math.nan, "no interval")
+    moves = [a[name] - b[name] for a, b in zip(model.jackknives, against.jackknives, strict=True)]
+    return Paired.of(value, widest(moves, study.level), study.level, study.method(_JACKKNIFE))
 
 
 def _difference(

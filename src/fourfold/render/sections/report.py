@@ -10,8 +10,8 @@ from fourfold.render.sections.checks import check_sections, requirement_callouts
 from fourfold.render.sections.figures import footnotes, metric_table
 from fourfold.results.report import About, ReportResult
 
-# Kept in the JSON and the tables by class and slice, but too much for the list of metrics.
-_SHOWN_ELSEWHERE = ("flag_rate", "false_alarm_rate", "weighted_precision", "weighted_recall")
+# In the JSON and in other sections, but too much for the list of metrics.
+_SHOWN_ELSEWHERE = ("ece", "flag_rate", "false_alarm_rate", "weighted_precision", "weighted_recall")
 
 
 def document(report: ReportResult) -> Document:
@@ -72,7 +72,19 @@ def _metrics(report: ReportResult, names: list[str]) -> list[Block]:
     table = metric_table(
         report.metrics, shown, report.about.level, report.about.currency, report.headline
     )
-    return [*([table] if shown else []), *footnotes(report.metrics, names)]
+    blocks = [*([table] if shown else []), *footnotes(report.metrics, names)]
+    if (
+        "cost" in shown
+        and report.decision
+        and report.decision.flag_everyone < report.decision.flag_nothing
+    ):
+        blocks.append(
+            Paragraph(
+                "The cost of doing nothing here is that of flagging everyone, the cheaper extreme.",
+                "aside",
+            )
+        )
+    return blocks
 
 
 def _certain(report: ReportResult) -> list[Block]:
