@@ -1,5 +1,6 @@
 """The report on one model."""
 
+from fourfold.api.calibration import Calibrator
 from fourfold.api.decision import Decision
 from fourfold.api.judged import Judged
 from fourfold.results.report import ReportResult
@@ -17,3 +18,8 @@ class Report(Judged[ReportResult]):
         balance = result.balance
         labels = (balance.negative, balance.positive) if balance else result.classes
         return Decision(**vars(result.decision), column=result.about.model, labels=labels)
+
+    @property
+    def calibration(self) -> Calibrator | None:
+        """The calibration, whose map can `apply` itself; None without probabilities."""
+        return self.result.calibration and Calibrator(**vars(self.result.calibration))
