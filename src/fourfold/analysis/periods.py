@@ -1,6 +1,7 @@
 """The metrics by period, and whether the model has got worse with time."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from statistics import NormalDist
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from fourfold.analysis.bands import Groups, bands
+from fourfold.analysis.measured import over_stretches
 from fourfold.analysis.slices import slices_of
 from fourfold.analysis.study import Study
 from fourfold.analysis.tasks import task_of
@@ -17,7 +19,8 @@ from fourfold.formulas.ranking import quantiles
 from fourfold.results.estimate import Estimate
 from fourfold.results.slices import Drift
 from fourfold.tally.rows import Array, column
-from fourfold.uncertainty.quantiles import z_for
+from fourfold.uncertainty.jackknife import Jackknife
+from fourfold.uncertainty.quantiles import upper_tail, z_for
 
 _MOST_PERIODS = 24
 # NumPy's unit and how many of it make a period, finest first.
@@ -34,7 +37,10 @@ _CALENDAR = [
 ]
 _A_MONDAY = 4  # days after 1970-01-01
 # The first third against the last finds a slow slide; the last sixth alone, a late break.
-_CONTRASTS = [(1 / 3, 2 / 3), (5 / 6, 5 / 6)]
+_CONTRASTS: list[tuple[tuple[float, float], Callable[[Array], Array]]] = [
+    ((1 / 3, 2 / 3), lambda along: along),
+    ((5 / 6, 5 / 6), lambda along: 1.0 * (along > 5 / 6)),
+]
 
 
 def over_time(study: Study, headline: str) -> dict[str, Any]:
@@ -42,7 +48,7 @@ def over_time(study: Study, headline: str) -> dict[str, Any]:
     within = replace(study, sample=replace(study.sample, timed=False))
     return {
         "periods": tuple(slices_of(within, "time", _periods(study))),
-        "drift": _drift(study, headline),
+        "drift": _drift(study, within, headline),
     }
 
 
@@ -77,27 +83,45 @@ def _calendar(first: float, last: float, whole_days: bool) -> tuple[Array, list[
     return starts.astype("datetime64[s]").astype(float), labels
 
 
-def _drift(study: Study, headline: str) -> Drift | None:
+def _drift(study: Study, within: Study, headline: str) -> Drift | None:
+    """A change must show between early and late rows, and stand out from the run of stretches."""
     # PR-AUC alone is too noisy, with rare positives, to show a change in time to act on it.
     names = [headline, "roc_auc"] if headline == "average_precision" else [headline]
+    series = task_of(study).jackknives(study, study.units[-1]) if over_stretches(study) else {}
     found = []
-    for shares in _CONTRASTS:
+    for shares, shape in _CONTRASTS:
         edges = _edges(study, shares)
         if edges is None:
             continue
-        key = Key(lambda rows, edges=edges: rows.bin(rows["time"], edges), 3)  # type: ignore[misc]
-        early, _, late = task_of(study).measure(study, key)
+        early, _, late = task_of(study).measure(within, _cut_at(edges))
         words = f"rows before {_moment(study, edges[0])}", f"rows from {_moment(study, edges[1])}"
         for name in names:
             before, after = early.metrics[name], late.metrics[name]
             p_value = _worse(name, before, after, study.level)
-            found += (
-                []
-                if math.isnan(p_value)
-                else [Drift(name, *words, before.value, after.value, p_value)]
-            )
+            if not math.isnan(p_value):
+                p_value = max(p_value, _beyond_wander(series[name], shape) if name in series else 0)
+                found.append(Drift(name, *words, before.value, after.value, p_value))
     best = min(found, key=lambda drift: drift.p_value, default=None)
     return best and replace(best, p_value=min(best.p_value * len(found), 1))
+
+
+def _cut_at(edges: Array) -> Key:
+    return Key(lambda rows: rows.bin(rows["time"], edges), len(edges) + 1)
+
+
+def _beyond_wander(stretches: Jackknife, shape: Callable[[Array], Array]) -> float:
+    """A one-sided p-value for a change of this shape in the stretches' own values.
+
+    The noise is what the shape leaves over; the change itself would pass for a long memory.
+    """
+    values = np.nan_to_num(stretches.shifts.ravel())
+    pattern = shape((np.arange(len(values)) + 0.5) / len(values))
+    pattern = (pattern - pattern.mean()) / np.linalg.norm(pattern - pattern.mean())
+    size = values @ pattern
+    left = Jackknife(values - values.mean() - size * pattern, len(values), ordered=True).spread()
+    with np.errstate(all="ignore"):
+        statistic = abs(size) / np.sqrt(left.variance / (len(values) - 3))
+    return float(np.nan_to_num(upper_tail(statistic, left.freedom), nan=1.0))
 
 
 def _edges(study: Study, shares: tuple[float, float]) -> Array | None:

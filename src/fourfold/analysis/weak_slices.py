@@ -8,6 +8,7 @@ from math import prod
 import numpy as np
 
 from fourfold.analysis.bands import Groups
+from fourfold.analysis.measured import in_order
 from fourfold.analysis.study import Study
 from fourfold.analysis.tasks import task_of
 from fourfold.analysis.units import Key, ledger, totals
@@ -147,7 +148,10 @@ def _p_values(study: Study, tests: _Tests, tried: int) -> Array:
         ledgers = [
             ledger(tests.source, units, _LOSS, group=tests.cut.key) for units in study.dependence
         ]
-        spread = widest([Jackknife.of(gap, each, each["rows"]) for each in ledgers], study.level)
+        spread = widest(
+            in_order(study, [Jackknife.of(gap, each, each["rows"]) for each in ledgers]),
+            study.level,
+        )
         with np.errstate(all="ignore"):
             across = upper_tail(
                 (tests.inside - tests.outside) / np.sqrt(spread.variance), spread.freedom

@@ -9,6 +9,7 @@ from fourfold.analysis.bands import groups_of
 from fourfold.analysis.comparison.contender import Contender
 from fourfold.analysis.comparison.paired import Paired, exact_tests
 from fourfold.analysis.folds import paired_folds
+from fourfold.analysis.measured import in_order
 from fourfold.analysis.slices import FEWEST_ROWS
 from fourfold.analysis.units import totals
 from fourfold.formulas.catalog import METRICS
@@ -57,7 +58,10 @@ def reversals(leader: Contender, other: Contender, metric: str) -> tuple[Reversa
             ]
             value = float(own[group] - theirs[group])
             test = Paired.of(
-                value, widest(paired, study.level), study.level, study.method(_JACKKNIFE)
+                value,
+                widest(in_order(study, paired), study.level),
+                study.level,
+                study.method(_JACKKNIFE),
             )
             tests.append((feature.name, groups.labels[group], int(sizes[group]), test))
     sign = 1 if METRICS[metric].better == "higher" else -1
@@ -107,7 +111,9 @@ def _by_units(model: Contender, against: Contender, name: str) -> Paired:
     if not all(name in way for way in (*model.jackknives, *against.jackknives)):
         return Paired(value, math.nan, math.nan, math.nan, "no interval")
     moves = [a[name] - b[name] for a, b in zip(model.jackknives, against.jackknives, strict=True)]
-    return Paired.of(value, widest(moves, study.level), study.level, study.method(_JACKKNIFE))
+    return Paired.of(
+        value, widest(in_order(study, moves), study.level), study.level, study.method(_JACKKNIFE)
+    )
 
 
 def _difference(
