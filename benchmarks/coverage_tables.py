@@ -35,13 +35,17 @@ class Cell:
         return self.world.task in ("binary", "multiclass")
 
     @property
+    def plain(self):
+        """Whether DeLong's and Wilson's formulas apply."""
+        world = self.world
+        return not (world.dependent or world.weighted or getattr(world, "negative_weight", 1) != 1)
+
+    @property
     def width(self):
         """Against DeLong or Wilson where they apply, else the bootstrap; NaN with few positives."""
-        world = self.world
-        if not self.classifies or world.positives < MANY_POSITIVES:
+        if not self.classifies or self.world.positives < MANY_POSITIVES:
             return np.nan
-        plain = not (world.dependent or world.weighted or getattr(world, "negative_weight", 1) != 1)
-        return self.formula_width if plain and self.formula_width > 0 else self.bootstrap_width
+        return self.formula_width if self.plain and self.formula_width > 0 else self.bootstrap_width
 
     @property
     def short(self):
@@ -120,7 +124,9 @@ def _classification(cells):
 
 
 def _metric(cells):
-    covers = np.array([(c.cover, c.formula_cover, c.bootstrap_cover) for c in cells]).T
+    covers = np.array(
+        [(c.cover, c.formula_cover if c.plain else np.nan, c.bootstrap_cover) for c in cells]
+    ).T
     return {
         "metric": cells[0].metric,
         "mean: ours / DeLong or Wilson / bootstrap": _percent(
@@ -156,4 +162,6 @@ def _missed(cells):
     if len(wide) > 3:
         theirs = _percent(np.mean([cell.bootstrap_cover for cell in wide]))
         too_wide = f"{len(wide)} metrics, up to {_widest(wide)}; the bootstrap covers {theirs}"
+    if len(short) > 6:
+        short = [f"{len(short)} metrics, down to {_lowest([cell for cell in cells if cell.short])}"]
     return _world(cells[0].world) | {"cover": ", ".join(short) or "–", "width": too_wide or "–"}
