@@ -20,9 +20,7 @@ def scored(rows=300):
 
 
 def ends(report):
-    """The calibration slope takes a t quantile whenever there are weights, so it is left out."""
-    kept = [each for name, each in report.metrics.items() if name != "calibration_slope"]
-    return np.array([(each.low, each.high) for each in kept])
+    return np.array([(each.low, each.high) for each in report.metrics.values()])
 
 
 @pytest.mark.parametrize("name", ["delong_one_positive", "bootstrap_no_positives"])
