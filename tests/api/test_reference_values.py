@@ -138,11 +138,13 @@ def test_mcnemar_matches_r():
         )
 
 
-EDGE_CASES = """ties_all_equal ties_ap_row_order trapezoid_constant float32_scores_counts
-mcc_overflow single_class_auc nothing_flagged absent_class_macro zero_weight_row string_positive_class
-auto_direction nullable_dtypes large_logits mixed_range_logits infinite_scores constant_target_r2
-mape_zero threshold_equality bootstrap_no_positives delong_one_positive proba_column_order
-labels_and_scores_together"""
+EDGE_CASES = """
+    ties_all_equal ties_ap_row_order trapezoid_constant float32_scores_counts mcc_overflow
+    single_class_auc nothing_flagged absent_class_macro zero_weight_row string_positive_class
+    auto_direction nullable_dtypes large_logits mixed_range_logits infinite_scores
+    constant_target_r2 mape_zero threshold_equality bootstrap_no_positives delong_one_positive
+    proba_column_order labels_and_scores_together
+"""
 
 
 @pytest.mark.parametrize("name", EDGE_CASES.split())

@@ -1,6 +1,7 @@
 """The metrics that need a score for each of many classes."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -68,7 +69,9 @@ def _macro(
     # Noise averages away over the classes, but what each one runs high by does not.
     low -= (weights @ excess) * (1 - np.sqrt(weights @ weights))
     method, floor = study.method("each class's interval, combined"), (floors * weights).sum()
-    return estimates(metric, average(values), (max(low, 0), min(high, 1)), method, floor)[0]
+    [macro] = estimates(metric, average(values), (max(low, 0), min(high, 1)), method, floor)
+    errors = np.nan_to_num([one.error_bound or 0.0 for one in each])
+    return replace(macro, error_bound=float(weights @ errors)) if errors.any() else macro
 
 
 def macro_jackknives(study: Study, units: Units) -> dict[str, Jackknife]:

@@ -135,7 +135,10 @@ def share_estimates(
     effective = rows
     if study.dependence or study.source.weighted:
         independent = ratio(values * (1 - values), rows)
-        inflated = inflation(in_order(study, jackknives), independent, study.level)
+        if study.dependence:
+            inflated = inflation(in_order(study, jackknives), independent, study.level)
+        else:  # Wilson already allows for a share that rests on a few rows
+            inflated = np.maximum(ratio(jackknives[0].spread().variance, independent), 1)
         # A share of exactly 0 or 1 says nothing of dependence, so each cluster counts as one row.
         effective = np.where(
             np.isnan(inflated),

@@ -7,6 +7,7 @@ from fourfold.analysis.decision import decide
 from fourfold.analysis.folds import across_folds
 from fourfold.analysis.prevalence import restate
 from fourfold.analysis.study import Study
+from fourfold.analysis.sweeps import curves
 from fourfold.analysis.tasks import task_of
 from fourfold.inputs.options import Options
 from fourfold.inputs.sample import Sample
@@ -40,11 +41,14 @@ def analyse(study: Study) -> ReportResult:
 
         hygiene = with_training(study, fields["headline"])
     folds = across_folds(study, fields["headline"]) if sample.fold else None
+    decision = decide(study)
+    if sample.task == "binary" and study.model.scores:
+        fields["curves"] = curves(study, decision)
     return ReportResult(
         sample.task,
         sample.rows,
         _noting_the_grid(about(study), fields["metrics"]),
-        decision=decide(study),
+        decision=decision,
         folds=folds,
         hygiene=hygiene,
         **fields,

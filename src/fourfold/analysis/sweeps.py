@@ -9,6 +9,7 @@ from fourfold.analysis.study import ROUND_THRESHOLDS, Study
 from fourfold.formulas import counts as formulas
 from fourfold.formulas.metric import ratio
 from fourfold.results.classification import Curves, SweepRow, TopRow
+from fourfold.results.decision import Decision
 from fourfold.tally.counts import plain_count
 from fourfold.tally.rows import Array
 
@@ -26,11 +27,15 @@ def sweep(study: Study) -> tuple[SweepRow, ...]:
     return tuple(SweepRow(*row) for row in zip(*columns, strict=True))
 
 
-def curves(study: Study) -> Curves:
+def curves(study: Study, decision: Decision | None) -> Curves:
     """Every point is exact. The thinning keeps both ends, and every positive while they are few."""
     ranking = study.ranking
     scores = ranking.scores[ranking.coarse_starts(_CURVE_POINTS)]
-    own = [] if study.threshold is None else [study.threshold]
+    named = [study.threshold]  # so that a slider can stop at each threshold that the report names
+    if decision:
+        named += [decision.threshold] if decision.rule == "score" else []
+        named += [decision.hindsight.short_threshold] if decision.hindsight else []
+    own = [threshold for threshold in named if threshold is not None]
     thresholds = np.unique([*ranking.short_thresholds(scores), *own])[::-1]
     counts = ranking.counts(thresholds)
     rates = (formulas.recall, formulas.precision, formulas.false_alarm_rate)

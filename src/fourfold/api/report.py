@@ -22,4 +22,5 @@ class Report(Judged[ReportResult]):
     @property
     def calibration(self) -> Calibrator | None:
         """The calibration, whose map can `apply` itself; None without probabilities."""
-        return self.result.calibration and Calibrator(**vars(self.result.calibration))
+        found = self.result.calibration
+        return Calibrator(**vars(found)) if found else None

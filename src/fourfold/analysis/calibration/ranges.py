@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fourfold.analysis.measured import in_order
 from fourfold.analysis.study import Study
 from fourfold.analysis.units import Key, ledger
 from fourfold.formulas.metric import ratio
@@ -134,7 +135,7 @@ class Bins:
             jackknives.append(
                 Jackknife.of(lambda rest: ratio(rest["part"], rest["whole"]), sums, sums["whole"])
             )
-        found = inflation(jackknives, independent, level)
+        found = inflation(in_order(self.study, jackknives), independent, level)
         # Where dependence cannot be measured, each cluster counts as one row.
         most = ratio(rows @ (wholes != 0), np.asarray(jackknives[0].units))
         return np.where(

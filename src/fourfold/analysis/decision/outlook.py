@@ -8,6 +8,7 @@ import numpy as np
 from fourfold.analysis.decision.limits import calendar, period_of
 from fourfold.analysis.decision.rules import rule_flags
 from fourfold.analysis.decision.smoothing import Smoother
+from fourfold.analysis.measured import over_stretches
 from fourfold.analysis.study import Study
 from fourfold.analysis.tasks.binary import count_ledger
 from fourfold.formulas import counts as formulas
@@ -48,7 +49,7 @@ def _floors(
         for each in (ladder.counts, ladder.cells.counts("squares"), expected)
     )
     ledgers = [count_ledger(study, flagged, units, None) for units in study.dependence]
-    table = CountTable(counts, squares, ledgers)
+    table = CountTable(counts, squares, ledgers, over_stretches(study))
     generator, floors = np.random.default_rng(study.options.seed), []
     for name, least in (("precision", ladder.limits.precision), ("recall", ladder.limits.recall)):
         if not least:
