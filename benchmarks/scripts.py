@@ -17,7 +17,7 @@ def binary_metrics(
 ) -> list[Any]:
     """Point values and a cost sweep. It has no intervals, so clusters and times go unused."""
     truth, score = (
-        np.asarray(truth == "yes" if isinstance(truth[0], str) else truth == 1),
+        np.asarray(truth == "yes" if isinstance(truth[0], str) else truth, dtype=bool),
         np.asarray(score),
     )
     flagged, weighed = score >= 0.5, {"sample_weight": weight}

@@ -126,3 +126,31 @@ def test_many_classes_and_grades():
 def test_one_model_is_no_comparison():
     with pytest.raises(ff.InputError, match="2 to 100 models"):
         ff.compare(models(old=1), truth="y", score="old")
+
+
+def test_the_first_model_named_is_the_one_to_beat_whatever_its_role():
+    data = models(old=1, new=2).with_columns(flagged=pl.col("new") > 0.3)
+    assert list(ff.compare(data, truth="y", prediction="flagged", score="old").models) == [
+        "flagged",
+        "old",
+    ]
+    assert list(ff.compare(data, truth="y", score="old", prediction="flagged").models) == [
+        "old",
+        "flagged",
+    ]
+
+
+def test_four_rows_prove_nothing():
+    comparison = ff.compare(truth=[0, 0, 1, 1], score=[[0.5] * 4, [0.1, 0.2, 0.8, 0.9]])
+    assert comparison.verdict == "not proven"
+    assert not any(one.high > 1 for one in comparison.differences if one.metric == "precision")
+
+
+def test_no_rows_takes_unmatched_ids_out_of_the_notes():
+    data = models(200, old=1, new=2).with_columns(id="ZQ" + pl.col("id").cast(pl.String))
+    parts = [data.select("id", "y", "old"), data.select("id", "new").tail(190)]
+    comparison = ff.compare(
+        parts, truth="y", score=["old", "new"], id="id", by="id", missing="drop"
+    )
+    assert "ZQ0" in comparison.to_json()
+    assert "ZQ" not in comparison.without_rows().to_json()

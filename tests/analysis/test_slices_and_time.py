@@ -1,6 +1,7 @@
 import datetime
 
 import numpy as np
+import polars as pl
 import pytest
 from simulated import calibrated, class_scores, codes, scored
 from sklearn import metrics as sk
@@ -126,4 +127,41 @@ def test_worst_rows_go_by_id_then_index_then_row():
     assert ff.evaluate(frame, **roles, id="code").worst_rows[0].id == "007"
     assert ff.evaluate(frame.set_axis(list("wxyz")), **roles).worst_rows[0].id == "y"
     worst = ff.evaluate(frame, **roles).worst_rows[0]
-    assert (worst.id, worst.row, worst.error) == (3, 3, 27)
+    assert (worst.id, worst.row, worst.error) == (2, 3, 27)
+    assert ff.evaluate(frame.to_dict("list"), **roles).worst_rows[0].id == 3
+
+
+@pytest.mark.parametrize(
+    "typed", [["007", "07", "7"], ["1.1", "1.10", "1.2"], ["02100", "10001", "94103"]]
+)
+def test_codes_to_slice_by_stay_as_typed(typed, tmp_path):
+    truth, score = scored(90)
+    frame = pl.DataFrame({"y": truth, "s": score, "code": typed * 30})
+    frame.write_csv(tmp_path / "codes.csv")
+    for data in (frame, tmp_path / "codes.csv"):
+        assert {
+            one.value for one in ff.evaluate(data, truth="y", score="s", by="code").slices
+        } == set(typed)
+
+
+def test_the_search_passes_over_columns_that_cannot_be_sliced():
+    truth, score = scored(90)
+    others = {
+        "tags": [["a"]] * 90,
+        "wait": np.arange(90).astype("timedelta64[ms]"),
+        "place": [{"x": 1}] * 90,
+    }
+    frame = pl.DataFrame({"y": truth, "s": score, **others})
+    for data in (frame, frame.to_pandas()):
+        assert ff.evaluate(data, truth="y", score="s", by="auto").slice_search.columns == ("wait",)
+
+
+def test_a_freak_day_is_named():
+    generator = np.random.default_rng(0)
+    day, predicted = np.arange(30).repeat(40), generator.normal(45, 8, 1200)
+    truth = predicted + generator.normal(0, 3, 1200) + 90 * (day == 9)
+    assert codes(ff.evaluate(truth=truth, prediction=predicted)) == {"outlier-dominates"}
+    report = ff.evaluate(truth=truth, prediction=predicted, time=np.datetime64("2025-03-01") + day)
+    assert [one.message[:21] for one in report.findings] == ["40 rows on 2025-03-10"]
+    rest = report.regression.without_worst[0].metrics["mae"]
+    assert rest == pytest.approx(abs(truth - predicted)[day != 9].mean())

@@ -1,4 +1,4 @@
-"""Where a regression's error comes from: the worst rows, the size of the target, the rivals."""
+"""Where a regression's error comes from: the size of the target, the rivals."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from fourfold.analysis.bands import bands
-from fourfold.analysis.errors import Truth, error_sums, miss_size, predicted, steady_freedom
+from fourfold.analysis.errors import Truth, error_sums, predicted, steady_freedom
 from fourfold.analysis.measured import ONE_DOMINATES, mean_estimates
 from fourfold.analysis.study import Study
-from fourfold.analysis.units import Key, ledger, totals
+from fourfold.analysis.units import ledger
+from fourfold.analysis.worst import without_worst, worst_rows
 from fourfold.formulas import means
 from fourfold.formulas.metric import Metric, ratio
 from fourfold.results.estimate import Estimate
@@ -19,15 +20,11 @@ from fourfold.results.regression import (
     RegressionDetail,
     Rival,
     SizeBand,
-    WithoutWorst,
-    WorstRow,
 )
 from fourfold.tally.counts import Values
-from fourfold.tally.rows import Column, Expr, Rows, column
+from fourfold.tally.rows import Expr, column
 from fourfold.uncertainty.jackknife import UNBOUNDED, Jackknife
 
-_WORST = 10
-_LEFT_OUT = (1, 3, 10)
 _DENSITY_STEPS = 60
 _RESIDUAL_BINS = 41
 
@@ -36,7 +33,7 @@ def explain_misses(
     study: Study, truth: Truth, metrics: Mapping[str, Estimate], heavy: Values = False
 ) -> dict[str, Any]:
     """`heavy` says that the errors are heavy-tailed."""
-    worst = _worst_rows(study, metrics["mse"].value * truth.values.tally.total("weight"))
+    worst = worst_rows(study, metrics["mse"].value * truth.values.tally.total("weight"))
     tolerance = study.options.tolerance
     detail = RegressionDetail(
         truth.mean,
@@ -44,51 +41,12 @@ def explain_misses(
         float(ratio(metrics["mae"].value, abs(truth.mean))),
         str(tolerance) if tolerance else None,
         _rivals(study, truth, heavy),
-        _without(study, truth, worst),
+        without_worst(study, truth, worst, metrics),
         _by_size(study, truth),
         _density(study),
         _residuals(study, metrics["max_error"].value),
     )
     return {"worst_rows": worst, "regression": detail}
-
-
-def _worst_rows(study: Study, squared: float) -> tuple[WorstRow, ...]:
-    show = {"row": column("row"), "truth": column("truth"), "prediction": predicted(study)}
-    show |= {"weight": column("weight")} if study.source.weighted else {}
-    found = study.source.largest(miss_size(predicted(study)), _WORST, show)
-    errors, rows = found["truth"] - found["prediction"], found["row"].tolist()
-    shares = ratio(errors**2 * found.get("weight", 1.0), squared)
-    columns = [values.tolist() for values in (found["truth"], found["prediction"], errors, shares)]
-    listed = zip(study.sample.identify(rows), rows, *columns, strict=True)
-    return tuple(row for row in (WorstRow(*fields) for fields in listed) if row.error)
-
-
-def _without(study: Study, truth: Truth, worst: tuple[WorstRow, ...]) -> tuple[WithoutWorst, ...]:
-    """Summed afresh, since taking a huge row from the total would leave only rounding."""
-    counts = [
-        count
-        for count in _LEFT_OUT
-        if count <= len(worst) and 5 * count <= max(study.sample.rows, 5)
-    ]
-    if not counts or study.sample.rows < 3:
-        return ()
-
-    def kept_until(rows: Rows) -> Column:
-        """For how many of the counts the row is left out."""
-        gone = rows["row"] * 0
-        for place, row in enumerate(worst[: counts[-1]]):
-            gone = rows.where(rows["row"] == row.row, sum(place < count for count in counts), gone)
-        return gone
-
-    wanted = error_sums(study, predicted(study), truth.median)
-    wanted = {name: wanted[name] for name in ("absolute", "squared", "centred", "centred_squared")}
-    sums = totals(study.source, wanted, gone=Key(kept_until, len(counts) + 1))
-    found = []
-    for place, count in enumerate(counts):
-        rest = {name: each[: len(counts) - place].sum() for name, each in sums.items()}
-        values = {metric.name: float(metric(rest)) for metric in (means.mae, means.rmse, means.r2)}
-        found.append(WithoutWorst(count, sum(row.share for row in worst[:count]), values))
-    return tuple(found)
 
 
 def _rivals(study: Study, truth: Truth, heavy: Values) -> tuple[Rival, ...]:

@@ -71,6 +71,8 @@ def about(study: Study) -> About:
         data=sample.name,
         truth=sample.truth_name,
         model=model.name,
+        column=model.column,
+        places=model.places,
         id_name=sample.id_name,
         notes=tuple(notes),
         left_out=sample.left_out,

@@ -17,6 +17,8 @@ from fourfold.inputs.preparing import prepare
 from fourfold.inputs.roles import Roles
 from fourfold.results.comparison import ComparisonResult
 
+_OUTPUTS = ("score", "prediction", "grade")
+
 
 class Comparison(Judged[ComparisonResult]):
     """What `compare` returns: `verdict`, `winner`, `differences`, and each model's report."""
@@ -29,9 +31,6 @@ class Comparison(Judged[ComparisonResult]):
 def compare(
     data: Any = None,
     *,
-    score: Any = None,
-    prediction: Any = None,
-    grade: Any = None,
     sheet: str | None = None,
     require: str | Sequence[str] = (),
     title: str | None = None,
@@ -50,8 +49,9 @@ def compare(
         for field in fields(Roles)
         if field.name != "models"
     }
+    # In the order of the call, since the first model named is the one to beat.
+    outputs = {role: settings.pop(role) for role in list(settings) if role in _OUTPUTS}
     options = check_options(**settings)
-    outputs = {"score": score, "prediction": prediction, "grade": grade}
     table, models = open_models(data, outputs, sheet=sheet, on=given["id"])
     roles = Roles(models, **given)
     each = studies(prepare(table, roles, options), options)

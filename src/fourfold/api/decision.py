@@ -28,6 +28,8 @@ class Decision(results.Decision):
     """The name of the column that held the model's output."""
     labels: tuple[Label | None, ...] = (0, 1)
     """The classes. For a binary task, the negative one and then the positive one."""
+    places: tuple[int, ...] = ()
+    """Where each class stood among the score columns that the report read."""
 
     def apply(
         self, data: Any = None, *, score: Any = None, prediction: Any = None, **prices: Any
@@ -74,7 +76,9 @@ class Decision(results.Decision):
         }
 
     def _flags(self, data: Any, scores: Any, prices: dict[str, Any]) -> Array:
-        if np.shape(scores)[1:] == (2,) and self.labels[1] == 1:  # as from predict_proba
+        if np.shape(scores)[1:] == (2,) and self.places:
+            scores = np.asarray(scores)[:, self.places[1]]
+        elif np.shape(scores)[1:] == (2,) and self.labels == (0, 1):  # as from predict_proba
             scores = np.asarray(scores)[:, 1]
         flat, columns = dict(self.prices), {}
         for name, price in prices.items() if self.rule == "expected_saving" else ():
@@ -125,15 +129,25 @@ class Decision(results.Decision):
         return flagged
 
     def _classes(self, data: Any, scores: Any) -> Array:
-        if self.rule != "cheapest_class":
-            rule = f"answer {self.constant!r}" if self.rule == "constant" else "follow the model"
-            raise InputError(f"The rule is to always {rule}, so it reads no scores.")
-        table, columns = class_columns(data, scores, Classes.of(self.labels, self.labels))
+        if not self.places:  # the report had labels alone
+            given = self.column if scores is None else scores
+            read = _read(data, given, Kind.LABEL, "prediction")["output"]
+            return np.full(len(read), self.constant) if self.rule == "constant" else read
+        table, columns = class_columns(
+            data, scores, Classes.of(self.labels, self.labels), self.places
+        )
         wanted = {f"score{i}": Request(one, Kind.NUMBER, "score") for i, one in enumerate(columns)}
-        read = {key: values.astype(float) for key, values in read_fresh(table, wanted).items()}
-        source = ArraySource({**read}, len(read["row"]))
-        chosen = with_cheapest_class(source, list(wanted), np.array(self.matrix))
-        labels: Array = np.array(self.labels)[chosen.column("choice")]
+        arrays = {key: values.astype(float) for key, values in read_fresh(table, wanted).items()}
+        if self.rule == "constant":
+            return np.full(len(arrays["row"]), self.constant)
+        if self.rule == "cheapest_class":
+            source = ArraySource({**arrays}, len(arrays["row"]))
+            chosen = with_cheapest_class(source, list(wanted), np.array(self.matrix)).column(
+                "choice"
+            )
+        else:
+            chosen = np.argmax([arrays[key] for key in wanted], axis=0)
+        labels: Array = np.array(self.labels)[chosen]
         return labels
 
 

@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Any, Self, TypeVar
 
 from fourfold.api.output import Output
+from fourfold.errors import SUCH_AS
 from fourfold.findings import examine
 from fourfold.findings.gate import judge
 from fourfold.results.comparison import ComparisonResult
-from fourfold.results.report import ReportResult, Requirement
+from fourfold.results.report import About, ReportResult, Requirement
 
 Result = TypeVar("Result", ReportResult, ComparisonResult)
 
@@ -50,7 +51,10 @@ class Judged(Output[Result]):
             result = _without_rows(result)
         else:
             models = {name: _without_rows(report) for name, report in result.models.items()}
-            result = replace(result, models=models)
+            reversals = tuple(one for one in result.reversals if one.column != result.about.id_name)
+            result = replace(
+                result, about=_without_ids(result.about), models=models, reversals=reversals
+            )
         return type(self)(result, self.inputs)
 
 
@@ -60,4 +64,22 @@ def _without_rows(report: ReportResult) -> ReportResult:
         repeated = hygiene.repeated_ids and replace(hygiene.repeated_ids, examples=())
         shared = tuple(replace(one, examples=()) for one in hygiene.on_both_sides)
         hygiene = replace(hygiene, repeated_ids=repeated, on_both_sides=shared)
-    return examine(replace(report, worst_rows=(), hygiene=hygiene))
+    if (
+        (name := report.about.id_name)
+        and report.slice_search
+        and name in report.slice_search.columns
+    ):
+        slices = tuple(one for one in report.slices if one.column != name)
+        gaps = tuple(one for one in report.gaps if one.column != name)
+        weak = tuple(one for one in report.slice_search.weak if f"{name} is " not in one.name)
+        report = replace(
+            report, slices=slices, gaps=gaps, slice_search=replace(report.slice_search, weak=weak)
+        )
+    return examine(
+        replace(report, about=_without_ids(report.about), worst_rows=(), hygiene=hygiene)
+    )
+
+
+def _without_ids(about: About) -> About:
+    notes = (f"{note.partition(SUCH_AS)[0]}." if SUCH_AS in note else note for note in about.notes)
+    return replace(about, notes=tuple(notes))

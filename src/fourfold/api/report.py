@@ -15,9 +15,14 @@ class Report(Judged[ReportResult]):
         result = self.result
         if result.decision is None:
             return None
-        balance = result.balance
+        balance, about = result.balance, result.about
         labels = (balance.negative, balance.positive) if balance else result.classes
-        return Decision(**vars(result.decision), column=result.about.model, labels=labels)
+        return Decision(
+            **vars(result.decision),
+            column=about.column or about.model,
+            labels=labels,
+            places=about.places,
+        )
 
     @property
     def calibration(self) -> Calibrator | None:

@@ -67,7 +67,13 @@ def judge(
 
 
 def _tidy(requirement: str) -> str:
-    return "".join(str(requirement).lower().split())
+    """The names on the screen work too."""
+    text = "".join(str(requirement).lower().split())
+    return (
+        text.replace("pr-auc", "average_precision")
+        .replace("roc-auc", "roc_auc")
+        .replace("r²", "r2")
+    )
 
 
 def _amount(digits: str | None, percentage: str | None) -> float:

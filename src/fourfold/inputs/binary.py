@@ -1,6 +1,7 @@
 """Truth and predictions for two classes: which is positive, and which score belongs to it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import narwhals as nw
@@ -45,7 +46,10 @@ def binary_columns(
         prediction = key if (key := f"prediction{number}") in predicted else None
         if score:
             columns_read[score] = nw.col(score).cast(nw.Float64)
-        models.append(_model(found, name, score, prediction))
+        place = list(scores[number]).index(score) if score and len(scores[number]) == 2 else None
+        places = () if place is None else (1 - place, place)
+        column = found.names[str(score or prediction)]
+        models.append(replace(_model(found, name, score, prediction), column=column, places=places))
     negative = next((label for label in classes.labels if not is_positive(label)), None)
     shown = next((label for label in classes.labels if is_positive(label)), positive)
     return TaskColumns(
@@ -159,6 +163,10 @@ def _model(found: Survey, name: str, score: str | None, prediction: str | None) 
     if score is None:
         return Model(name, prediction)
     held = found.contents[score]
+    if held.dtype.is_integer() and max(-held.low, held.high) > 2**53:
+        fix = "subtract the lowest score from them all."
+        large = nw.col(score).cast(nw.Float64).abs() >= 2.0**53
+        raise found.refuse(score, large, "is too large to tell whole numbers apart", fix)
     why = f"the scores run from {held.low:.4g} to {held.high:.4g}, so they are not probabilities"
     single = held.dtype == nw.Float32
     return Model(

@@ -76,7 +76,7 @@ def check_claims(given: Mapping[str, Any], options: Options, measured_on: Any) -
             )
     task = _task(figures, options)
     require_flat_prices(options.costs)
-    options.check_task(task, scored=True)
+    options.check_task(task)
     if task != "binary" and options.costs and options.costs.given:
         raise InputError(
             "Only a claim about two classes can be priced.", fix="leave out the prices."

@@ -1,7 +1,7 @@
 """New rows for a rule to be applied to: no truth, only the columns that the rule reads."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import narwhals as nw
@@ -38,8 +38,10 @@ def read_fresh(table: Table, wanted: Mapping[str, Request]) -> dict[str, Array]:
     return {series.name: series.to_numpy() for series in frame.iter_columns()}
 
 
-def class_columns(data: Any, scores: Any, classes: Classes) -> tuple[Table, list[Any]]:
-    """The score of each class: columns named after the classes, or an array in their order."""
+def class_columns(
+    data: Any, scores: Any, classes: Classes, places: Sequence[int]
+) -> tuple[Table, list[Any]]:
+    """The score of each class: columns named after the classes, or where the report found it."""
     if scores is None or is_table(scores):
         table = open_table(data if scores is None else scores)
         named = [
@@ -49,11 +51,12 @@ def class_columns(data: Any, scores: Any, classes: Classes) -> tuple[Table, list
         if all(len(names) == 1 for names in named):
             return table, [names[0] for names in named]
     elif np.ndim(scores) == 2 and np.shape(scores)[1] == len(classes.labels):
-        return open_table(None), list(np.ascontiguousarray(np.transpose(scores)))
+        return open_table(None), list(np.transpose(scores)[list(places)])
     elif np.shape(scores) == (len(classes.labels),) and isinstance(scores[0], str):
-        return open_table(data), list(scores)
+        return open_table(data), [scores[place] for place in places]
     raise InputError(
         "The rule needs one score for each class.",
         fix="pass columns named after the classes, or score= as an array or a list of column "
-        f"names in the order {first_few(classes.labels, 12)}.",
+        "names in the order "
+        f"{first_few((classes.labels[code] for code in np.argsort(places)), 12)}.",
     )

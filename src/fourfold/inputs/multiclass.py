@@ -36,7 +36,7 @@ def multiclass_columns(
     for number, (name, match) in enumerate(zip(names, matches, strict=True)):
         prediction = f"prediction{number}"
         if match is None:
-            models.append(Model(name, prediction))
+            models.append(Model(name, prediction, column=found.names[prediction]))
             continue
         scores = match_columns(classes, plan.scores[number], options)[1]
         columns |= {key: nw.col(key).cast(nw.Float64) for key in scores}
@@ -51,7 +51,12 @@ def multiclass_columns(
             end for key in scores for end in (found.contents[key].low, found.contents[key].high)
         ]
         why = _why_not_probabilities(found, scores)
-        models.append(Model(name, prediction, scores, why, False, min(ends), max(ends), standing))
+        given = {key: place for place, key in enumerate(plan.scores[number])}
+        places = tuple(given[key] for key in scores)
+        model = Model(
+            name, prediction, scores, why, False, min(ends), max(ends), standing, places=places
+        )
+        models.append(model)
     return TaskColumns(columns, tuple(models), classes.labels, notes, derived)
 
 

@@ -2,9 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any, Literal, get_args
 
 from fourfold.errors import InputError
@@ -46,7 +45,7 @@ class Options:
     level: float = 0.95
     seed: int = 0
 
-    def check_task(self, task: Task, scored: bool) -> None:
+    def check_task(self, task: Task, unscored: Sequence[str] = ()) -> None:
         """Refuse options that the task would otherwise silently ignore."""
         ranked = ["threshold", "sweep", "top", "capacity", "min_precision", "min_recall"]
         owners: dict[str, str] = dict.fromkeys([*ranked, "prevalence", "positive"], "binary")
@@ -62,9 +61,9 @@ class Options:
                     f"{what} applies to {owners[name]} tasks, but this one is {task}.",
                     fix="leave it out, or say which task this is with --task.",
                 )
-            if name in ranked and not scored:
+            if name in ranked and unscored:
                 raise InputError(
-                    f"{what} needs scores, but only predicted labels were given.",
+                    f"{what} needs scores, but {unscored[0]!r} has only predicted labels.",
                     fix="name the column of scores with --score.",
                 )
 
@@ -130,7 +129,11 @@ def parse_whole(name: str, value: Any, least: int = 1) -> int:
 def _several(value: Any) -> list[Any]:
     if isinstance(value, str):
         return [item.strip() for item in value.split(",") if item.strip()]
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, Real) else [value]
+    return (
+        list(value)
+        if isinstance(value, Iterable) and getattr(value, "shape", None) != ()
+        else [value]
+    )
 
 
 def _one_of(*choices: str) -> Any:

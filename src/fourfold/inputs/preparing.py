@@ -40,7 +40,7 @@ def prepare(table: Table, roles: Roles, options: Options) -> Sample:
     found, truth = screened.found, screened.found.contents.get("truth")
     task, why = infer_task(found, wanted, options)
     parts = _READERS[task](found, wanted, options, _model_names(roles, wanted, read.names))
-    options.check_task(task, all(model.scores for model in parts.models))
+    options.check_task(task, [model.name for model in parts.models if not model.scores])
     features, codes = _features(found, wanted)
     parts = replace(parts, columns={**parts.columns, **codes})
     source, rows, training = _sources(found, parts, task, read.in_memory, options.seed)
@@ -53,7 +53,8 @@ def prepare(table: Table, roles: Roles, options: Options) -> Sample:
         classes=parts.classes,
         name=table.name,
         truth_name=read.names.get("truth") or read.names["grade0"],
-        id_name=read.names.get("id"),
+        id_name=read.names.get("id")
+        or ("index" if "index" in read.frame.collect_schema() else None),
         truth_range=(truth.low, truth.high) if truth and task == "regression" else (0.0, 1.0),
         notes=(*screened.notes, *filter(None, [why]), *parts.notes),
         left_out=screened.left_out,

@@ -36,7 +36,7 @@ def check_problem(options: Options, ruinous: bool | None, margin: Any) -> Proble
         )
     if ruinous is not None and task != "regression":
         raise InputError(f"--ruinous applies to regression, but this task is {task}.")
-    options.check_task(task, scored=True)
+    options.check_task(task)
     if task == "binary" and options.prevalence is None and not priced:
         raise InputError(
             "Say how common positives are, or what the two kinds of error cost.",

@@ -33,7 +33,9 @@ def regression_columns(
             )
         columns[given[0]] = quantity(found, given[0])
         held = found.contents[given[0]]
-        models.append(Model(name, given[0], low=held.low, high=held.high))
+        models.append(
+            Model(name, given[0], low=held.low, high=held.high, column=found.names[given[0]])
+        )
     return TaskColumns(columns, tuple(models))
 
 

@@ -83,7 +83,10 @@ def plan(table: Table, roles: Roles, costs: Costs | None) -> Plan:
         auto = isinstance(value, str) and value == "auto" and "auto" not in table.columns
         for column in _other_columns(table, requests, roles) if auto else [value]:
             key = f"by{len(features)}"
-            requests[key], features[key] = Request(column, Kind.LABEL, "by"), title
+            requests[key], features[key] = (
+                Request(column, Kind.LABEL, "searched" if auto else "by"),
+                title,
+            )
             searched += [key] if auto else []
     return Plan(requests, tuple(scores), features, tuple(searched))
 

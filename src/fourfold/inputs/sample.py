@@ -42,6 +42,10 @@ class Model:
     high: float = 1.0
     """The range of the scores, or of the predicted numbers."""
     standing: Standing | None = None
+    column: str | None = None
+    """What the user calls the one column of scores, labels or numbers that was read."""
+    places: tuple[int, ...] = ()
+    """Where each class stood among several score columns, as they were given."""
     pass_fail: bool = False
     """Every grade is 0 or 1."""
 

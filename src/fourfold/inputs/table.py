@@ -11,6 +11,9 @@ import narwhals as nw
 # Past this many rows, files and lazy frames are streamed and their scores go on a grid.
 MOST_ROWS_IN_MEMORY = 20_000_000
 
+# The roles of columns to slice by: named by the user, or added by `by="auto"`.
+SLICING = ("by", "searched")
+
 
 class Kind(Enum):
     """How a column's cells are read. An empty cell, or NaN, becomes null in every kind."""
@@ -42,7 +45,7 @@ class Columns:
     """The columns read, under the keys they were requested by."""
 
     frame: nw.LazyFrame[Any]
-    """Also holds `row`, counting from 1, and `index` where pandas brought a meaningful one."""
+    """Also holds `row`, counting from 1, and `index` where pandas brought one."""
     names: Mapping[str, str]
     """What the user calls each: its header, a series' name, or else its role."""
     in_memory: bool

@@ -110,6 +110,8 @@ class Capacity:
     more_caught: float = nan
     more_saving: float = nan
     """What so many more reviews would catch and save, by the smoothed curve."""
+    tied_at_top: float = nan
+    """How many rows share the highest score, where that is more than the capacity."""
     period: str | None = None
     periods: float = nan
     busiest: float = nan

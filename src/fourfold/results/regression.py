@@ -27,6 +27,8 @@ class WithoutWorst:
     share: float
     """Their share of the squared error."""
     metrics: Mapping[str, float]
+    day: str | None = None
+    """The one day on which nearly all of them fall."""
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,10 @@ class About:
     """The file's name."""
     truth: str = "truth"
     model: str = "model"
+    column: str | None = None
+    """The column that held the model's scores, labels or numbers."""
+    places: tuple[int, ...] = ()
+    """Where each class stood among several score columns, as they were given."""
     id_name: str | None = None
     notes: tuple[str, ...] = ()
     """What was inferred or left out, for the first screen."""

@@ -22,6 +22,8 @@ UNBOUNDED = (-np.inf, np.inf)
 
 # Beyond this, neighbouring stretches of time are too alike to say how alike.
 _MOST_ALIKE = 0.8
+# A steady drift looks like the longest memory, and with less freedom would leave no interval.
+_LEAST_FREEDOM_IN_TIME = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,8 +118,9 @@ class Jackknife:
             # Satterthwaite: the variance is as steady as a chi-square with this freedom.
             unsteady = ratio((counted * squares).sum(0), second**2) - 1 / units
             alike = self._alike(second) if self.ordered else 1.0
+            most = np.minimum(np.maximum(units / alike - 1, _LEAST_FREEDOM_IN_TIME), units - 1)
             freedom, short = (
-                np.where(variance > 0, np.fmin(2 / np.maximum(each, 0), units / alike - 1), np.inf)
+                np.where(variance > 0, np.fmin(2 / np.maximum(each, 0), most), np.inf)
                 for each in (unsteady, unsteady - skew**2)
             )
         return Spread(variance * alike, skew, freedom, short)

@@ -43,8 +43,8 @@ def test_a_join_loses_no_row_and_keeps_the_first_order(read, any_size):
         "p": [0.3, 0.1, None, None, 0.9, 0.7],
     }
     assert read.last.notes == (
-        "truth.csv has no match for 2 ids: 'z', '(empty)'.",
-        "scores.csv has no match for 2 ids: '(empty)', 'b'.",
+        "truth.csv has no match for 2 ids, such as 'z', '(empty)'.",
+        "scores.csv has no match for 2 ids, such as '(empty)', 'b'.",
     )
 
 

@@ -155,8 +155,8 @@ def test_integer_headers():
     assert read_two(pd.DataFrame({5: [1], 0: [0.5]}), 5, 0).select("y", "p").row(0) == (1, 0.5)
 
 
-def test_only_a_meaningful_index_is_kept():
-    assert "index" not in read_two(None, pd.Series([1, 0], index=[0, 1]), [0.5, 0.2])
+def test_the_pandas_index_is_kept():
+    assert read_two(None, pd.Series([1, 0]), [0.5, 0.2])["index"].to_list() == [0, 1]
     assert read_two(None, pd.Series([1, 0], index=[9, 4]), [0.5, 0.2])["index"].to_list() == [9, 4]
 
 

@@ -19,6 +19,8 @@ from fourfold.uncertainty.quantiles import holm, z_for
 
 _JACKKNIFE = "paired jackknife t"
 _FOLDS = "paired t across folds, Nadeau-Bengio"
+# So few rows can all differ by the same amount through luck alone.
+_FEWEST_WITHOUT_SPREAD = 10
 _POWER = 0.8
 _MOST_REVERSALS = 10
 
@@ -120,6 +122,10 @@ def _difference(
     model: Contender, against: Contender, metric: str, test: Paired, p_value: float, rows: int
 ) -> Difference:
     level, higher = model.study.level, METRICS[metric].better == "higher"
+    balance = model.report.balance
+    fewest = min(balance.positive_rows, balance.negative_rows, rows) if balance else rows
+    if test.value and test.low == test.high and fewest < _FEWEST_WITHOUT_SPREAD:
+        test, p_value = Paired(test.value, math.nan, math.nan, math.nan, "no interval"), math.nan
     verdict: Verdict = "not proven"
     needed = None
     if p_value <= 1 - level and (test.low > 0 or test.high < 0):
@@ -129,13 +135,17 @@ def _difference(
         stretch = 1 + z_for(2 * _POWER - 1) / z_for(level)
         more = rows * (((test.high - test.low) / 2 * stretch / test.value) ** 2 - 1)
         needed = int(float(f"{max(more, rows / 2):.2g}")) if more < 1e15 else None
+    widest_gap = (
+        2.0 if metric in ("mcc", "kappa") else 1.0 if METRICS[metric].unit == "share" else math.inf
+    )
+    low, high = np.clip([test.low, test.high], -widest_gap, widest_gap).tolist()
     return Difference(
         model.name,
         against.name,
         metric,
         test.value,
-        test.low,
-        test.high,
+        low,
+        high,
         p_value,
         verdict,
         "higher" if higher else "lower",

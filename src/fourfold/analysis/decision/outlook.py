@@ -75,6 +75,9 @@ def _capacity(
     found = Capacity(str(given), rows, period=given.per, periods=ladder.limits.periods)
     if given.per:
         found = replace(found, busiest=_busiest(study, decision, given.per, ladder.limits.per_row))
+    tied = float(study.ranking.counts(study.ranking.scores[-1:], "rows").flagged[0])
+    if tied > max(rows, 1):
+        found = replace(found, tied_at_top=tied)
     costs = -expected.caught if smoothed is None else smoothed
     wanted = int(len(ladder) - np.where(ladder.floors_met, costs, np.inf)[::-1].argmin())
     if ladder.limits.has_room(ladder.reviews[wanted]):

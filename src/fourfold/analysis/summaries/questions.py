@@ -55,7 +55,7 @@ def allowed(digest: Digest, options: Options) -> Options:
         raise needs_rows("A price that differs by row")
     if options.capacity and options.capacity.per:
         raise needs_rows("A capacity for each period")
-    options.check_task(outline.task, outline.scored)
+    options.check_task(outline.task, [] if outline.scored else ["the summary"])
     _check_thresholds(digest, options)
     size = outline.tolerance
     return replace(

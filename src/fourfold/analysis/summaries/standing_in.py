@@ -70,7 +70,8 @@ def _model(outline: Outline) -> Model:
         outline.single,
         *outline.output_range,
         _STANDING if many else None,
-        outline.pass_fail,
+        places=tuple(range(count)) if many else (),
+        pass_fail=outline.pass_fail,
     )
 
 

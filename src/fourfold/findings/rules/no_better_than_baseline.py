@@ -3,6 +3,7 @@
 import math
 
 from fourfold.findings.rule import Needs, Outcome, Rule
+from fourfold.findings.rules import drift, outlier_dominates
 from fourfold.formulas.catalog import METRICS
 from fourfold.results.estimate import Estimate
 from fourfold.results.report import ReportResult
@@ -25,6 +26,8 @@ def check(report: ReportResult) -> Outcome:
         return Needs("at least two rows of each class")
     if estimate.low > chance:
         return None
+    if estimate.value > chance and isinstance(drift.check(report), str):
+        return Needs("a steadier model, since drift is what widens the interval")
     return (
         f"The model is not shown to beat guessing: {METRICS[name].title} is "
         f"{_with_interval(estimate)}, "
@@ -45,6 +48,8 @@ def _against_rivals(report: ReportResult) -> Outcome:
     for pair in (rivals[:2], rivals[2:]):
         if pair and not any(rival.difference.high < 0 for rival in pair):
             rival = pair[0]
+            if rival.model < rival.value and isinstance(outlier_dominates.check(report), str):
+                return Needs("the freak rows to be dealt with, since they widen the interval")
             verb = "loses to" if rival.model > rival.value else "is not shown to beat"
             return (
                 f"The model {verb} {_RIVALS[rival.name]}: MAE {number(rival.model)} against "

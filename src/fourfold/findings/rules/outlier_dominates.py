@@ -21,7 +21,11 @@ def check(report: ReportResult) -> Outcome:
             rest.share >= _DOMINATES[rest.rows == 1]
             and typical >= FREAK * (1 + 3 / weight) * rest.metrics["rmse"]
         ):
-            rows = "One row makes" if rest.rows == 1 else f"{rest.rows} rows make"
+            rows = (
+                "One row makes"
+                if rest.rows == 1
+                else f"{rest.rows:,} rows{f' on {rest.day}' if rest.day else ''} make"
+            )
             return (
                 f"{rows} {percent(rest.share)} of the squared error{_worst(report)}: RMSE is "
                 f"{number(rmse)}, and {number(rest.metrics['rmse'])} without "

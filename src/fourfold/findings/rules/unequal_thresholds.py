@@ -24,7 +24,8 @@ def check(comparison: ComparisonResult) -> Outcome:
     ):
         return None
     return (
-        f"{eager} flags {wording.percent(many)} of rows and {sparing} {wording.percent(few)}, so "
+        f"At the same cut, {eager} flags {wording.percent(many)} of rows and {sparing} "
+        f"{wording.percent(few)}, so "
         "their precision and recall differ by where they cut, not only by how good they are."
     )
 

@@ -23,7 +23,7 @@ from fourfold.inputs.reading.numbers import PLAIN_NUMBER, WHOLE_NUMBER, decimal_
 from fourfold.inputs.reading.regularity import Extent, regular_extent
 from fourfold.inputs.reading.store import Field, Store, gather, readable
 from fourfold.inputs.reading.tidying import Tidying
-from fourfold.inputs.table import Kind
+from fourfold.inputs.table import SLICING, Kind
 
 
 class DelimitedStore(Store):
@@ -92,7 +92,11 @@ class DelimitedStore(Store):
 
     def _likely_types(self, fields: Mapping[str, Field]) -> dict[int, pl.DataType]:
         """For each column that Polars can probably parse by itself, as what."""
-        as_typed = {field.position for field in fields.values() if field.kind is Kind.KEY}
+        as_typed = {
+            each.position
+            for each in fields.values()
+            if each.kind is Kind.KEY or each.role in SLICING
+        }
         whole = {field.position for field in fields.values() if field.kind is not Kind.NUMBER}
         types: dict[int, pl.DataType] = {}
         for at in {field.position for field in fields.values()} - as_typed:

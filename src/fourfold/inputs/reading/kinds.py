@@ -11,7 +11,7 @@ from fourfold.inputs.reading.engines import is_engine, typed_in_engine
 from fourfold.inputs.reading.labels import BOOLEANS, parse_labels
 from fourfold.inputs.reading.numbers import CELL, given, parse_numbers, stripped
 from fourfold.inputs.reading.store import Field, Read, gather, wrong_type
-from fourfold.inputs.table import Kind
+from fourfold.inputs.table import SLICING, Kind
 
 
 def typed(
@@ -89,4 +89,8 @@ def _cast(column: pl.Expr, dtype: pl.DataType, field: Field) -> pl.Expr:
         return column.cast(pl.String).str.replace(r"( 00:00:00)?\.0+$", "")
     if dtype in (pl.Date, pl.Datetime) and kind is not Kind.NUMBER:
         return column
+    if dtype == pl.Duration and field.role in SLICING:
+        return column.dt.total_milliseconds() / 1000
+    if field.role == "searched":  # nobody asked for it, so it counts as empty
+        return pl.when(column.is_null()).then(pl.lit(None, pl.Float64))
     raise wrong_type(field, dtype)

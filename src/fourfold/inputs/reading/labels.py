@@ -15,10 +15,12 @@ from fourfold.inputs.reading.numbers import (
     stripped,
 )
 from fourfold.inputs.reading.store import Field, gather
+from fourfold.inputs.table import SLICING
 
 BOOLEANS = frozenset({"true", "false"})
 MOST_LABELS_SURVEYED = 100_000
 
+_MOST_VERSIONS = 100
 _ANSWERS = BOOLEANS | {"yes", "no", "y", "n", "t", "f"}
 _NEVER_LABELS = SPREADSHEET_ERRORS | {"nan", "<na>", "\\n", "(null)"}
 _MOSTLY_GAPS = frozenset({"na", "n/a", "n.a.", "null"})
@@ -43,7 +45,7 @@ def _is_gap(word: str, others: Set[str], field: Field) -> bool:
     if others and {label.lower() for label in others} <= _ANSWERS:
         return True
     # A slice called NA loses nothing whichever it means; a class called NA changes every figure.
-    if field.role == "by" or not field.spells_gaps or len(others) < 2:
+    if field.role in SLICING or not field.spells_gaps or len(others) < 2:
         return False
     among_codes = word == "NA" and all(re.fullmatch("[A-Z]{2,5}", label) for label in others)
     return word.lower() in _MOSTLY_GAPS and not among_codes
@@ -53,11 +55,11 @@ def parse_labels(
     cells: pl.LazyFrame, field: Field, mark: str | None, text: pl.Expr
 ) -> tuple[pl.Expr, tuple[str, ...]]:
     """The expression that reads `text` as numbers, as booleans or else as words."""
-    if could_be_numbers(cells.head(200)):
+    if could_be_numbers(cells.head(200)) and not (field.role in SLICING and _are_codes(cells)):
         try:
             return parse_numbers(cells, field, mark, text)
         except InputError:
-            if field.role != "by" and could_be_numbers(cells):
+            if field.role not in SLICING and could_be_numbers(cells):
                 raise
     spellings = gather(cells.unique().head(MOST_LABELS_SURVEYED))
     tidy = spellings.select(stripped(CELL)).to_series()
@@ -73,3 +75,12 @@ def parse_labels(
     if {label.lower() for label in labels - absent} <= BOOLEANS:
         return text.str.to_lowercase() == "true", notes
     return text, notes
+
+
+def _are_codes(cells: pl.LazyFrame) -> bool:
+    """Whether reading these as numbers would lose something, as with 02100, or 1.1 beside 1.10."""
+    texts = gather(cells.unique().head(MOST_LABELS_SURVEYED).select(stripped(CELL))).to_series()
+    if texts.str.contains(r"^0\d+$").any():
+        return True
+    dotted = texts.filter(texts.str.contains(r"^\d+\.\d*[1-9]0*$")).unique()
+    return len(texts) <= _MOST_VERSIONS and dotted.cast(pl.Float64).n_unique() < len(dotted)

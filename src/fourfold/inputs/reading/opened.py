@@ -190,7 +190,9 @@ def _beside(frames: Sequence[nw.LazyFrame[Any]]) -> nw.LazyFrame[Any]:
 
 
 def _with_index(frame: nw.LazyFrame[Any], index: Any) -> nw.LazyFrame[Any]:
-    if index is None or index.equals(sys.modules["pandas"].RangeIndex(len(index))):
+    if index is None:
         return frame
+    if index.equals(sys.modules["pandas"].RangeIndex(len(index))):
+        return frame.with_columns(index=nw.col("row") - 1)
     labels = as_series(index, "The index").alias("index")
     return nw.from_native(frame.to_native().with_columns(labels)).lazy()  # type: ignore[no-any-return]

@@ -31,11 +31,15 @@ def requirement_callouts(requirements: Sequence[Requirement]) -> list[Block]:
     ]
 
 
-def check_sections(result: Any) -> list[Section]:
+def check_sections(result: Any, whose: str = "") -> list[Section]:
     """What to do about each finding, and the state of every check."""
     rows = [(one.code, f"{one.fix} Ask for {one.ask_for}.") for one in result.findings]
     sections = (
-        [Section("findings", "What to do about the findings", [Table(("", ""), rows, (0, 1))])]
+        [
+            Section(
+                "findings", f"What to do about the findings{whose}", [Table(("", ""), rows, (0, 1))]
+            )
+        ]
         if rows
         else []
     )
@@ -51,5 +55,5 @@ def check_sections(result: Any) -> list[Section]:
         ("not checked", f"{code}: needs {needs}") for code, needs in result.not_checked.items()
     ]
     if states:
-        sections.append(Section("checks", "Checks", [Table(("", ""), states, (0, 1))]))
+        sections.append(Section("checks", f"Checks{whose}", [Table(("", ""), states, (0, 1))]))
     return sections

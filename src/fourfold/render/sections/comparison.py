@@ -11,6 +11,7 @@ from fourfold.render.sections.report import first_metrics, notes, subtitle
 from fourfold.results.comparison import ComparisonResult, Difference
 from fourfold.results.wording import count, label, p_value, threshold
 
+_OF_THE_THRESHOLD = ("accuracy-trap", "costly-threshold")
 _AT_THRESHOLD = ("recall", "precision", "f1", "accuracy")
 
 
@@ -29,7 +30,12 @@ def document(result: ComparisonResult) -> Document:
         Section("reversals", "Where the leader does worse", _reversals(result)),
         Section("models", "Each model", [_each_model(result)]),
         Section("metrics", "More differences", _tables(result, rest)),
-        *check_sections(result),
+        *check_sections(result, " of the comparison"),
+        *(
+            section
+            for name, report in result.models.items()
+            for section in check_sections(report, f" of {name}")
+        ),
     ]
     heading = result.about.title or result.about.data or "Comparison"
     about = subtitle(first) if result.task != "graded" else f"{result.rows:,} graded items"
@@ -51,7 +57,7 @@ def _verdict(result: ComparisonResult) -> list[Block]:
     )
     gap = size if math.isnan(row.low) else f"{size} ({low} to {high})"
     name = title(row.metric)
-    how = f"costs {gap} less" if row.metric == "cost" else f"has a {name} {row.better} by {gap}"
+    how = f"costs {gap} less" if row.metric == "cost" else f"scores {gap} {row.better} on {name}"
     if row.verdict != "not proven":
         text = f"{leader} is better than {trailer}: it {how}."
     elif not row.value:
@@ -92,7 +98,10 @@ def _advice(result: ComparisonResult) -> list[Block]:
             )
     blocks += warnings(result.findings)
     for model, report in result.models.items():
-        serious = [one for one in report.findings if one.severity == "critical" or model == name]
+        # The rule above has replaced the threshold, so what is only wrong with that can wait.
+        moot = _OF_THE_THRESHOLD if rule else ()
+        shared = () if model == name else [one.code for one in result.models[name].findings]
+        serious = [one for one in report.findings if one.code not in (*moot, *shared)]
         blocks += warnings(serious, f"{model}: ")
     return blocks + requirement_callouts(result.requirements)
 
@@ -129,6 +138,8 @@ def _tables(result: ComparisonResult, rows: Sequence[Difference]) -> list[Block]
     ):
         text = f"Recall, precision and the like are at threshold {threshold(cut.threshold)}."
         tables.append(Paragraph(text, "aside"))
+    if tables and cut.folds:
+        tables.append(Paragraph("Each difference is the mean over the folds.", "aside"))
     if tables and len(others) > 1:
         tables.append(
             Paragraph(

@@ -40,7 +40,8 @@ def advice(report: ReportResult) -> list[Block]:
     if decision is None:
         return []
     saves = [] if decision.cost.undefined else [_saves(decision, report.about.currency)]
-    return [Callout("Do", _do(decision), "good"), *saves, *limit_callouts(decision)]
+    callouts = [Callout("Do", _do(decision, report.about.currency), "good"), *saves]
+    return [*callouts, *limit_callouts(decision)]
 
 
 def sections(report: ReportResult) -> list[Section]:
@@ -55,7 +56,7 @@ def sections(report: ReportResult) -> list[Section]:
     return [Section("decision", "The decision", blocks)]
 
 
-def _do(decision: Decision) -> str:
+def _do(decision: Decision, currency: str | None) -> str:
     counts, threshold = decision.counts, wording.threshold(decision.threshold or 0.0)
     if counts is None:
         size = f"{abs(decision.shift):,.15g}"
@@ -66,13 +67,26 @@ def _do(decision: Decision) -> str:
             "constant": f"Always answer {_answer(decision)}: the model costs no less.",
         }.get(decision.rule, "Use the predictions as they are.")
     if decision.rule == "flag_nothing":
+        if decision.capacity and decision.capacity.tied_at_top > 0:
+            tied, room = map(wording.count, (decision.capacity.tied_at_top, decision.capacity.rows))
+            return (
+                f"No threshold fits the capacity: {tied} rows share the top score. Raise it to "
+                f"{tied}, or review any {room} of them."
+            )
         if decision.cost.undefined or (decision.capacity and decision.capacity.binds):
             return "Flag nothing: no threshold that fits the capacity is of any use."
         return "Flag nothing: the model does not pay at these prices."
-    pays = f"{threshold} or more" if decision.threshold else "not negative"
+    pays = (
+        f"{threshold}{f' {currency}' if currency else ''} or more"
+        if decision.threshold
+        else "not negative"
+    )
     rule = {
         "score": f"Flag scores of {threshold} and up",
-        "expected_saving": f"Flag rows whose expected saving is {pays}",
+        "expected_saving": (
+            "Flag rows whose expected saving (chance times amount at stake, less the flag's "
+            f"cost) is {pays}"
+        ),
         "predictions": "Follow the model's labels",
     }.get(decision.rule, "Flag everyone")
     reviews = f"{wording.count(decision.reviews)} review{'s' * (decision.reviews != 1)}"
@@ -90,6 +104,10 @@ def _saves(decision: Decision, currency: str | None) -> Callout:
     if decision.rule == decision.without_model_rule:
         cost = wording.money(decision.without_model, currency)
         return Callout("Saves", f"Nothing: that costs {cost} and needs no model.", "warning")
+    if decision.rule == "flag_nothing":
+        cost = wording.money(decision.without_model, currency)
+        text = f"Nothing by a threshold. The best rule without a model ({plain}) costs {cost}."
+        return Callout("Saves", text, "warning")
     waived = "" if decision.without_model_within_limits else ", which breaks the limits"
     amount = with_interval("cost", saving, currency)
     text = f"{amount} against the best rule without a model ({plain}{waived})."
@@ -157,7 +175,12 @@ def _similar(decision: Decision) -> list[str]:
         return []
     low, high = map(wording.threshold, decision.similar)
     within = wording.percent(SIMILAR)
-    return [f"Thresholds from {low} to {high} cost about the same (within {within})."]
+    return [
+        (
+            f"{'Expected savings' if decision.rule == 'expected_saving' else 'Thresholds'} "
+            f"from {low} to {high} cost about the same (within {within})."
+        )
+    ]
 
 
 def _assumptions(decision: Decision) -> list[str]:

@@ -1,9 +1,11 @@
 """What a report on a regression says."""
 
 import math
+from collections.abc import Iterable
 
 from fourfold.render.blocks import Block, Paragraph, Section, Table
 from fourfold.render.sections.figures import figure, interval, level_heading, title, with_interval
+from fourfold.results.estimate import Estimate
 from fourfold.results.regression import RegressionDetail, Rival
 from fourfold.results.report import ReportResult
 from fourfold.results.wording import label, number, percent
@@ -73,15 +75,27 @@ def details(report: ReportResult) -> list[Section]:
         for one in detail.by_size
     ]
     sections = [
-        Section("rivals", "Against no model", [Table(header, rivals, (0, 1, 5))]),
+        Section(
+            "rivals",
+            "Against no model",
+            [Table(header, rivals, (0, 1, 5)), *_doubts(one.difference for one in detail.rivals)],
+        ),
         Section(
             "by_size",
             "Error by size of the truth",
-            [Table((report.about.truth, "rows", "MAE", "bias"), sizes)],
+            [
+                Table((report.about.truth, "rows", "MAE", "bias"), sizes),
+                *_doubts(each for one in detail.by_size for each in (one.mae, one.bias)),
+            ],
         ),
     ]
     worst = _worst(report, detail)
     return [Section("worst_rows", "The worst rows", worst), *sections] if worst else sections
+
+
+def _doubts(estimates: Iterable[Estimate]) -> list[Block]:
+    cautions = {estimate.caution for estimate in estimates if estimate.caution}
+    return [Paragraph(f"? The interval is {caution}.", "aside") for caution in sorted(cautions)]
 
 
 def _outcome(rival: Rival) -> str:
@@ -107,7 +121,7 @@ def _worst(report: ReportResult, detail: RegressionDetail) -> list[Block]:
             f"without the worst{f' {rest.rows}' if rest.rows > 1 else ''}",
             *(figure(name, rest.metrics[name]) for name in names),
         )
-        for rest in detail.without_worst
+        for rest in sorted(detail.without_worst, key=lambda rest: rest.rows)
     ]
     return [
         *([Table(header, rows)] if rows else []),

@@ -73,14 +73,13 @@ def _metrics(report: ReportResult, names: list[str]) -> list[Block]:
         report.metrics, shown, report.about.level, report.about.currency, report.headline
     )
     blocks = [*([table] if shown else []), *footnotes(report.metrics, names)]
-    if (
-        "cost" in shown
-        and report.decision
-        and report.decision.flag_everyone < report.decision.flag_nothing
-    ):
+    decision = report.decision
+    if "cost" in shown and decision and decision.flag_everyone < decision.flag_nothing:
+        text = "The cost of doing nothing here is that of flagging everyone"
+        allowed = decision.without_model <= decision.flag_everyone
         blocks.append(
             Paragraph(
-                "The cost of doing nothing here is that of flagging everyone, the cheaper extreme.",
+                f"{text}, {'the cheaper extreme' if allowed else 'which the limits rule out'}.",
                 "aside",
             )
         )

@@ -1,0 +1,89 @@
+"""The worst rows of a regression, and its metrics without them."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from fourfold.analysis.errors import Truth, error_sums, miss_size, predicted
+from fourfold.analysis.study import Study
+from fourfold.analysis.units import Key, totals
+from fourfold.formulas import means
+from fourfold.formulas.metric import ratio
+from fourfold.results.estimate import Estimate
+from fourfold.results.regression import WithoutWorst, WorstRow
+from fourfold.tally.rows import Array, Column, Rows, column
+
+_WORST = 10
+_LEFT_OUT = (1, 3, 10)
+# A miss this many times the median miss is a freak: normal errors get there once in 1e11 rows.
+_FREAK = 10
+_MOST_FREAKS = 0.1
+_NEARLY_ALL = 0.8
+_DAY = 86_400
+
+
+def worst_rows(study: Study, squared: float) -> tuple[WorstRow, ...]:
+    """`squared` is the squared error of all rows."""
+    show = {"row": column("row"), "truth": column("truth"), "prediction": predicted(study)}
+    show |= {"weight": column("weight")} if study.source.weighted else {}
+    found = study.source.largest(miss_size(predicted(study)), _WORST, show)
+    errors, rows = found["truth"] - found["prediction"], found["row"].tolist()
+    shares = ratio(errors**2 * found.get("weight", 1.0), squared)
+    columns = [values.tolist() for values in (found["truth"], found["prediction"], errors, shares)]
+    listed = zip(study.sample.identify(rows), rows, *columns, strict=True)
+    return tuple(row for row in (WorstRow(*fields) for fields in listed) if row.error)
+
+
+def without_worst(
+    study: Study, truth: Truth, worst: tuple[WorstRow, ...], metrics: Mapping[str, Estimate]
+) -> tuple[WithoutWorst, ...]:
+    """Without the worst 1, 3 and 10 rows, and without all the freaks where they are more.
+
+    Summed afresh, since taking a huge row from the total would leave only rounding.
+    """
+    rows = study.sample.rows
+    counts = [count for count in _LEFT_OUT if count <= len(worst) and 5 * count <= max(rows, 5)]
+    if not counts or rows < 3:
+        return ()
+    size, freak = miss_size(predicted(study)), _FREAK * metrics["median_absolute_error"].value
+    listed = sorted((row.row, place) for place, row in enumerate(worst[: counts[-1]]))
+    # Each listed row is a bin of its own, between bins of the rows that are not listed.
+    edges = [edge for row, _ in listed for edge in (row - 0.5, row + 0.25)]
+    places = np.full(len(edges) + 1, _WORST)
+    places[1::2] = [place for _, place in listed]
+
+    def freakish(rows: Rows) -> Column:
+        return size(rows) > freak
+
+    wanted = error_sums(study, predicted(study), truth.median)
+    wanted = {name: wanted[name] for name in ("absolute", "squared", "centred", "centred_squared")}
+    bins = Key(lambda rows: rows.bin(rows["row"], edges), len(places))
+    sums = totals(study.source, wanted, bin=bins, freak=Key(freakish, 2))
+    found = [_rest(sums, (places >= count)[:, None] & [True, True]) for count in counts]
+    freaks = _rest(sums, np.broadcast_to([True, False], sums["rows"].shape))
+    if freak and 1 < freaks.rows <= _MOST_FREAKS * rows and (day := _day(study, Key(freakish, 2))):
+        found = [one for one in found if one.rows != freaks.rows]
+        return (WithoutWorst(freaks.rows, freaks.share, freaks.metrics, day), *found)
+    return (
+        (*found, freaks)
+        if freak and counts[-1] < freaks.rows <= _MOST_FREAKS * rows
+        else tuple(found)
+    )
+
+
+def _rest(sums: Mapping[str, Array], kept: Array) -> WithoutWorst:
+    rest = {name: each[kept].sum() for name, each in sums.items()}
+    values = {metric.name: float(metric(rest)) for metric in (means.mae, means.rmse, means.r2)}
+    share = ratio(sums["squared"][~kept].sum(), sums["squared"].sum())
+    return WithoutWorst(int(sums["rows"][~kept].sum()), float(share), values)
+
+
+def _day(study: Study, freaks: Key) -> str | None:
+    if not study.sample.dated or np.ptp(study.times.scores) < 2 * _DAY:
+        return None
+    days = study.source.where(freaks.code).reduce(
+        {"day": lambda rows: rows.floor(rows["time"] / _DAY)}
+    )
+    if days["rows"].max() < _NEARLY_ALL * days.total("rows"):
+        return None
+    return str(np.datetime64(int(days["day"][days["rows"].argmax()]), "D"))
