@@ -6,11 +6,10 @@ import shlex
 import shutil
 
 import pytest
-import typer
 from reference import EXAMPLES, ROOT
 
 import fourfold as ff
-from fourfold.cli import build, main
+from fourfold.cli import group, main
 from fourfold.formulas.catalog import METRICS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -69,7 +68,6 @@ def test_the_references_are_complete():
     assert [name for name in arguments if f"`{name}`" not in manual("python.md")] == []
     keys = ff.evaluate(truth=[0, 1], score=[0.2, 0.7]).to_dict()
     assert [key for key in keys if f"`{key}`" not in manual("json.md")] == []
-    group = typer.main.get_command(build())
     options = [
         one.opts[-1] for name in ("report", "compare") for one in group.commands[name].params[1:]
     ]

@@ -1,3 +1,3 @@
-from fourfold.cli import main
+from fourfold.cli import run
 
-main()
+run()

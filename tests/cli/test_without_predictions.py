@@ -3,10 +3,9 @@
 import json
 
 import pytest
-import typer
 
 import fourfold as ff
-from fourfold.cli import build, main
+from fourfold.cli import group, main
 from fourfold.inputs.claims import CLAIMABLE
 
 CASES = {
@@ -42,5 +41,5 @@ def test_the_command_matches_python_and_saves_every_format(line, tmp_path, monke
 
 
 def test_every_figure_has_an_option():
-    options = typer.main.get_command(build()).commands["audit"].params
+    options = group.commands["audit"].params
     assert {option.name for option in options} >= set(CLAIMABLE)

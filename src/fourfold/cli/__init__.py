@@ -3,49 +3,31 @@
 Exit 0: done. 1: a requirement was not met. 2: bad input or usage. 130: stopped with Ctrl-C.
 """
 
+import gc
+import os
 import sys
-from importlib import import_module
-from pkgutil import iter_modules
-from typing import Annotated
 
-import typer
+import click
 
-from fourfold import __version__
-from fourfold.cli import commands
+from fourfold.cli.commands import advise, audit, compare, demo, impact, report, summarize
 from fourfold.cli.watching import watched
 from fourfold.errors import InputError
-
-_FIRST = ("report", "compare", "audit", "advise", "impact")
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        typer.echo(f"fourfold {__version__}")
-        raise typer.Exit
+from fourfold.version import __version__
 
 
-def _root(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
+class _InOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=_InOrder,
+    commands=[one.command for one in (report, compare, audit, advise, impact, summarize, demo)],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__, message="fourfold %(version)s")
+def group() -> None:
     """The truth about a model's predictions: counts, baselines, intervals and money."""
-
-
-def build() -> typer.Typer:
-    app = typer.Typer(
-        callback=_root,
-        no_args_is_help=True,
-        add_completion=False,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    names = [module.name for module in iter_modules(commands.__path__)]
-    for name in sorted(names, key=lambda name: (*_FIRST, name).index(name)):
-        app.command(name)(import_module(f"{commands.__name__}.{name}").command)
-    return app
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -55,11 +37,26 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(errors="backslashreplace")
     try:
         with watched():
-            build()(arguments, prog_name="fourfold", obj=arguments)
-    except KeyboardInterrupt:
+            group(arguments, prog_name="fourfold", obj=arguments, standalone_mode=False)
+    except (KeyboardInterrupt, click.Abort):
         sys.exit(130)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
     except InputError as error:
         from fourfold.render.document import visible
 
         print("Error:", "\n".join(map(visible, str(error).split("\n"))), file=sys.stderr)
         sys.exit(2)
+    sys.exit(0)
+
+
+def run() -> None:
+    """`main`, as a process of its own. Most of a short run is imports, which leave no garbage."""
+    gc.set_threshold(200_000)
+    # Our matrices are small, and idle BLAS threads spin on the cores that Polars needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        main()
+    finally:
+        gc.freeze()

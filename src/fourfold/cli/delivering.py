@@ -3,12 +3,9 @@
 import os
 import shutil
 import sys
-from collections.abc import Sequence
-from enum import StrEnum
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fourfold.api.output import Output
@@ -16,35 +13,18 @@ if TYPE_CHECKING:
 _WIDEST = 100
 
 
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    MARKDOWN = "markdown"
-
-
-FormatOption = Annotated[
-    Format, typer.Option("--format", case_sensitive=False, help="What goes to standard output.")
-]
-OutputOption = Annotated[
-    list[Path] | None,
-    typer.Option(
-        "-o", "--output", metavar="FILE", help="Also save as .html, .json, .md or .txt. Repeats."
-    ),
-]
-
-
-def deliver(output: "Output[Any]", form: Format, files: Sequence[Path] | None) -> None:
+def deliver(output: "Output[Any]", given: Mapping[str, Any]) -> None:
     """No file is written unless every name is usable."""
     from fourfold.api.output import SUFFIXES
     from fourfold.api.writing import check_destination
 
-    for path in [check_destination(path, SUFFIXES, output.inputs) for path in files or ()]:
+    inputs = [*output.inputs, *map(Path, filter(None, [given.get("cost_matrix")]))]
+    for path in [check_destination(name, SUFFIXES, inputs) for name in given["output"]]:
         output.save(path)
-    if form is Format.TEXT and sys.stdout.isatty():
+    if given["form"] == "text" and sys.stdout.isatty():
         colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         sys.stdout.write(output.to_text(min(shutil.get_terminal_size().columns, _WIDEST), colour))
     else:
-        sys.stdout.write(getattr(output, f"to_{form}")())
-    sys.stdout.flush()
+        sys.stdout.write(getattr(output, f"to_{given['form']}")())
     if not all(requirement.met for requirement in getattr(output.result, "requirements", ())):
-        raise typer.Exit(1)
+        sys.exit(1)

@@ -1,122 +1,88 @@
-"""The options that several commands share, and how they become the Python interface's."""
+"""The options that several commands share. Values stay text: the Python interface checks them."""
 
-import re
-import shlex
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
-
-import typer
-
-if TYPE_CHECKING:
-    from fourfold.api.judged import Judged
-    from fourfold.inputs.costs import Costs
-
-Result = TypeVar("Result", bound="Judged[Any]")
+import click
 
 
-def option(help: str, metavar: str = "COLUMN") -> Any:
-    return typer.Option(help=help, metavar=metavar, show_default=False)
-
-
-Text = str | None
-Texts = list[str] | None
-
-Truth = Annotated[Text, option("What really happened.")]
-Weight = Annotated[Text, option("A sampling weight for each row.")]
-By = Annotated[Texts, option("Slice by this column, or 'auto' to search them all. Repeats.")]
-Cluster = Annotated[Text, option("Rows that share this, such as a customer, are not independent.")]
-Time = Annotated[Text, option("When each row happened.")]
-Id = Annotated[Text, option("Names the rows, and joins several files.")]
-Split = Annotated[Text, option("Marks rows as train or test; only test rows are reported on.")]
-Fold = Annotated[Text, option("The cross-validation fold in which each row was held out.")]
-Task = Annotated[Text, option("binary, multiclass or regression. Inferred if left out.", "TASK")]
-Positive = Annotated[Text, option("The class that a high score stands for.", "LABEL")]
-Classes = Annotated[Text, option("The class of each --score column, in order.", "A,B,C")]
-Threshold = Annotated[Text, option("Flag scores of this and up. 0.5 for probabilities.", "NUMBER")]
-Sweep = Annotated[Text, option("The thresholds to list.", "0.1,0.3")]
-Top = Annotated[Texts, option("Show what reviewing this many rows catches. Repeats.", "ROWS")]
-MissCost = Annotated[Text, option("The price of a miss: a number or a column.", "PRICE")]
-FalseAlarmCost = Annotated[Text, option("The price of a false alarm.", "PRICE")]
-FlagCost = Annotated[Text, option("The price of every flag, right or wrong.", "PRICE")]
-CaughtCost = Annotated[Text, option("What a caught positive still costs.", "PRICE")]
-CorrectPassCost = Annotated[
-    Text, option("The price of a correct pass; a gain is negative.", "PRICE")
-]
-OverCost = Annotated[Text, option("Regression: the price of each unit too high.", "PRICE")]
-UnderCost = Annotated[Text, option("Regression: the price of each unit too low.", "PRICE")]
-CostMatrix = Annotated[
-    Text, option("Many classes: a CSV of prices, a row for each true class.", "FILE")
-]
-Currency = Annotated[Text, option("Such as INR or USD.", "CODE")]
-Capacity = Annotated[
-    Text, option("The most rows to flag: 500, 2%, or 500/day with --time.", "LIMIT")
-]
-MinPrecision = Annotated[Text, option("The least precision that the rule may have.", "SHARE")]
-MinRecall = Annotated[Text, option("The least recall that the rule may have.", "SHARE")]
-Prevalence = Annotated[
-    Text, option("Restate for production's share of positives, such as 0.5%.", "SHARE")
-]
-Tolerance = Annotated[
-    Text, option("Regression: count misses beyond this, such as 5 or 20%.", "SIZE")
-]
-Missing = Annotated[
-    Text, option("'drop' leaves out rows that lack a score, and counts them.", "drop")
-]
-Level = Annotated[Text, option("Of the intervals. 0.95 if left out.", "SHARE")]
-Seed = Annotated[Text, option("For resampling. 0 if left out.", "NUMBER")]
-Sheet = Annotated[Text, option("The sheet of a workbook.", "NAME")]
-Require = Annotated[
-    Texts, option("Exit 1 unless this holds, such as 'recall>=0.6'. Repeats.", "RULE")
-]
-Title = Annotated[Text, option("The report's heading.", "TEXT")]
-PositiveName = Annotated[Text, option("Your word for a positive row, such as churner.", "WORD")]
-NoRows = Annotated[
-    bool, typer.Option("--no-rows", help="Leave every raw row and id out of the output.")
-]
-
-_PASSED_ON = (
-    "truth weight by cluster time id split fold task positive classes threshold sweep top capacity "
-    "min_precision min_recall prevalence tolerance missing level seed sheet"
-)
-
-
-def shared_arguments(given: Mapping[str, Any]) -> dict[str, Any]:
-    """The arguments of `evaluate` and `compare` that a command's options stand for."""
-    found = {
-        name: given[name] for name in _PASSED_ON.split() if given.get(name) not in (None, (), [])
-    }
-    return found | ({"costs": prices} if (prices := costs(given)) else {})
-
-
-def costs(given: Mapping[str, Any]) -> "Costs | None":
-    """From the `--...-cost` options. A price that is no number names a column."""
-    from fourfold.inputs.costs import Costs
-
-    prices = {
-        name.removesuffix("_cost"): _price(text)
-        for name, text in given.items()
-        if name.endswith("_cost") and text is not None
-    }
-    if matrix := given.get("cost_matrix"):
-        prices["matrix"] = matrix
-    return Costs(**prices, currency=given.get("currency")) if prices else None
-
-
-def finish(result: Result, context: typer.Context) -> Result:
-    """Apply the options that shape a finished report or comparison."""
-    given = context.params
-    command = None if result.about.command else shlex.join(["fourfold", *context.obj])
-    result = result.with_words(
-        title=given["title"], positive_name=given["positive_name"], command=command
+def option(name: str, metavar: str, help: str = "", repeats: bool = False) -> click.Option:
+    return click.Option(
+        [f"--{name.replace('_', '-')}"], metavar=metavar, help=help, multiple=repeats
     )
-    if given["no_rows"]:
-        result = result.without_rows()
-    return result.with_requirements(given["require"] or ())
 
 
-def _price(text: str) -> Any:
-    grouped = re.fullmatch(r"-?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d+)?", text)
-    try:
-        return float(text.replace(",", "") if grouped else text)
-    except ValueError:
-        return text
+def files(required: bool = True) -> click.Argument:
+    return click.Argument(["files"], nargs=-1, required=required)
+
+
+_SHARED = [
+    option("truth", "COLUMN", "What really happened."),
+    option("weight", "COLUMN", "A sampling weight for each row."),
+    option(
+        "by", "COLUMN", "Slice by this column, or 'auto' to search them all. Repeats.", repeats=True
+    ),
+    option("cluster", "COLUMN", "Rows that share this, such as a customer, are not independent."),
+    option("time", "COLUMN", "When each row happened."),
+    option("id", "COLUMN", "Names the rows, and joins several files."),
+    option("split", "COLUMN", "Marks rows as train or test; only test rows are reported on."),
+    option("fold", "COLUMN", "The cross-validation fold in which each row was held out."),
+    option("task", "TASK", "binary, multiclass or regression. Inferred if left out."),
+    option("positive", "LABEL", "The class that a high score stands for."),
+    option("classes", "A,B,C", "The class of each --score column, in order."),
+    option("threshold", "NUMBER", "Flag scores of this and up. 0.5 for probabilities."),
+    option("sweep", "0.1,0.3", "The thresholds to list."),
+    option("top", "ROWS", "Show what reviewing this many rows catches. Repeats.", repeats=True),
+    option("miss_cost", "PRICE", "The price of a miss: a number or a column."),
+    option("false_alarm_cost", "PRICE", "The price of a false alarm."),
+    option("flag_cost", "PRICE", "The price of every flag, right or wrong."),
+    option("caught_cost", "PRICE", "What a caught positive still costs."),
+    option("correct_pass_cost", "PRICE", "The price of a correct pass; a gain is negative."),
+    option("over_cost", "PRICE", "Regression: the price of each unit too high."),
+    option("under_cost", "PRICE", "Regression: the price of each unit too low."),
+    option("cost_matrix", "FILE", "Many classes: a CSV of prices, a row for each true class."),
+    option("currency", "CODE", "Such as INR or USD."),
+    option("capacity", "LIMIT", "The most rows to flag: 500, 2%, or 500/day with --time."),
+    option("min_precision", "SHARE", "The least precision that the rule may have."),
+    option("min_recall", "SHARE", "The least recall that the rule may have."),
+    option("prevalence", "SHARE", "Restate for production's share of positives, such as 0.5%."),
+    option("tolerance", "SIZE", "Regression: count misses beyond this, such as 5 or 20%."),
+    option("missing", "drop", "'drop' leaves out rows that lack a score, and counts them."),
+    option("level", "SHARE", "Of the intervals. 0.95 if left out."),
+    option("seed", "NUMBER", "For resampling. 0 if left out."),
+    option("sheet", "NAME", "The sheet of a workbook."),
+    option(
+        "require", "RULE", "Exit 1 unless this holds, such as 'recall>=0.6'. Repeats.", repeats=True
+    ),
+    option("title", "TEXT", "The report's heading."),
+    option("positive_name", "WORD", "Your word for a positive row, such as churner."),
+    option(
+        "score", "COLUMN", "The model's score. Repeat it for each of many classes.", repeats=True
+    ),
+    option("prediction", "COLUMN", "The predicted label or number."),
+    option("grade", "COLUMN", "In place of those: each item's pass or fail, or its mark."),
+    click.Option(["--no-rows"], is_flag=True, help="Leave every raw row and id out of the output."),
+    click.Option(
+        ["--format", "form"],
+        type=click.Choice(["text", "json", "markdown"], case_sensitive=False),
+        default="text",
+        help="What goes to standard output.",
+    ),
+    click.Option(
+        ["-o", "--output"],
+        metavar="FILE",
+        multiple=True,
+        help="Also save as .html, .json, .md or .txt. Repeats.",
+    ),
+]
+
+OUTCOME_PRICES = "miss_cost false_alarm_cost flag_cost caught_cost correct_pass_cost"
+EVALUATING = f"""
+    positive threshold {OUTCOME_PRICES} over_cost under_cost
+    cost_matrix currency capacity min_precision min_recall prevalence sweep top tolerance weight by
+    cluster time id split fold task classes missing sheet level seed require title positive_name
+    no_rows form output
+"""
+"""What `report` and `compare` take, after the truth and the models."""
+
+
+def shared(names: str) -> list[click.Option]:
+    by_name = {each.name: each for each in _SHARED}
+    return [by_name[name] for name in names.split()]

@@ -11,6 +11,8 @@ import numpy as np
 from fourfold.errors import InputError, first_few, nearest
 from fourfold.inputs.costs import Costs
 from fourfold.inputs.table import Kind, Request, Table
+from fourfold.tally.blocks import BLOCK, blocks
+from fourfold.tally.rows import Array
 
 MOST_SEARCHED_COLUMNS = 200
 
@@ -120,9 +122,19 @@ def _score_columns(score: Any) -> list[tuple[str | None, Any]]:
             "The rows of score differ in length.", fix="give one value for each class."
         )
     if nested or getattr(score, "ndim", 1) == 2:
-        return [(None, values) for values in np.ascontiguousarray(np.asarray(score).T)]
+        return [(None, values) for values in _transposed(np.asarray(score))]
     name = getattr(score, "name", None)
     return [(name if isinstance(name, str) else None, score)]
+
+
+def _transposed(matrix: Array) -> Array:
+    """A block of rows at a time, which is several times as fast for a wide array."""
+    if matrix.flags.f_contiguous:
+        return matrix.T
+    columns = np.empty(matrix.shape[::-1], dtype=matrix.dtype)
+    for block in blocks(len(matrix), max(BLOCK // matrix.shape[1], 64)):
+        columns[:, block] = matrix[block].T
+    return columns
 
 
 def _by_columns(table: Table, by: Any) -> list[tuple[str | None, Any]]:

@@ -43,7 +43,9 @@ def source_of(
     def later(name: str) -> Callable[[], Array]:
         return lambda: collect(frame.select(name))[name].to_numpy()
 
-    held = {one.name: one.to_numpy() for one in frame.select(columns).collect().iter_columns()}
+    # Streaming would cut each column into pieces, which NumPy would have to copy together again.
+    whole = frame.select(columns).collect(engine="in-memory")
+    held = {one.name: one.to_numpy() for one in whole.iter_columns()}
     return ArraySource({**held, "row": later("row"), "unit": later("unit")}, rows), rows
 
 

@@ -2,6 +2,7 @@
 
 from io import StringIO
 
+from rich.cells import cell_len
 from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.table import Table as Grid
@@ -19,6 +20,7 @@ _STYLES = {
     "plain": "",
 }
 _LABEL_WIDTH = 9
+_INDENT = 2
 
 
 def to_text(document: Document, width: int = 80, colour: bool = False) -> str:
@@ -63,7 +65,7 @@ def _renderable(block: Block, width: int) -> RenderableType:
     if isinstance(block, Paragraph):
         return Text(visible(block.text), style=_STYLES[block.style])
     if isinstance(block, Table):
-        return Padding(_grid(block, width - 2), (0, 0, 0, 2), expand=False)
+        return _table(block, width - _INDENT)
     grid = Grid.grid(padding=(0, 1))
     grid.add_column(min_width=_LABEL_WIDTH, no_wrap=True)
     grid.add_column(overflow="fold")
@@ -73,26 +75,38 @@ def _renderable(block: Block, width: int) -> RenderableType:
     return grid
 
 
-def _grid(table: Table, width: int) -> Grid:
-    """Where the table is too wide, words and headings wrap before numbers do. Nothing is cut."""
-    header, *rows = ([Text(visible(cell)) for cell in row] for row in [table.header, *table.rows])
-    body = [max((row[place].cell_len for row in rows), default=0) for place in range(len(header))]
-    widths = [max(size, heading.cell_len) for size, heading in zip(body, header, strict=True)]
+def _table(table: Table, width: int) -> RenderableType:
+    """Nothing is ever cut. Rich's tables are slow, so they are kept for those that must wrap."""
+    header, *rows = ([visible(cell) for cell in row] for row in [table.header, *table.rows])
+    body = [max((cell_len(row[place]) for row in rows), default=0) for place in range(len(header))]
+    widths = [max(size, cell_len(heading)) for size, heading in zip(body, header, strict=True)]
     gap = max(min((width - sum(widths)) // max(len(widths) - 1, 1), 3), 2)
+    if sum(widths) + gap * (len(widths) - 1) <= width:
+
+        def line(row: list[str]) -> str:
+            fills = [" " * (size - cell_len(cell)) for cell, size in zip(row, widths, strict=True)]
+            cells = (
+                cell + fills[at] if at in table.words else fills[at] + cell
+                for at, cell in enumerate(row)
+            )
+            return " " * _INDENT + (" " * gap).join(cells)
+
+        heading = [(line(header) + "\n" * bool(rows), "dim")] if any(header) else []
+        return Text.assemble(*heading, "\n".join(map(line, rows)))
     grid = Grid(
         box=None,
         padding=(0, 0, 0, gap),
         pad_edge=False,
         header_style="dim",
-        show_header=any(table.header),
+        show_header=any(header),
     )
     numbers = sum(size + gap for place, size in enumerate(body) if place not in table.words)
-    for place, heading in enumerate(header):
-        words = place in table.words
+    for place, title in enumerate(header):
+        words = place in table.words  # words and headings wrap before numbers do
         whole = not words and body[place] == widths[place] and numbers < 0.8 * width
         grid.add_column(
-            heading, justify="left" if words else "right", overflow="fold", no_wrap=whole
+            Text(title), justify="left" if words else "right", overflow="fold", no_wrap=whole
         )
     for row in rows:
-        grid.add_row(*row)
-    return grid
+        grid.add_row(*map(Text, row))
+    return Padding(grid, (0, 0, 0, _INDENT), expand=False)

@@ -1,13 +1,19 @@
 """fourfold demo"""
 
-from fourfold.cli.delivering import Format, FormatOption, OutputOption, deliver
+from typing import Any
+
+import click
+
+from fourfold.cli.delivering import deliver
+from fourfold.cli.options import shared
 
 _ROWS = 20_000
 _PREVALENCE = 0.005
 _SEPARATION = 2.4
 
 
-def command(form: FormatOption = Format.TEXT, output: OutputOption = None) -> None:
+@click.command("demo", params=[*shared("form output")])
+def command(**given: Any) -> None:
     """Report on a simulated fraud model. Needs no file."""
     import numpy as np
 
@@ -25,4 +31,4 @@ def command(form: FormatOption = Format.TEXT, output: OutputOption = None) -> No
         title="Simulated payments",
         positive_name="fraud",
     )
-    deliver(report, form, output)
+    deliver(report, given)

@@ -1,10 +1,14 @@
 """Claimed figures that no data could give."""
 
+from typing import TYPE_CHECKING
+
 from fourfold.findings.rule import ALL_TASKS, Outcome, Rule
-from fourfold.results.audit import AuditResult
+
+if TYPE_CHECKING:  # every rule loads for every report
+    from fourfold.results.audit import AuditResult
 
 
-def check(audit: AuditResult) -> Outcome:
+def check(audit: "AuditResult") -> Outcome:
     return audit.contradiction
 
 

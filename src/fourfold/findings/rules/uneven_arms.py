@@ -1,13 +1,17 @@
 """Arms whose sizes contradict the plan, so that assignment or logging has gone wrong."""
 
+from typing import TYPE_CHECKING
+
 from fourfold.findings.rule import Needs, Outcome, Rule
-from fourfold.results.impact import ImpactResult
 from fourfold.results.wording import percent
+
+if TYPE_CHECKING:  # every rule loads for every report
+    from fourfold.results.impact import ImpactResult
 
 _BY_CHANCE = 0.01
 
 
-def check(impact: ImpactResult) -> Outcome:
+def check(impact: "ImpactResult") -> Outcome:
     found = impact.allocation
     if found is None:
         return Needs("the share of rows planned for the control (--planned-share)")

@@ -26,7 +26,9 @@ def typed(
         return frame.with_columns(**{key: query for key, (query, _) in queries.items()}), notes
     native: pl.LazyFrame = frame.to_native()
     before = native.collect_schema()
-    readings = {key: _reading(native, key, field, mark) for key, field in fields.items()}
+    readings = {
+        key: _reading(native, key, before[key], field, mark) for key, field in fields.items()
+    }
     native = native.with_columns(**{key: reading for key, (reading, _) in readings.items()})
     notes = tuple(note for _, said in readings.values() for note in said)
     for key, field in fields.items():
@@ -43,7 +45,8 @@ def _without_nan(frame: pl.LazyFrame, keys: Iterable[str], collect: bool) -> pl.
     floats = [key for key in keys if schema[key].is_float()]
     if collect:
         # Replacing NaN copies a column; looking for it does not.
-        floats = [key for key in floats if gather(frame.select(pl.col(key).is_nan().any())).item()]
+        found = gather(frame.select(pl.col(floats).is_nan().any()))
+        floats = [key for key in floats if found[key].item()]
     return frame.with_columns(pl.col(key).fill_nan(None) for key in floats)
 
 
@@ -52,9 +55,8 @@ def _is_text(dtype: pl.DataType) -> bool:
 
 
 def _reading(
-    frame: pl.LazyFrame, key: str, field: Field, mark: str | None
+    frame: pl.LazyFrame, key: str, dtype: pl.DataType, field: Field, mark: str | None
 ) -> tuple[pl.Expr, tuple[str, ...]]:
-    dtype = frame.collect_schema()[key]
     if not _is_text(dtype):
         return _cast(pl.col(key), dtype, field), ()
     if dtype == pl.Binary and field.kind is Kind.KEY:

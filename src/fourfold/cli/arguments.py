@@ -1,0 +1,66 @@
+"""How a command's options become the arguments of the Python interface."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from fourfold.api.judged import Judged
+
+Result = TypeVar("Result", bound="Judged[Any]")
+
+# These shape a finished result, or say where it goes.
+_AFTERWARDS = ("files", "form", "output", "require", "title", "positive_name", "no_rows")
+
+
+def data_of(files: tuple[str, ...]) -> Any:
+    return files[0] if len(files) == 1 else list(files) or None
+
+
+def arguments_of(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that were given, in the order typed, with the prices gathered into `costs`."""
+    found = {
+        name: value
+        for name, value in given.items()
+        if value not in (None, ()) and name not in _AFTERWARDS
+    }
+    currency = found.pop("currency", None)
+    prices = {
+        name.removesuffix("_cost"): _price(found.pop(name))
+        for name in list(found)
+        if name.endswith("_cost")
+    }
+    if "cost_matrix" in found:
+        prices["matrix"] = found.pop("cost_matrix")
+    if prices:
+        from fourfold.inputs.costs import Costs
+
+        found["costs"] = Costs(**prices, currency=currency)
+    return {
+        name: list(value) if isinstance(value, tuple) else value for name, value in found.items()
+    }
+
+
+def finish(result: Result, given: Mapping[str, Any]) -> Result:
+    """Apply the options that shape a finished report or comparison."""
+    typed = shlex.join(["fourfold", *click.get_current_context().obj])
+    result = result.with_words(
+        title=given["title"],
+        positive_name=given["positive_name"],
+        command=result.about.command or typed,
+    )
+    if given["no_rows"]:
+        result = result.without_rows()
+    return result.with_requirements(given["require"])
+
+
+def _price(text: str) -> Any:
+    """A price that is no number names a column."""
+    grouped = re.fullmatch(r"-?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d+)?", text)
+    try:
+        return float(text.replace(",", "") if grouped else text)
+    except ValueError:
+        return text
