@@ -10,17 +10,23 @@ from time import perf_counter
 
 Call = Callable[[], object]
 
+_SLOW = 3.0
+
 
 def best_times(calls: Mapping[str, Call], budget: float = 0.1, most: int = 200) -> dict[str, float]:
     """Each call's best time in seconds.
 
-    The calls take turns, so that a busy moment hits all alike. Each is warmed up, then repeated
-    until it has used `budget` seconds; one that uses them all in its warm-up is run only once.
+    Each is warmed up and run again at once, while its memory is still mapped; one that takes
+    seconds in its warm-up is run only once. Then the calls take turns, so that a busy moment hits
+    all alike, until each has used `budget` seconds.
     """
     gc.disable()
     try:
-        best = {name: _seconds(call) for name, call in calls.items()}
-        spent = {name: 0.0 for name, first in best.items() if first < budget}
+        best, spent = {}, {}
+        for name, call in calls.items():
+            first = _seconds(call)
+            spent[name] = _seconds(call) if first < max(budget, _SLOW) else first
+            best[name] = min(first, spent[name])
         for _ in range(most):
             for name in [name for name, used in spent.items() if used < budget]:
                 taken = _seconds(calls[name])

@@ -17,6 +17,8 @@ _RARE = 25
 """Positives are rare, and ties are few, below one row in this many."""
 _MANY = 20_000
 """Below this many rows, looking for a shortcut costs more than it saves."""
+_BEYOND_CACHE = 1_000_000
+"""Below this many rows, sorting tied scores is quicker than counting them."""
 # Slices of these take no memory, and are quicker to make than a new broadcast.
 _ONES, _ZEROS = ones(1 << 40), np.broadcast_to(0.0, 1 << 40)
 _SLOT_BITS = 12
@@ -29,7 +31,7 @@ Scored = tuple[Array, Array, Array]
 def steps_of(scores: Array, labels: Array, weight: Array | None = None) -> Steps:
     if weight is not None or scores.dtype.kind != "f":
         return every_step(scores, labels, weight)[1]
-    if (common := _common_scores(scores)) is not None:
+    if len(scores) >= _BEYOND_CACHE and (common := _common_scores(scores)) is not None:
         return Steps.from_cells(*_counted(scores, labels, None, common)[1:])
     if order := _ascending(scores):
         return _row_steps(np.ascontiguousarray(labels[order]).nonzero()[0], len(labels))
