@@ -62,4 +62,5 @@ def metric(
 def ratio(numerator: Values, denominator: Values) -> Values:
     """NaN where the denominator is zero."""
     with np.errstate(all="ignore"):
-        return np.where(denominator != 0, np.divide(numerator, denominator), np.nan)[()]
+        quotient, zero = np.divide(numerator, denominator), np.equal(denominator, 0)
+    return np.where(zero, np.nan, quotient)[()] if zero.any() else quotient

@@ -26,7 +26,10 @@ def plain_label(value: Any) -> Label:
 
 def spelling(value: Any, keep_case: bool = False) -> str:
     """Equal for labels of one class."""
-    text = re.sub(r"^(-?\d+)\.0+$", r"\1", str(plain_label(value)))
+    if type(value) is int:
+        return str(value)
+    text = str(plain_label(value))
+    text = re.sub(r"^(-?\d+)\.0+$", r"\1", text) if text.endswith("0") else text
     return text if keep_case else text.casefold()
 
 

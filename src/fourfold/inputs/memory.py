@@ -44,6 +44,10 @@ class ArrayRows:
         return np.floor(values).astype(np.int64)
 
     def bin(self, values: Column, edges: Sequence[float] | Array) -> Column:
+        if len(edges) > 2000:  # values in order keep a long search within the cache
+            order, places = np.argsort(values), np.empty(len(values), dtype=np.intp)
+            places[order] = np.searchsorted(edges, values[order], side="right")
+            return places
         if len(edges) > 200:
             return np.searchsorted(edges, values, side="right")
         # A binary search mispredicts its branches; plain comparisons are vectorised.
