@@ -1,5 +1,6 @@
 import json
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -69,3 +70,28 @@ def test_nearly_perfect_never_reads_as_perfect():
         "0.000040",
     ]
     assert [wording.percent(value) for value in (0.9955, 0.1, 1.0)] == ["99.55%", "10%", "100%"]
+
+
+def holds(now, saved):
+    """Whether all that was saved is still there. Keys may have been added."""
+    if isinstance(saved, dict):
+        return all(key in now and holds(now[key], value) for key, value in saved.items())
+    if isinstance(saved, list):
+        return len(now) == len(saved) and all(map(holds, now, saved))
+    return now == saved
+
+
+@pytest.mark.parametrize(
+    "path",
+    sorted(Path(__file__).parent.glob("saved/*/*.json")),
+    ids=lambda path: f"{path.parent.name}/{path.stem}",
+)
+def test_files_of_every_released_format_open_whole(path):
+    """These files stand for users' own: never write them again."""
+    opened = ff.load(path)
+    if path.stem == "summary":
+        assert opened.report().rows == 90
+        return
+    assert holds(opened.to_dict(), json.loads(path.read_text(encoding="utf-8")))
+    assert "<h1" in opened.to_html()
+    assert str(opened).strip()

@@ -47,7 +47,7 @@ def impact_charts(impact: ImpactResult) -> dict[str, Chart]:
     ]
     return {
         "differences": forest(
-            f"Each arm less {shortened(impact.control, 40)}",
+            f"Each arm minus {shortened(impact.control, 40)}",
             f"A {interval} that crosses the dashed line proves nothing.",
             effects,
             Scale(name, 0, "no effect"),

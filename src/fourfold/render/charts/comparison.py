@@ -38,7 +38,7 @@ def _differences(result: ComparisonResult) -> dict[str, Chart]:
         deciding.sort(key=lambda row: row.value, reverse=deciding[0].better == "higher")
         name = title(result.decided_by)
         found["differences"] = forest(
-            f"{name}: each model less {shortened(against, 40)}",
+            f"{name}: each model minus {shortened(against, 40)}",
             caption,
             [_line(row.model, row) for row in deciding[:MOST_LINES]],
             Scale(f"Difference ({deciding[0].better} is better)", 0),
@@ -54,7 +54,7 @@ def _differences(result: ComparisonResult) -> dict[str, Chart]:
     ]
     if len(alike) > 1:
         found["metrics"] = forest(
-            f"{shortened(result.challenger, 40)} less {shortened(against, 40)}, metric by metric",
+            f"{shortened(result.challenger, 40)} minus {shortened(against, 40)}, metric by metric",
             caption,
             [_line(title(row.metric), row) for row in alike[:MOST_LINES]],
             Scale("Difference", 0),

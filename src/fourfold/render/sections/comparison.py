@@ -128,7 +128,7 @@ def _tables(result: ComparisonResult, rows: Sequence[Difference]) -> list[Block]
         ]
         header = ("", "difference", level_heading(result.about.level), "p", "verdict")
         tables += (
-            [Paragraph(f"{model} less {against}:"), Table(header, cells, (0, 4))] if cells else []
+            [Paragraph(f"{model} minus {against}:"), Table(header, cells, (0, 4))] if cells else []
         )
     cut = next(iter(result.models.values()))
     if (
@@ -172,7 +172,7 @@ def _reversals(result: ComparisonResult) -> list[Block]:
     ]
     header = ("where", "rows", "difference", level_heading(result.about.level), "verdict")
     return [
-        Paragraph(f"{title(row.metric)} of {row.model} less {row.against}:"),
+        Paragraph(f"{title(row.metric)} of {row.model} minus {row.against}:"),
         Table(header, cells, (0, 4)),
     ]
 
