@@ -35,7 +35,7 @@ def test_users_text_shows_as_typed_in_the_card_and_the_terminal(made, awkward):
 @pytest.mark.parametrize("name", ["12. new", "- new", "+ new", "3) new"])
 def test_a_name_that_starts_a_line_starts_no_list(name):
     models = {"old": [0.2, 0.7, 0.6, 0.4], name: [0.1, 0.9, 0.3, 0.6]}
-    assert f"{name} less old:" in shown(ff.compare(truth=[0, 1, 0, 1], score=models).to_markdown())
+    assert f"{name} minus old:" in shown(ff.compare(truth=[0, 1, 0, 1], score=models).to_markdown())
 
 
 def test_the_card_says_what_was_not_checked_and_how_it_was_made(made):
