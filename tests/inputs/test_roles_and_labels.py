@@ -170,3 +170,16 @@ def test_columns_are_suggested():
         ff.evaluate(EXAMPLES / "fraud.csv", truth="fraud", score="scroe")
     with pytest.raises(ff.InputError, match=r"(?s)'amount'.*--truth fraud --score score"):
         ff.evaluate(EXAMPLES / "fraud.csv")
+
+
+@pytest.mark.parametrize("slip", ["Legal", "legal.", "ｌｅｇａｌ", "legal\x00", " LEGAL "])
+def test_a_slip_of_typing_makes_no_new_class(slip):
+    labels = ["legal", "legal", "tech", "billing"]
+    report = ff.evaluate(truth=[slip, *labels], prediction=["legal", *labels])
+    assert (report.classes, report.metrics["accuracy"].value) == (("billing", "legal", "tech"), 1)
+    assert "merged" in report.about.notes[0]
+
+
+def test_declared_classes_keep_their_case():
+    labels = ["AA", "Aa", "aa"]
+    assert ff.evaluate(truth=labels, prediction=labels, classes=labels).classes == tuple(labels)

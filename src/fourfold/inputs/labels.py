@@ -1,6 +1,7 @@
 """Class labels: when two spellings are one class, and which class a column is named after."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,7 @@ from fourfold.results.estimate import Label
 _SIDES = dict.fromkeys(["1", "true", "yes", "y", "t"], True) | dict.fromkeys(
     ["0", "-1", "false", "no", "n", "f"], False
 )
+_CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f\u200b\ufeff]")
 _SCORE_WORDS = {"p", "pr", "pred", "predict", "prediction", "prob", "proba", "probability", "class"}
 
 
@@ -30,7 +32,11 @@ def spelling(value: Any, keep_case: bool = False) -> str:
         return str(value)
     text = str(plain_label(value))
     text = re.sub(r"^(-?\d+)\.0+$", r"\1", text) if text.endswith("0") else text
-    return text if keep_case else text.casefold()
+    if keep_case:
+        return text
+    # Full-width letters, control codes, doubled spaces and a closing full stop are slips of typing.
+    words = _CONTROL.sub(" ", unicodedata.normalize("NFKC", text)).split()
+    return re.sub(r"(?<=\w\w)\.$", "", " ".join(words)).casefold()
 
 
 def side(value: Any) -> bool | None:
@@ -125,7 +131,7 @@ class Classes:
 
 def _case_matters(labels: Iterable[Any]) -> bool:
     texts = {spelling(label, keep_case=True) for label in labels}
-    return len({text.casefold() for text in texts}) < len(texts)
+    return len(set(map(spelling, texts))) < len(texts)
 
 
 def _natural(text: str) -> tuple[int, float, list[Any]]:

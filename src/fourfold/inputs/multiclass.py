@@ -104,7 +104,9 @@ def match_columns(
 def spelling_notes(classes: Classes) -> tuple[str, ...]:
     pairs = [f"{variant!r} as {label!r}" for variant, label in classes.merged[:3]]
     more = ", and so on" if len(classes.merged) > 3 else ""
-    return (f"Letter case was ignored, reading {', '.join(pairs)}{more}.",) if pairs else ()
+    return (
+        (f"Spellings of one class were merged, reading {', '.join(pairs)}{more}.",) if pairs else ()
+    )
 
 
 def _check_labels(
