@@ -63,12 +63,14 @@ WORLDS: dict[str, Callable[[np.random.Generator], Any]] = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000)
-    runs = parser.parse_args().runs
+    parser.add_argument("worlds", nargs="*", type=int, help="by number, from 0; all if left out")
+    asked = parser.parse_args()
+    runs, chosen = asked.runs, [list(WORLDS)[number] for number in asked.worlds] or WORLDS
     print("| world | overall verdict | mean over metrics | worst metric |\n|---|---:|---:|---|")
-    for name, make in WORLDS.items():
+    for name in chosen:
         overall, by_metric = 0, Counter[str]()
         for seed in range(runs):
-            comparison = make(np.random.default_rng(seed))
+            comparison = WORLDS[name](np.random.default_rng(seed))
             overall += comparison.verdict != "not proven"
             by_metric.update(
                 {row.metric: int(row.verdict != "not proven") for row in comparison.differences}

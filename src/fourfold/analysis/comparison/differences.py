@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,10 +12,11 @@ from fourfold.analysis.comparison.paired import Paired, exact_tests
 from fourfold.analysis.folds import paired_folds
 from fourfold.analysis.measured import in_order
 from fourfold.analysis.slices import FEWEST_ROWS
+from fourfold.analysis.study import Study
 from fourfold.analysis.units import totals
 from fourfold.formulas.catalog import METRICS
 from fourfold.results.comparison import Difference, Reversal, Verdict
-from fourfold.uncertainty.jackknife import Jackknife, widest
+from fourfold.uncertainty.jackknife import Jackknife, Spread, widest
 from fourfold.uncertainty.quantiles import holm, z_for
 
 _JACKKNIFE = "paired jackknife t"
@@ -61,7 +63,7 @@ def reversals(leader: Contender, other: Contender, metric: str) -> tuple[Reversa
             value = float(own[group] - theirs[group])
             test = Paired.of(
                 value,
-                widest(in_order(study, paired), study.level),
+                _spread(study, paired),
                 study.level,
                 study.method(_JACKKNIFE),
             )
@@ -76,6 +78,13 @@ def reversals(leader: Contender, other: Contender, metric: str) -> tuple[Reversa
         Reversal(name, label, rows, _difference(leader, other, metric, test, p_value, rows))
         for (name, label, rows, test), p_value in losing[:_MOST_REVERSALS]
     )
+
+
+def _spread(study: Study, moves: Sequence[Jackknife]) -> Spread:
+    """With room for one more unit of the size that makes up the variance. Where a few rows tell
+    two models apart, the plain t test calls over 6% of ties a difference."""
+    spread = widest(in_order(study, moves), study.level)
+    return replace(spread, variance=spread.variance * (1 + 2 / np.maximum(spread.freedom, 2)))
 
 
 def _of_group(moves: Jackknife | Mapping[int, Jackknife], group: int) -> Jackknife:
@@ -113,9 +122,7 @@ def _by_units(model: Contender, against: Contender, name: str) -> Paired:
     if not all(name in way for way in (*model.jackknives, *against.jackknives)):
         return Paired(value, math.nan, math.nan, math.nan, "no interval")
     moves = [a[name] - b[name] for a, b in zip(model.jackknives, against.jackknives, strict=True)]
-    return Paired.of(
-        value, widest(in_order(study, moves), study.level), study.level, study.method(_JACKKNIFE)
-    )
+    return Paired.of(value, _spread(study, moves), study.level, study.method(_JACKKNIFE))
 
 
 def _difference(
