@@ -84,7 +84,9 @@ def test_periods_and_drift(fading):
     day = np.sort(generator.integers(365, size=12_000))
     truth = generator.random(len(day)) < 0.3
     score = calibrated(generator.normal(truth * (2 - fading * day / 365)), 0.3, 2)
-    report = ff.evaluate(truth=truth, score=score, time=np.datetime64("2025-01-01") + day)
+    report = ff.evaluate(
+        truth=truth, score=score, time=np.datetime64("2025-01-01") + day.astype("m8[D]")
+    )
     assert [one.value for one in report.periods] == [f"2025-{month:02}" for month in range(1, 13)]
     assert report.periods[0].metrics["roc_auc"].value == pytest.approx(
         sk.roc_auc_score(truth[day < 31], score[day < 31])
@@ -161,7 +163,9 @@ def test_a_freak_day_is_named():
     day, predicted = np.arange(30).repeat(40), generator.normal(45, 8, 1200)
     truth = predicted + generator.normal(0, 3, 1200) + 90 * (day == 9)
     assert codes(ff.evaluate(truth=truth, prediction=predicted)) == {"outlier-dominates"}
-    report = ff.evaluate(truth=truth, prediction=predicted, time=np.datetime64("2025-03-01") + day)
+    report = ff.evaluate(
+        truth=truth, prediction=predicted, time=np.datetime64("2025-03-01") + day.astype("m8[D]")
+    )
     assert [one.message[:21] for one in report.findings] == ["40 rows on 2025-03-10"]
     rest = report.regression.without_worst[0].metrics["mae"]
     assert rest == pytest.approx(abs(truth - predicted)[day != 9].mean())

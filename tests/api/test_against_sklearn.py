@@ -28,7 +28,7 @@ def test_binary_metrics_match_scikit_learn(rows, dtype, weighted):
     )
     score, weight = score.astype(dtype), weight / 3 if weighted else None
     report = ff.evaluate(truth=truth, score=score, weight=weight, threshold=0.25)
-    flagged = score >= 0.25
+    flagged, score = score >= 0.25, score.astype(float)  # or scikit-learn may sum in float32
     expected = {
         "roc_auc": sk.roc_auc_score(truth, score, sample_weight=weight),
         "average_precision": sk.average_precision_score(truth, score, sample_weight=weight),

@@ -75,9 +75,12 @@ def test_every_argument_is_taken_in_the_same_place_with_the_same_default(name):
     assert len(mine) >= len(wanted)
     for got, other in zip(mine, wanted, strict=False):
         assert (got.name, got.kind) == (other.name, other.kind)
-        assert repr(got.default) == repr(other.default) or got.name == "force_finite"
+        # From scikit-learn 1.10, average="warn" acts as None and announces a change.
+        default = None if (other.name, other.default) == ("average", "warn") else other.default
+        assert repr(got.default) == repr(default) or got.name == "force_finite"
 
 
+@pytest.mark.filterwarnings("ignore:The default value of `average` will change:FutureWarning")
 @pytest.mark.parametrize("labelling", LABELLINGS)
 @pytest.mark.parametrize(("rows", "classes"), [(30, 2), (200, 5), (900, 300)])
 def test_count_metrics(labelling, rows, classes):
@@ -155,7 +158,10 @@ def test_ranking_metrics_and_curves(scoring, rows, share):
     score = SCORES[scoring](rng, rng.normal(truth))
     for weight in weightings(rng, rows):
         for name in ("roc_auc_score", "average_precision_score"):
-            agree(name, truth, score, sample_weight=weight)
+            # Given float32 scores, scikit-learn 1.10 also sums in float32.
+            widened = score.astype(float) if score.dtype == np.float32 else score
+            wanted = getattr(theirs, name)(truth, widened, sample_weight=weight)
+            same(getattr(ours, name)(truth, score, sample_weight=weight), wanted, 1e-10)
         agree("roc_auc_score", truth, score, sample_weight=weight, max_fpr=rng.random())
         drop = bool(rng.integers(2)) if rows > 2000 else weight is None
         for name in ("roc_curve", "precision_recall_curve"):

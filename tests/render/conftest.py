@@ -30,7 +30,7 @@ def _rows():
             "old": calibrated(random.normal(0.8 * truth), 0.2, 0.8),
             "group": group,
             "guess": np.where(random.random(rows) < 0.7, group, random.choice(AWKWARD, rows)),
-            "day": np.datetime64("2025-01-01") + random.integers(0, 365, rows),
+            "day": np.datetime64("2025-01-01") + random.integers(0, 365, rows).astype("m8[D]"),
             "fold": random.integers(0, 4, rows),
         }
     )

@@ -103,7 +103,7 @@ def test_more_capacity_is_worth_something_only_while_it_binds():
     [(20, "10/day", 200), (28, "50/week", 200), (10, "70/week", 100), (59, "100/month", 200)],
 )
 def test_a_capacity_for_each_period(days, capacity, rows):
-    dates = np.datetime64("2025-01-01") + np.arange(10_000) % days
+    dates = np.datetime64("2025-01-01") + (np.arange(10_000) % days).astype("m8[D]")
     decision = decide(time=dates, capacity=capacity)
     assert decision.counts.flagged == decision.capacity.rows == rows
     if capacity == "10/day":
