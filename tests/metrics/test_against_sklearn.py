@@ -156,16 +156,22 @@ def test_ranking_metrics_and_curves(scoring, rows, share):
     truth = (rng.random(rows) < share).astype(int)
     truth[:2] = 0, 1
     score = SCORES[scoring](rng, rng.normal(truth))
+
+    def agree_in_full(name, **options):
+        """Given float32 scores, scikit-learn 1.10 also sums in float32, so it gets them widened."""
+        if score.dtype != np.float32:
+            return agree(name, truth, score, **options)
+        got = getattr(ours, name)(truth, score, **options)
+        got = (*got[:2], got[2].astype(float)) if isinstance(got, tuple) else got
+        return same(got, getattr(theirs, name)(truth, score.astype(float), **options), 1e-10)
+
     for weight in weightings(rng, rows):
         for name in ("roc_auc_score", "average_precision_score"):
-            # Given float32 scores, scikit-learn 1.10 also sums in float32.
-            widened = score.astype(float) if score.dtype == np.float32 else score
-            wanted = getattr(theirs, name)(truth, widened, sample_weight=weight)
-            same(getattr(ours, name)(truth, score, sample_weight=weight), wanted, 1e-10)
-        agree("roc_auc_score", truth, score, sample_weight=weight, max_fpr=rng.random())
+            agree_in_full(name, sample_weight=weight)
+        agree_in_full("roc_auc_score", sample_weight=weight, max_fpr=rng.random())
         drop = bool(rng.integers(2)) if rows > 2000 else weight is None
         for name in ("roc_curve", "precision_recall_curve"):
-            agree(name, truth, score, sample_weight=weight, drop_intermediate=drop)
+            agree_in_full(name, sample_weight=weight, drop_intermediate=drop)
 
 
 @pytest.mark.parametrize("rows", [2, 3, 5, 8, 13])
