@@ -1,5 +1,6 @@
 """The counts at other thresholds: the sweep, the curves and the review queue."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -52,10 +53,11 @@ def curves(study: Study, decision: Decision | None) -> Curves:
     )
 
 
-def top(study: Study) -> tuple[TopRow, ...]:
+def top(study: Study, wanted: Sequence[int]) -> tuple[TopRow, ...]:
+    """The review queue at these sizes; with none, at a few round shares of the rows."""
     ranking, rows = study.ranking, study.sample.rows
     usual = {int(float(f"{rows * share:.1g}")) for share in (0.01, 0.05, 0.1, 0.2)}
-    sizes = np.minimum(study.options.top or sorted(usual - {0}), rows).astype(int)
+    sizes = np.minimum(wanted or sorted(usual - {0}), rows).astype(int)
     cut = ranking.from_the_top(sizes)
     above = np.searchsorted(ranking.scores, cut, side="right")
     # NaN sorts last, so as a threshold it flags nothing, even where a score is infinite.

@@ -71,7 +71,13 @@ def tally_scores(scores: Array, labels: Array) -> Tally:
     else:
         last = np.flatnonzero(ends)
         keys, rows = keys[last], np.diff(last, prepend=-1)
+    halves, positive = split_keys(keys)
+    return Tally({"score": packed.unpack(halves), "positive": positive}, row_sums(rows))
+
+
+def split_keys(keys: Array) -> tuple[Array, Array]:
+    """Packed keys as their score part, in place, and their label."""
     positive = keys.astype(np.uint8)
     positive &= 1
     keys >>= 1
-    return Tally({"score": packed.unpack(keys), "positive": positive.view(bool)}, row_sums(rows))
+    return keys, positive.view(bool)

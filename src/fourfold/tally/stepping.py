@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold.tally.blocks import blocks, sample_of
-from fourfold.tally.ordering import pack
+from fourfold.tally.ordering import pack, split_keys
 from fourfold.tally.ranking import Steps
 from fourfold.tally.rows import Array
 from fourfold.tally.table import ones, run_starts
@@ -57,10 +57,7 @@ def every_step(scores: Array, labels: Array, weight: Array | None) -> tuple[Arra
 def _in_order(keys: Array) -> tuple[Array, Array]:
     """Packed keys, sorted in place and split into their score part and their label."""
     keys.sort()
-    positive = keys.astype(np.uint8)
-    positive &= 1
-    keys >>= 1
-    return keys, positive.view(bool)
+    return split_keys(keys)
 
 
 def _rare_steps(scores: Array, labels: Array) -> Steps:

@@ -1,7 +1,7 @@
 """One model in a comparison: its values, and how they move with each unit of the data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,15 +10,15 @@ from fourfold.analysis import sweeps
 from fourfold.analysis.decision import rule_flags
 from fourfold.analysis.measured import cost_jackknife
 from fourfold.analysis.pricing import outcome_cost
-from fourfold.analysis.ranked import RANKING_METRICS, ledger_edges, ranking_jackknives
+from fourfold.analysis.ranked import RANKING_METRICS, score_jackknives
 from fourfold.analysis.study import Study
 from fourfold.analysis.tasks import task_of
-from fourfold.analysis.units import Key, Units, ledger, totals
+from fourfold.analysis.tasks.binary import count_ledger
+from fourfold.analysis.units import Key, Units, totals
 from fourfold.formulas.counts import recall, recall_at_budget
 from fourfold.results.classification import TopRow
 from fourfold.results.report import ReportResult
-from fourfold.tally.counts import Counts
-from fourfold.tally.rows import Array, Expr, column
+from fourfold.tally.rows import Array, Expr
 from fourfold.uncertainty.jackknife import Jackknife
 
 
@@ -37,9 +37,7 @@ class Contender:
     def at_budget(self) -> TopRow | None:
         if self.budget is None:
             return None
-        return sweeps.top(
-            replace(self.study, options=replace(self.study.options, top=(self.budget,)))
-        )[0]
+        return sweeps.top(self.study, [self.budget])[0]
 
     @cached_property
     def decided_cost(self) -> Expr | None:
@@ -76,11 +74,7 @@ class Contender:
         values = np.array([one.metrics[metric].value for one in task.measure(study, groups)])
         if metric not in (ranked.name for ranked in RANKING_METRICS):
             return values, [task.jackknives(study, units, groups)[metric] for units in study.units]
-        score, edges = study.scores.values, ledger_edges(study.ranking)
-        each = [
-            ranking_jackknives(study.source, score, column("truth"), edges, units, groups)
-            for units in study.units
-        ]
+        each = [score_jackknives(study, units, groups) for units in study.units]
         return values, [{group: found[metric] for group, found in way.items()} for way in each]
 
     def _jackknives(self, units: Units) -> Mapping[str, Jackknife]:
@@ -90,13 +84,6 @@ class Contender:
             found["cost"] = cost_jackknife(study, self.decided_cost, units, None)
         if self.budget:
             flagged = study.flagged_at(study.ranking.from_the_top([self.budget])[0])
-            sums = ledger(
-                study.source,
-                units,
-                group=None,
-                truth=Key(column("truth"), 2),
-                flagged=Key(flagged, 2),
-            )
-            counts = Counts.from_table(sums["weight"])
+            counts = count_ledger(study, flagged, units, None)
             found[recall_at_budget.name] = Jackknife.of(recall, counts, counts.total)
         return found

@@ -62,7 +62,7 @@ def describe(study: Study) -> dict[str, Any]:
     if table:
         fields |= both_classes(study, table, rows, doing_nothing(table.counts))
     if study.model.scores:
-        fields |= {"sweep": sweeps.sweep(study), "top": sweeps.top(study)}
+        fields |= {"sweep": sweeps.sweep(study), "top": sweeps.top(study, study.options.top)}
     if study.model.probabilities:
         sure = study.ranking.counts([CERTAIN, 1.0], "rows")
         fields["certain_and_wrong"] = int(sure.missed[0] + sure.false_alarms[1])
