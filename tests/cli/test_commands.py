@@ -127,3 +127,10 @@ def test_compare_models_of_many_classes(run, tmp_path):
         "json",
     )
     assert (code, json.loads(out)["winner"]) == (0, "new")
+
+
+def test_a_saved_report_keeps_its_requirements(run, tmp_path):
+    code, first, _ = run(*FRAUD, "--require", "roc_auc>=0.95", "-o", tmp_path / "r.json")
+    assert (code, "NOT MET" in first) == (1, True)
+    assert run("report", tmp_path / "r.json")[:2] == (0, first)
+    assert run("report", tmp_path / "r.json", "--require", "roc_auc>=0.96")[0] == 1

@@ -54,7 +54,7 @@ def finish(result: Result, given: Mapping[str, Any]) -> Result:
     )
     if given["no_rows"]:
         result = result.without_rows()
-    return result.with_requirements(given["require"])
+    return result.with_requirements(given["require"]) if given["require"] else result
 
 
 def _price(text: str) -> Any:

@@ -26,5 +26,8 @@ def deliver(output: "Output[Any]", given: Mapping[str, Any]) -> None:
         sys.stdout.write(output.to_text(min(shutil.get_terminal_size().columns, _WIDEST), colour))
     else:
         sys.stdout.write(getattr(output, f"to_{given['form']}")())
-    if not all(requirement.met for requirement in getattr(output.result, "requirements", ())):
+    # A saved result's own requirements are shown again, but only those asked for now can fail.
+    if given.get("require") and not all(
+        one.met for one in getattr(output.result, "requirements", ())
+    ):
         sys.exit(1)
