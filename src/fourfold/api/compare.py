@@ -17,7 +17,7 @@ from fourfold.inputs.preparing import prepare
 from fourfold.inputs.roles import Roles
 from fourfold.results.comparison import ComparisonResult
 
-_OUTPUTS = ("score", "prediction", "grade")
+_OUTPUTS = ("score", "prediction", "grade", "confidence")
 
 
 class Comparison(Judged[ComparisonResult]):
@@ -32,6 +32,7 @@ def compare(
     data: Any = None,
     *,
     sheet: str | None = None,
+    encoding: str | None = None,
     require: str | Sequence[str] = (),
     title: str | None = None,
     positive_name: str | None = None,
@@ -52,7 +53,7 @@ def compare(
     # In the order of the call, since the first model named is the one to beat.
     outputs = {role: settings.pop(role) for role in list(settings) if role in _OUTPUTS}
     options = check_options(**settings)
-    table, models = open_models(data, outputs, sheet=sheet, on=given["id"])
+    table, models = open_models(data, outputs, sheet=sheet, encoding=encoding, on=given["id"])
     roles = Roles(models, **given)
     each = studies(prepare(table, roles, options), options)
     result = compare_reports(each, [report_on(study, table, roles) for study in each])

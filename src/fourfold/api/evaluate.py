@@ -24,6 +24,7 @@ def evaluate(
     truth: Any = None,
     score: Any = None,
     prediction: Any = None,
+    confidence: Any = None,
     grade: Any = None,
     weight: Any = None,
     by: Any = None,
@@ -46,10 +47,13 @@ def evaluate(
     min_recall: float | str | None = None,
     prevalence: float | str | None = None,
     tolerance: float | str | None = None,
+    matures: float | str | None = None,
+    as_of: Any = None,
     missing: str | None = None,
     level: float | str | None = None,
     seed: int | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
     require: str | Sequence[str] = (),
     title: str | None = None,
     positive_name: str | None = None,
@@ -61,7 +65,7 @@ def evaluate(
     Raises `InputError`, with the fix, for anything that cannot be used as it is.
     """
     requirements = requirements_of(require, comparing=False)
-    outputs = Outputs(None, score, prediction, grade)
+    outputs = Outputs(None, score, prediction, grade, confidence)
     if model is not None or X is not None:
         from fourfold.inputs.estimators import predict
 
@@ -79,11 +83,13 @@ def evaluate(
         min_recall=min_recall,
         prevalence=prevalence,
         tolerance=tolerance,
+        matures=matures,
+        as_of=as_of,
         missing=missing,
         level=level,
         seed=seed,
     )
-    table = open_table(data, sheet=sheet, on=id)
+    table = open_table(data, sheet=sheet, encoding=encoding, on=id)
     roles = Roles((outputs,), truth, weight, by, cluster, time, id, split, fold)
     [study] = studies(prepare(table, roles, options), options)
     report = Report(report_on(study, table, roles), table.paths)

@@ -41,6 +41,7 @@ def impact(
     level: Number = None,
     seed: int | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
     title: str | None = None,
 ) -> Output[ImpactResult]:
     """Each arm's effect against the `control` arm. It is causal only if assignment was random.
@@ -73,7 +74,7 @@ def impact(
         power=power,
     )
     stakes = check_stakes(outcome_value, outcome_cost, treatment_cost)
-    table = open_table(data, sheet=sheet)
+    table = open_table(data, sheet=sheet, encoding=encoding)
     trial = read_trial(
         table, {"arm": arm, "outcome": outcome, "cluster": cluster}, control, options
     )

@@ -25,7 +25,7 @@ from fourfold.inputs.preparing import prepare
 from fourfold.inputs.roles import Outputs, Roles
 from fourfold.results.report import Task
 
-_ROLES = {field.name for kind in (Roles, Outputs) for field in fields(kind)} | {"sheet"}
+_ROLES = {field.name for kind in (Roles, Outputs) for field in fields(kind)} | {"sheet", "encoding"}
 
 
 class Summary:
@@ -105,6 +105,7 @@ def summarize(
     truth: Any = None,
     score: Any = None,
     prediction: Any = None,
+    confidence: Any = None,
     grade: Any = None,
     weight: Any = None,
     id: Any = None,
@@ -116,6 +117,7 @@ def summarize(
     tolerance: float | str | None = None,
     missing: str | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
 ) -> Summary:
     """Reduce one shard or day to a summary. The arguments are `evaluate`'s.
 
@@ -131,8 +133,8 @@ def summarize(
         tolerance=tolerance,
         missing=missing,
     )
-    table = open_table(data, sheet=sheet, on=id)
+    table = open_table(data, sheet=sheet, encoding=encoding, on=id)
     sample = prepare(
-        table, Roles((Outputs(None, score, prediction, grade),), truth, weight), options
+        table, Roles((Outputs(None, score, prediction, grade, confidence),), truth, weight), options
     )
     return Summary(take(Study(sample, sample.models[0], options), table.paths), table.paths)

@@ -48,6 +48,9 @@ _SHARED = [
     option("level", "SHARE", "Of the intervals. 0.95 if left out."),
     option("seed", "NUMBER", "For resampling. 0 if left out."),
     option("sheet", "NAME", "The sheet of a workbook."),
+    option("encoding", "NAME", "Of a text file, such as cp1250. Detected if left out."),
+    option("matures", "60d", "With --time: how long a positive may take to be reported."),
+    option("as_of", "DATE", "With --matures: the day of the extract. The last row's if left out."),
     option(
         "require", "RULE", "Exit 1 unless this holds, such as 'recall>=0.6'. Repeats.", repeats=True
     ),
@@ -57,6 +60,7 @@ _SHARED = [
         "score", "COLUMN", "The model's score. Repeat it for each of many classes.", repeats=True
     ),
     option("prediction", "COLUMN", "The predicted label or number."),
+    option("confidence", "COLUMN", "Beside --prediction: the probability of that label."),
     option("grade", "COLUMN", "In place of those: each item's pass or fail, or its mark."),
     click.Option(["--no-rows"], is_flag=True, help="Leave every raw row and id out of the output."),
     click.Option(
@@ -77,8 +81,8 @@ OUTCOME_PRICES = "miss_cost false_alarm_cost flag_cost caught_cost correct_pass_
 EVALUATING = f"""
     positive threshold {OUTCOME_PRICES} over_cost under_cost
     cost_matrix currency capacity min_precision min_recall prevalence sweep top tolerance weight by
-    cluster time id split fold task classes missing sheet level seed require title positive_name
-    no_rows form output
+    cluster time matures as_of id split fold task classes missing sheet encoding level seed require
+    title positive_name no_rows form output
 """
 """What `report` and `compare` take, after the truth and the models."""
 

@@ -17,7 +17,7 @@ MOST_MODELS = 100
 
 
 def open_models(
-    data: Any, outputs: Mapping[str, Any], *, sheet: str | None, on: Any
+    data: Any, outputs: Mapping[str, Any], *, sheet: str | None, encoding: str | None, on: Any
 ) -> tuple[Table, tuple[Outputs, ...]]:
     """`outputs` holds what was passed as `score`, `prediction` and `grade`."""
     models = _listed(outputs)

@@ -21,7 +21,9 @@ from fourfold.inputs.table import Table
 _NEEDS_ID = "name the column that identifies a row in each with --id (id= in Python)."
 
 
-def open_table(data: Any, *, sheet: str | None = None, on: Any = None) -> Table:
+def open_table(
+    data: Any, *, sheet: str | None = None, encoding: str | None = None, on: Any = None
+) -> Table:
     """A path, a glob, `-`, a frame, a dict of columns, a list of those, or None.
 
     Inputs with the same headers are stacked; those with different ones are joined on `on`.

@@ -41,6 +41,8 @@ class Options:
     min_recall: float | None = None
     prevalence: float | None = None
     tolerance: Amount | None = None
+    matures: Any = None
+    as_of: Any = None
     missing: Literal["error", "drop"] = "error"
     level: float = 0.95
     seed: int = 0
@@ -179,6 +181,8 @@ _CHECKS: dict[str, Any] = {
     "min_recall": parse_share,
     "prevalence": parse_share,
     "tolerance": parse_amount,
+    "matures": lambda name, value: value,
+    "as_of": lambda name, value: value,
     "missing": _one_of("error", "drop"),
     "level": parse_share,
     "seed": lambda name, value: parse_whole(name, value, least=0),

@@ -8,11 +8,12 @@ import narwhals as nw
 
 from fourfold.errors import InputError
 from fourfold.inputs.binary import binary_columns
-from fourfold.inputs.dialects import Frame, with_seconds
+from fourfold.inputs.dialects import with_seconds
 from fourfold.inputs.engine import engine_errors
 from fourfold.inputs.features import feature
 from fourfold.inputs.multiclass import multiclass_columns
 from fourfold.inputs.options import Options
+from fourfold.inputs.previous import with_previous
 from fourfold.inputs.quantities import graded_columns, regression_columns
 from fourfold.inputs.roles import Plan, Roles, plan
 from fourfold.inputs.sample import Feature, Sample, TaskColumns
@@ -106,7 +107,7 @@ def _sources(
     for name, expr in parts.derived.items():
         frame = frame.with_columns(expr.alias(name))
     if task == "regression" and "time" in found.contents:
-        frame, names = _with_previous(frame), [*names, "previous", "has_previous"]
+        frame, names = with_previous(frame), [*names, "previous", "has_previous"]
     make = partial(source_of, columns=names, in_memory=in_memory, seed=seed)
     if "split" not in found.contents:
         return *make(frame, found.rows), None
@@ -117,13 +118,3 @@ def _sources(
         )
     training, trained = make(frame.filter(nw.col("training")), None)
     return source, rows, training if trained else None
-
-
-def _with_previous(frame: Frame) -> Frame:
-    """The truth of the row before, within the cluster if there is one."""
-    within = ["cluster"] if "cluster" in frame.collect_schema() else []
-    frame = frame.with_columns(
-        previous=nw.col("truth").shift(1).over(*within, order_by=["time", "row"])
-    )
-    known = ~nw.col("previous").is_null()
-    return frame.with_columns(has_previous=known, previous=nw.coalesce("previous", "truth"))

@@ -29,6 +29,7 @@ class Outputs:
     score: Any = None
     prediction: Any = None
     grade: Any = None
+    confidence: Any = None
     part: int | None = None
     """Of several files side by side, the one that holds this model."""
 

@@ -109,4 +109,6 @@ class Sample:
     fold: Feature | None = None
     training: Source | None = None
     """With a split: the training rows that have predictions."""
+    unlabelled: Source | None = None
+    """Binary: the rows that were left out for having no truth."""
     hygiene: Hygiene = field(default_factory=Hygiene)

@@ -25,7 +25,7 @@ _OPTIONS = [
     option("relative_effect", "CHANGE", "No file: that change as a share of the base rate."),
     option("power", "SHARE", "No file: the chance to detect it. 80% if left out."),
     option("missing", "drop", "'drop' leaves out rows with a gap, and counts them."),
-    *shared("sheet level seed title form output"),
+    *shared("sheet encoding level seed title form output"),
 ]
 
 

@@ -10,7 +10,9 @@ from fourfold.cli.delivering import deliver
 from fourfold.cli.options import EVALUATING, files, shared
 
 
-@click.command("report", params=[files(), *shared(f"truth score prediction grade {EVALUATING}")])
+@click.command(
+    "report", params=[files(), *shared(f"truth score prediction confidence grade {EVALUATING}")]
+)
 def command(**given: Any) -> None:
     """Report on one model's predictions.
 

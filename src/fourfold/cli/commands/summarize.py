@@ -13,7 +13,7 @@ _OPTIONS = [
         ["-o", "--output"], metavar="FILE", required=True, help="The .json file to write."
     ),
     *shared("truth score prediction grade positive threshold sweep tolerance weight id task"),
-    *shared("classes missing sheet"),
+    *shared("confidence classes missing sheet encoding"),
 ]
 
 
