@@ -5,8 +5,7 @@ from dataclasses import replace
 from fourfold.analysis.units import Key, totals
 from fourfold.errors import InputError
 from fourfold.inputs.sample import Sample
-from fourfold.tally.rows import Array, Column, Rows, column
-from fourfold.tally.source import Source
+from fourfold.tally.rows import Column, Rows, column
 
 
 def restate(sample: Sample, prevalence: float) -> Sample:
@@ -30,13 +29,5 @@ def restate(sample: Sample, prevalence: float) -> Sample:
         f"the data holds {100 * positives / total:.3g}%. "
         "Counts are what as many rows would give in production."
     )
-    restated = source.assign({"weight": weight, "restated": factor})
+    restated = source.assign({"weight": weight})
     return replace(sample, source=restated, notes=(*sample.notes, note))
-
-
-def rows_per_row(restated: Source) -> Array:
-    """How many of as many production rows a negative row stands for, and a positive one."""
-    classes = restated.reduce({"truth": column("truth")}, most={"factor": column("restated")})
-    factors = classes["factor"]
-    scaled: Array = factors[[0, -1]] * classes.total("rows") / (classes["rows"] @ factors)
-    return scaled

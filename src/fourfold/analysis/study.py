@@ -42,6 +42,21 @@ class Study:
         return replace(self, sample=replace(self.sample, source=source))
 
     @cached_property
+    def weight(self) -> float:
+        """Of all the rows."""
+        return self.source.reduce({}).total("weight") if self.source.weighted else self.sample.rows
+
+    @property
+    def review_weight(self) -> float:
+        """The weight that one review stands for: 1, or the mean of weights that are relative."""
+        return self.weight / self.sample.rows if self.weights_are_relative else 1.0
+
+    @property
+    def weights_are_relative(self) -> bool:
+        """Weights that average under 1 cannot be the numbers of rows that each row stands for."""
+        return self.weight < self.sample.rows * (1 - 1e-6)
+
+    @cached_property
     def times(self) -> Ranking:
         return time_distribution(self.sample)
 

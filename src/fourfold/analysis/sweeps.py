@@ -54,16 +54,20 @@ def curves(study: Study, decision: Decision | None) -> Curves:
 
 
 def top(study: Study, wanted: Sequence[int]) -> tuple[TopRow, ...]:
-    """The review queue at these sizes; with none, at a few round shares of the rows."""
-    ranking, rows = study.ranking, study.sample.rows
+    """The review queue at these sizes; with none, at a few round shares of the rows.
+
+    Sizes are weighted rows. Relative weights are first scaled to average 1.
+    """
+    ranking, unit = study.ranking, study.review_weight
+    rows = round(study.weight / unit)
     usual = {int(float(f"{rows * share:.1g}")) for share in (0.01, 0.05, 0.1, 0.2)}
     sizes = np.minimum(wanted or sorted(usual - {0}), rows).astype(int)
-    cut = ranking.from_the_top(sizes)
+    cut = ranking.from_the_top(sizes * unit * (1 - 1e-12), "weight")
     above = np.searchsorted(ranking.scores, cut, side="right")
     # NaN sorts last, so as a threshold it flags nothing, even where a score is infinite.
     higher = np.where(above < len(ranking.scores), ranking.scores.take(above, mode="clip"), np.nan)
-    sure, tied = (ranking.counts(at, "rows").flagged for at in (higher, cut))
-    part = (sizes - sure) / (tied - sure)
+    sure, tied = (ranking.counts(at).flagged for at in (higher, cut))
+    part = np.minimum((sizes * unit - sure) / (tied - sure), 1)
     counts = ranking.counts(higher).map(
         lambda low, high: low + part * (high - low), ranking.counts(cut)
     )

@@ -13,6 +13,8 @@ RuleName = Literal[
     "expected_saving",
     "flag_nothing",
     "flag_everyone",
+    "largest_first",
+    "random",
     "predictions",
     "cheapest_class",
     "shifted",
@@ -20,7 +22,8 @@ RuleName = Literal[
 ]
 """`predictions` follows the model's own labels or numbers. `cheapest_class` picks the class with
 the lowest expected cost, `shifted` adds the same amount to every predicted number, and
-`constant` gives the same class or number for every row."""
+`constant` gives the same class or number for every row. `largest_first` is `expected_saving` with
+one chance for every row."""
 
 PlainRule = Literal["flag_nothing", "flag_everyone", "random", "largest_first", "constant"]
 """The rules that need no model. `largest_first` goes by each row's prices alone."""
@@ -54,7 +57,7 @@ class Alternative:
     """For `expected_saving` alone, an expected saving."""
     counts: FourCounts | None = None
     reviews: float = nan
-    """Flagged rows, as a capacity counts them."""
+    """Flagged rows, weighted."""
     within_limits: bool = True
     extra_cost: Estimate | None = None
     """For `today`: what it costs beyond the recommended rule, free of hindsight."""
@@ -132,6 +135,8 @@ class Decision:
     without_model_rule: PlainRule | None = None
     without_model_within_limits: bool = True
     """False where no such rule has the precision and recall asked for, so those were waived."""
+    without_model_counts: FourCounts | None = None
+    """Of that rule on these rows; for `random`, the expected counts."""
     hindsight: Hindsight | None = None
     reviews: float = nan
     flag_nothing: float = nan
@@ -157,6 +162,11 @@ class Decision:
     matrix: tuple[tuple[float, ...], ...] = ()
     """The price by true class, then predicted class."""
     notes: tuple[str, ...] = ()
+
+    @property
+    def weighs_prices(self) -> bool:
+        """Whether the rule reads each row's prices."""
+        return self.rule in ("expected_saving", "largest_first")
 
     def alternative(self, name: str) -> Alternative | None:
         return next((one for one in self.alternatives if one.name == name), None)

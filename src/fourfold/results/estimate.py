@@ -20,3 +20,7 @@ class Estimate:
     """Why the interval cannot be relied on."""
     error_bound: float | None = None
     """The most that putting values on a grid can have moved the value; None when exact."""
+
+    def far_below(self, reference: float) -> bool:
+        """Whether the reference lies above the value by half as much again as the interval."""
+        return self.value + 1.5 * (self.high - self.value) < reference

@@ -171,11 +171,13 @@ class Ranking:
         shortest: Array = tries[works.argmax(axis=0), np.arange(len(scores))]
         return shortest
 
-    def from_the_top(self, rows: Sequence[float] | Array) -> Array:
-        """The score of the k-th highest row, for each k."""
-        counts = self.tally.sums["rows"]
-        wanted = np.ceil(rows).astype(np.intp)
-        above = wanted - 1 if all_ones(counts) else np.searchsorted(np.cumsum(counts[::-1]), wanted)
+    def from_the_top(self, amounts: Sequence[float] | Array, name: str = "rows") -> Array:
+        """The score at which a sum, taken from the highest score down, reaches each amount."""
+        counts = self.tally.sums[name]
+        if all_ones(counts):
+            above = np.ceil(amounts).astype(np.intp) - 1
+        else:
+            above = np.searchsorted(np.cumsum(counts[::-1]), amounts)
         scores: Array = self.scores[::-1][above.clip(0, len(counts) - 1)]
         return scores
 

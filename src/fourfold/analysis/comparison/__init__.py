@@ -9,6 +9,7 @@ from fourfold.analysis.comparison.differences import differences, reversals
 from fourfold.analysis.study import Study
 from fourfold.errors import InputError
 from fourfold.formulas.catalog import METRICS
+from fourfold.results import wording
 from fourfold.results.comparison import Budget, ComparisonResult, Difference
 from fourfold.results.report import ReportResult
 
@@ -30,7 +31,6 @@ def compare_reports(studies: Sequence[Study], reports: Sequence[ReportResult]) -
     challenger = next(one for one in others if one.name == best.model)
     leader, trailer = (challenger, first) if sign * best.value > 0 else (first, challenger)
     caught = {one.name: one.at_budget.caught for one in contenders if one.at_budget}
-    decided = metric == "cost" and first.decided_cost
     return ComparisonResult(
         first.report.task,
         first.report.rows,
@@ -42,10 +42,19 @@ def compare_reports(studies: Sequence[Study], reports: Sequence[ReportResult]) -
         None if best.verdict == "not proven" else leader.name,
         found,
         {one.name: one.values[metric] for one in contenders},
-        "Each model is priced under its own best rule, free of hindsight." if decided else None,
+        _footing(first) if metric == "cost" else None,
         Budget(budget, caught) if budget else None,
         reversals(leader, trailer, metric),
     )
+
+
+def _footing(first: Contender) -> str | None:
+    if first.decided_cost:
+        return "Each model is priced under its own best rule, free of hindsight."
+    given = first.study.options.threshold
+    if given is None or first.report.about.from_labels:
+        return None
+    return f"Each model is priced at the threshold given, {wording.threshold(given)}."
 
 
 def _deciding_metric(reports: Sequence[ReportResult], found: Sequence[Difference]) -> str:
@@ -63,7 +72,8 @@ def _deciding_metric(reports: Sequence[ReportResult], found: Sequence[Difference
 
 def _budget(studies: Sequence[Study], reports: Sequence[ReportResult]) -> int | None:
     """The rows that each model may flag: the user's limit, else as many as there are positives."""
-    balance, options, rows = reports[0].balance, studies[0].options, reports[0].rows
+    balance, options, unit = reports[0].balance, studies[0].options, studies[0].review_weight
+    rows = round(studies[0].weight / unit)
     if (
         balance is None
         or not balance.positive_rows
@@ -72,4 +82,4 @@ def _budget(studies: Sequence[Study], reports: Sequence[ReportResult]) -> int | 
         return None
     if (capacity := options.capacity) and not capacity.per:
         return min(math.floor(capacity.size * (rows if capacity.share else 1) + 1e-9), rows) or None
-    return min(options.top[0], rows) if options.top else balance.positive_rows
+    return min(options.top[0], rows) if options.top else max(round(balance.positives / unit), 1)

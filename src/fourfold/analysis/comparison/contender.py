@@ -1,5 +1,6 @@
 """One model in a comparison: its values, and how they move with each unit of the data."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,9 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from fourfold.analysis import sweeps
-from fourfold.analysis.decision import rule_flags
+from fourfold.analysis.decision import rule_cost
 from fourfold.analysis.measured import cost_jackknife
-from fourfold.analysis.pricing import outcome_cost
 from fourfold.analysis.ranked import RANKING_METRICS, score_jackknives
 from fourfold.analysis.study import Study
 from fourfold.analysis.tasks import task_of
@@ -41,19 +41,26 @@ class Contender:
 
     @cached_property
     def decided_cost(self) -> Expr | None:
-        """What each row costs under the model's own rule, which is the fair footing for money."""
-        costs, decision = self.study.options.costs, self.report.decision
-        if not (
-            costs and decision and self.study.sample.task == "binary" and self.study.model.scores
-        ):
+        """What each row costs under the model's own rule; None under the user's threshold."""
+        study, decision = self.study, self.report.decision
+        if not (study.options.costs and decision and self.needs_rule):
             return None
-        return outcome_cost(costs, rule_flags(self.study, decision))
+        return rule_cost(study, decision, study.options.costs)
+
+    @property
+    def needs_rule(self) -> bool:
+        """Whether its cost is that of its own best rule, as the user has fixed no threshold."""
+        return (
+            self.report.balance is not None
+            and bool(self.study.model.scores)
+            and self.study.options.threshold is None
+        )
 
     @cached_property
     def values(self) -> Mapping[str, float]:
         found = {name: estimate.value for name, estimate in self.report.metrics.items()}
-        if self.decided_cost and self.report.decision:
-            found["cost"] = self.report.decision.cost.value
+        if self.needs_rule and "cost" in found:
+            found["cost"] = self.report.decision.cost.value if self.report.decision else math.nan
         if self.at_budget:
             found[recall_at_budget.name] = self.at_budget.recall
         return found
@@ -83,7 +90,9 @@ class Contender:
         if self.decided_cost:
             found["cost"] = cost_jackknife(study, self.decided_cost, units, None)
         if self.budget:
-            flagged = study.flagged_at(study.ranking.from_the_top([self.budget])[0])
+            flagged = study.flagged_at(
+                study.ranking.from_the_top([self.budget * study.review_weight], "weight")[0]
+            )
             counts = count_ledger(study, flagged, units, None)
             found[recall_at_budget.name] = Jackknife.of(recall, counts, counts.total)
         return found

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from fourfold.analysis.decision.binary import decide_binary
 from fourfold.analysis.decision.choices import decide_class, decide_shift
-from fourfold.analysis.decision.rules import rule_flags
+from fourfold.analysis.decision.rules import rule_cost
 from fourfold.analysis.study import Study
 from fourfold.results.decision import Decision
 
-__all__ = ["decide", "rule_flags"]
+__all__ = ["decide", "rule_cost"]
 
 
 def decide(study: Study) -> Decision | None:

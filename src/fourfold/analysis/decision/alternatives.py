@@ -48,7 +48,8 @@ def _labels(study: Study, limits: Limits) -> Alternative:
         study.source, pricing.row_prices(costs), truth=Key(column("truth"), 2), flag=Key(flagged, 2)
     )
     cost = pricing.swept_cost(costs, lambda of: Counts.from_table(sums[of])) if costs else math.nan
-    counts, reviews = Counts.from_table(sums["weight"]), limits.per_row @ sums["rows"][:, 1]
+    counts = Counts.from_table(sums["weight"])
+    reviews = counts.flagged
     met = limits.floors_met(counts.caught, counts.false_alarms, counts.positives)
     within = bool(met and limits.has_room(reviews))
     return Alternative("today", float(cost), None, counts.at(), plain_count(reviews), within)

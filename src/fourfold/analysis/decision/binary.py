@@ -14,6 +14,7 @@ from fourfold.analysis.decision.limits import Limits, limits_of
 from fourfold.analysis.decision.outlook import with_outlook
 from fourfold.analysis.decision.plain import Plain, plain_rule
 from fourfold.analysis.decision.probability import probability_of, without_score
+from fourfold.analysis.decision.realised import realised_prices
 from fourfold.analysis.decision.smoothing import Smoother
 from fourfold.analysis.decision.trials import (
     Trial,
@@ -23,13 +24,11 @@ from fourfold.analysis.decision.trials import (
     by_score,
 )
 from fourfold.analysis.study import Study
-from fourfold.analysis.units import Key, totals
 from fourfold.inputs.costs import OUTCOME_PRICES, Costs
 from fourfold.results.decision import Alternative, Decision, RuleName
 from fourfold.results.estimate import Estimate
 from fourfold.tally.counts import plain_count
 from fourfold.tally.ranking import in_precision
-from fourfold.tally.rows import Expr, column
 
 _NO_PRICES = Estimate(math.nan, undefined="no prices were given")
 
@@ -72,12 +71,14 @@ def _within_limits(study: Study, limits: Limits) -> Decision:
 def _from_labels(study: Study, costs: Costs, limits: Limits) -> Decision:
     trial = by_labels(study, costs, limits)
     ladder, plain = trial.ladder, plain_rule(study, trial, None)
-    cut, bill = _settled(trial, trial.bill, plain)
+    rule, bill = _rule(ladder, trial.cut, "predictions", None), trial.bill
+    if _loses(trial, bill, plain):
+        rule, bill = _without_model(plain), plain.bill
     own = alternatives.on_ladder("predictions", ladder, trial.cut, trial.observed[trial.cut])
     return Decision(
         alternatives=(own, *_ends(trial)),
-        **_rule(ladder, cut, "predictions", None),
-        **_money(study, costs, trial, bill, plain),
+        **rule,
+        **_money(study, costs, trial, bill, plain, rule["reviews"]),
     )
 
 
@@ -87,29 +88,41 @@ def _priced(study: Study, costs: Costs, limits: Limits) -> Decision:
     keep += exact.sweep(study.ranking, limits).ends() if limits.floored else []
     smoother = Smoother.of(ladder_of(study.scores.values, study.ranking, limits, keep), luckiest)
     scored = by_score(study, costs, smoother)
-    notes = _price_leaks(study, costs)
+    notes = tuple(
+        f"The {name.replace('_', ' ')} cost gives the truth away, as a realised loss does, so it "
+        "was not used to rank the rows."
+        for name in realised_prices(study, costs)
+    )
     weighed = largest_first = None
     if costs.per_row and not notes:
-        weighed = by_expected_saving(study, costs, limits, probability_of(study, scored.ladder))
+        # A falling curve would turn the score round.
+        if (probability := probability_of(study, scored.ladder)).slope > 0:
+            weighed = by_expected_saving(study, costs, limits, probability)
         largest_first = by_prices(study, costs, limits, without_score(scored.ladder))
     trial, bill = scored, scored.bill
     if weighed:
         keeps, bill = better_of(weighed.bill, scored.bill, study.options.seed)
         trial = weighed if keeps else scored
     plain = plain_rule(study, scored, largest_first)
-    cut, bill = _settled(trial, bill, plain)
-    rule = _rule(trial.ladder, cut, trial.scale, trial.threshold)
-    others = [_tried(one) for one in (scored, weighed) if one and one is not trial]
+    cut, rule = trial.cut, _rule(trial.ladder, trial.cut, trial.scale, trial.threshold)
+    if _loses(trial, bill, plain):
+        cut = 0 if plain.rule == "flag_everyone" else len(trial.ladder)
+        rule, bill = _without_model(plain), plain.bill
+        if plain.rule == "largest_first":
+            by_amount = by_expected_saving(study, costs, limits, without_score(scored.ladder))
+            assert by_amount is not None
+            trial, cut, rule["threshold"] = by_amount, by_amount.cut, by_amount.threshold
+    others = [_tried(one) for one in (scored, weighed) if one and one.scale != rule["rule"]]
     usual = [_with_extra(study, one, scored, bill) for one in alternatives.usual(study, limits)]
     decision = Decision(
         hindsight=alternatives.hindsight(scored, luckiest),
         similar=None if rule["threshold"] is None else alternatives.similar(trial),
         alternatives=(*filter(None, others), *usual, *_ends(scored)),
         curve=alternatives.curve(trial),
-        probability=weighed.probability if weighed else None,
+        probability=trial.probability or (weighed.probability if weighed else None),
         notes=notes,
         **rule,
-        **_money(study, costs, scored, bill, plain),
+        **_money(study, costs, scored, bill, plain, rule["reviews"]),
     )
     if not (limits.floored or study.options.capacity):
         return decision
@@ -117,13 +130,16 @@ def _priced(study: Study, costs: Costs, limits: Limits) -> Decision:
     return with_outlook(study, decision, smoother, cut, trial.smoothed)
 
 
-def _settled(trial: Trial, bill: Bill, plain: Plain) -> tuple[int, Bill]:
-    """Flagging nothing or everyone wins unless the rule beats it on rows it was not chosen on."""
-    ends = {"flag_nothing": len(trial.ladder), "flag_everyone": 0}
-    beaten = bill.total < plain.cost and trial.cut not in ends.values()
-    if plain.within_limits and plain.rule in ends and not beaten:
-        return ends[plain.rule], plain.bill
-    return trial.cut, bill
+def _loses(trial: Trial, bill: Bill, plain: Plain) -> bool:
+    """The rule that needs no model wins unless it is beaten on rows that nothing was chosen on."""
+    return plain.within_limits and not (
+        bill.total < plain.cost and 0 < trial.cut < len(trial.ladder)
+    )
+
+
+def _without_model(plain: Plain) -> dict[str, Any]:
+    reviews = plain_count(plain.counts.flagged)
+    return {"rule": plain.rule, "threshold": None, "counts": plain.counts, "reviews": reviews}
 
 
 def _rule(ladder: Ladder, cut: int, scale: RuleName, threshold: float | None) -> dict[str, Any]:
@@ -136,7 +152,9 @@ def _rule(ladder: Ladder, cut: int, scale: RuleName, threshold: float | None) ->
     }
 
 
-def _money(study: Study, costs: Costs, trial: Trial, bill: Bill, plain: Plain) -> dict[str, Any]:
+def _money(
+    study: Study, costs: Costs, trial: Trial, bill: Bill, plain: Plain, reviews: float
+) -> dict[str, Any]:
     everyone, nothing = trial.observed[[0, -1]].tolist()
     gains = costs.per_row or pricing.class_prices(costs).min() < 0
     cost = bill.estimate(study, plain.cost, -math.inf if gains else 0.0)
@@ -145,11 +163,17 @@ def _money(study: Study, costs: Costs, trial: Trial, bill: Bill, plain: Plain) -
         cost = replace(cost, value=plain.cost, low=ends[0], high=ends[1])
     saving = (plain.bill - bill).estimate(study, 0.0)
     flat = [name for name in OUTCOME_PRICES if name not in costs.per_row]
+    if plain.rule == "flag_nothing" and not costs.per_row.keys() - {"miss"}:
+        # Nothing can lose more than wasting every review does.
+        wasted = reviews * pricing.flat_worth(replace(costs, miss=0))[0]
+        if wasted <= min(saving.value, 0):
+            saving = replace(saving, low=float(np.maximum(saving.low, wasted)))
     return {
         "cost": cost,
         "saving": replace(saving, value=plain.cost - cost.value),
         "without_model": plain.cost,
         "without_model_rule": plain.rule,
+        "without_model_counts": plain.counts,
         "without_model_within_limits": plain.within_limits,
         "flag_nothing": nothing,
         "flag_everyone": everyone,
@@ -189,21 +213,3 @@ def _with_extra(study: Study, one: Alternative, scored: Trial, recommended: Bill
         whole = scored.ladder.cells.low >= in_precision([one.threshold or 0.0], study.model.single)
         today = scored.bill_for(study, np.where(weight > 0, part, whole))
     return replace(one, extra_cost=(today - recommended).estimate(study))
-
-
-def _price_leaks(study: Study, costs: Costs) -> tuple[str, ...]:
-    """A price that is zero throughout one class, such as a loss, is known only afterwards."""
-
-    def is_set(name: str) -> Expr:
-        return lambda rows: rows.number(rows[f"price_{name}"] != 0)
-
-    if not costs.per_row:
-        return ()
-    given = {name: is_set(name) for name in costs.per_row}
-    sums = totals(study.source, given, truth=Key(column("truth"), 2))
-    return tuple(
-        f"The {name.replace('_', ' ')} cost is zero on every row of one class, so it gives the "
-        "truth away and was not used to rank the rows."
-        for name in given
-        if sums["rows"].all() and np.count_nonzero(sums[name]) == 1
-    )

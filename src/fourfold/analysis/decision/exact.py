@@ -118,8 +118,7 @@ def _best_offers(cuts: Sweep, limits: Limits) -> list[str]:
         offers.append(offer(lead, int(precision[:enough].argmax())))
     if limits.recall and not enough:
         last = np.count_nonzero(steps.caught >= limits.recall * steps.positives * (1 - 1e-12)) - 1
-        rows = ranking.counts([ranking.scores[ranking.positive_entries[last]]], "rows")
-        reviews = limits.per_row @ [rows.false_alarms[0], rows.caught[0]]
+        reviews = steps.caught[last] + steps.false_alarms[last]
         offers.append(f"that recall takes {plural(int(np.ceil(reviews)), 'review')}")
         if len(recall) and not precise.size:
             offers.append(offer("the best precision", int(precision.argmax())))

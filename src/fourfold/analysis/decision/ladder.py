@@ -44,8 +44,7 @@ class Ladder:
 
     @cached_property
     def reviews(self) -> Array:
-        rows = self.cells.counts("rows")
-        reviews: Array = self.limits.per_row @ [rows.false_alarms, rows.caught]
+        reviews: Array = self.counts.flagged
         return reviews
 
     @cached_property

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourfold.analysis.prevalence import rows_per_row
 from fourfold.analysis.study import Study
 from fourfold.errors import InputError
 from fourfold.tally.counts import Values
-from fourfold.tally.ranking import Ranking, from_top
+from fourfold.tally.ranking import Ranking
 from fourfold.tally.rows import Array, Expr
 
 # Sums of weights carry rounding, and 0.07 * 100 is a little over 7.
@@ -21,14 +20,13 @@ _DAYS_IN = {"week": 7.0, "month": 365.25 / 12}
 @dataclass(frozen=True, eq=False)
 class Limits:
     rows: int
-    """How many rows the limits are for."""
+    weight: float
+    """How many rows the limits are for, and their total weight."""
     capacity: float
-    """In rows; infinite where there is none."""
+    """In weighted rows; infinite where there is none."""
     precision: float
     recall: float
     """Both are 0 where there is none."""
-    per_row: Array
-    """How many reviews a negative row stands for, and a positive one: 1 unless restated."""
     periods: float = math.nan
 
     @property
@@ -47,26 +45,28 @@ class Limits:
 
     def first_with_room(self, ranking: Ranking) -> int:
         """The first entry of the lowest score whose flags, ties included, fit the capacity."""
-        if self.capacity >= self.rows:
+        if self.has_room(self.weight):
             return 0
-        if (self.per_row == 1).all():
-            excluded = ranking.from_the_top([self.capacity + 1])[0]
-        else:
-            each = np.where(ranking.tally["positive"], *self.per_row[::-1])
-            over = ~self.has_room(from_top(ranking.tally["rows"] * each))
-            excluded = ranking.scores[np.count_nonzero(over) - 1]
+        excluded = ranking.from_the_top([self.capacity * (1 + _SLACK) + 1e-300], "weight")[0]
         return int(np.searchsorted(ranking.scores, excluded, side="right"))
 
 
 def limits_of(study: Study) -> Limits:
-    options, rows, periods = study.options, math.inf, math.nan
+    options, weight, rows, periods = study.options, study.weight, math.inf, math.nan
     if capacity := options.capacity:
+        if not capacity.share and study.weights_are_relative:
+            raise InputError(
+                f"--capacity {capacity} counts weighted rows, but these weights are not counts.",
+                found=f"they average {weight / study.sample.rows:.3g}, which is less than one row",
+                fix="give the capacity as a share, such as 2%, or scale each weight to the "
+                "number of rows that it stands for.",
+            )
         periods = _periods(study, capacity.per) if capacity.per else math.nan
-        scale = study.sample.rows if capacity.share else periods if capacity.per else 1
-        rows = math.floor(capacity.size * scale * (1 + _SLACK))
-    restated = rows_per_row(study.source) if options.prevalence else np.ones(2)
+        scale = weight if capacity.share else periods if capacity.per else 1
+        rows = capacity.size * scale
+        rows = rows if study.weights_are_relative else math.floor(rows * (1 + _SLACK))
     floors = options.min_precision or 0.0, options.min_recall or 0.0
-    return Limits(study.sample.rows, rows, *floors, restated, periods)
+    return Limits(study.sample.rows, weight, rows, *floors, periods)
 
 
 def period_of(study: Study, period: str) -> Expr:

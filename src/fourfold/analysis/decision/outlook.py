@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold.analysis.decision.limits import calendar, period_of
-from fourfold.analysis.decision.rules import rule_flags
+from fourfold.analysis.decision.rules import flag_chance, rule_flags
 from fourfold.analysis.decision.smoothing import Smoother
 from fourfold.analysis.measured import over_stretches
 from fourfold.analysis.study import Study
@@ -15,7 +15,7 @@ from fourfold.formulas import counts as formulas
 from fourfold.results.decision import Capacity, Decision, Floor
 from fourfold.tally.counts import Counts, plain_count
 from fourfold.tally.ranking import Cells
-from fourfold.tally.rows import Array, column
+from fourfold.tally.rows import Array
 from fourfold.uncertainty.tables import CountTable
 
 _DRAWS = 4000
@@ -42,7 +42,7 @@ def _floors(
 ) -> tuple[Floor, ...]:
     """The cut was chosen for meeting the limit, so the smoothed counts are the better guide."""
     ladder, flagged = smoother.ladder, rule_flags(study, decision)
-    if not ladder.limits.floored:
+    if not ladder.limits.floored or decision.rule == "random":
         return ()
     counts, squares, smooth = (
         each.map(lambda count: count[cut])
@@ -74,16 +74,20 @@ def _capacity(
     rows = ladder.limits.capacity
     found = Capacity(str(given), rows, period=given.per, periods=ladder.limits.periods)
     if given.per:
-        found = replace(found, busiest=_busiest(study, decision, given.per, ladder.limits.per_row))
-    tied = float(study.ranking.counts(study.ranking.scores[-1:], "rows").flagged[0])
-    if tied > max(rows, 1):
+        found = replace(found, busiest=_busiest(study, decision, given.per))
+    tied = float(study.ranking.counts(study.ranking.scores[-1:]).flagged[0])
+    if (
+        tied > max(rows, 1)
+        and study.ranking.counts(study.ranking.scores[-1:], "rows").flagged[0] > 1
+    ):
         found = replace(found, tied_at_top=tied)
     costs = -expected.caught if smoothed is None else smoothed
     wanted = int(len(ladder) - np.where(ladder.floors_met, costs, np.inf)[::-1].argmin())
     if ladder.limits.has_room(ladder.reviews[wanted]):
         return found
     # Part of a rung counts pro rata, which also covers a tie too large for the capacity.
-    more = min(max(math.ceil(rows * _MORE), 1), math.ceil(ladder.reviews[wanted] - rows))
+    more = min(rows * _MORE, ladder.reviews[wanted] - rows)
+    more = more if study.weights_are_relative else max(math.ceil(more), 1)
 
     def gained(values: Array) -> float:
         return float(np.diff(np.interp([rows, rows + more], ladder.reviews[::-1], values[::-1]))[0])
@@ -94,9 +98,8 @@ def _capacity(
     )
 
 
-def _busiest(study: Study, decision: Decision, period: str, per_row: Array) -> float:
-    keys = {"period": period_of(study, period), "truth": column("truth")}
-    tally = study.source.reduce({**keys, "flagged": rule_flags(study, decision)})
-    periods = calendar(tally["period"], period)
-    reviews = tally["rows"] * tally["flagged"] * per_row[tally["truth"].astype(int)]
-    return plain_count(np.bincount(np.unique(periods, return_inverse=True)[1], reviews).max())
+def _busiest(study: Study, decision: Decision, period: str) -> float:
+    reviews = {"reviews": flag_chance(study, decision)}
+    tally = study.source.reduce({"period": period_of(study, period)}, reviews)
+    periods = np.unique(calendar(tally["period"], period), return_inverse=True)[1]
+    return plain_count(np.bincount(periods, tally["reviews"]).max())

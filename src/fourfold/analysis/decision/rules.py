@@ -3,12 +3,15 @@
 import math
 import operator
 
+from fourfold.analysis.pricing import if_flagged, if_passed
 from fourfold.analysis.study import Study
 from fourfold.formulas.cost import Prices, worth_of_flag
-from fourfold.inputs.costs import OUTCOME_PRICES
+from fourfold.inputs.costs import OUTCOME_PRICES, Costs
 from fourfold.results.decision import Decision, Probability
 from fourfold.tally.ranking import in_precision
 from fourfold.tally.rows import Column, Expr, Rows
+
+_GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
 
 def rule_flags(study: Study, decision: Decision) -> Expr:
@@ -17,10 +20,36 @@ def rule_flags(study: Study, decision: Decision) -> Expr:
     return flags(decision, model.scores[0] if model.scores else str(model.prediction))
 
 
+def flag_chance(study: Study, decision: Decision) -> Expr:
+    """Each row's chance of a flag: 0 or 1, unless the rule flags at random."""
+    if decision.rule == "random":
+        return lambda rows: rows.number(rows["truth"]) * 0 + _share(decision)
+    flagged = rule_flags(study, decision)
+    return lambda rows: rows.number(flagged(rows))
+
+
+def rule_cost(study: Study, decision: Decision, costs: Costs) -> Expr:
+    """What each row is expected to cost under the rule."""
+    flagged, passed, chance_of = if_flagged(costs), if_passed(costs), flag_chance(study, decision)
+
+    def cost(rows: Rows) -> Column:
+        share = chance_of(rows)
+        return flagged(rows) * share + passed(rows) * (1 - share)
+
+    return cost
+
+
+def _share(decision: Decision) -> float:
+    assert decision.counts is not None
+    return decision.counts.flagged / decision.counts.total
+
+
 def flags(decision: Decision, output: str) -> Expr:
     """The same, given the column that holds the model's scores or labels."""
     if decision.rule == "predictions":
         return lambda rows: rows[output]
+    if decision.rule == "random":  # a Weyl sequence, which spreads the flags evenly over the rows
+        return lambda rows: rows["row"] * _GOLDEN_RATIO % 1 < _share(decision)
     if decision.threshold is None:
         beyond = operator.ge if decision.rule == "flag_everyone" else operator.lt
         return lambda rows: beyond(rows.number(rows[output]), -math.inf)

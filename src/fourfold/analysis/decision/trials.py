@@ -22,6 +22,7 @@ from fourfold.analysis.decision.rules import chance, expected_saving
 from fourfold.analysis.decision.smoothing import Smoother
 from fourfold.analysis.study import Study
 from fourfold.inputs.costs import Costs
+from fourfold.results.classification import FourCounts
 from fourfold.results.decision import Probability
 from fourfold.tally.counts import Values
 from fourfold.tally.grid import Scores, rank
@@ -107,7 +108,9 @@ def by_expected_saving(
     return Trial("expected_saving", ladder, found, cut, smoothed, bill, by_rung, probability)
 
 
-def by_prices(study: Study, costs: Costs, limits: Limits, base_rate: Probability) -> Bill | None:
+def by_prices(
+    study: Study, costs: Costs, limits: Limits, base_rate: Probability
+) -> tuple[Bill, FourCounts] | None:
     """The same with one chance for every row. None unless it flags some rows and passes others."""
     study, ladder, changes = _by_saving(study, costs, limits, base_rate)
     cut = int(_cheapest(changes, ladder.allowed))
@@ -115,7 +118,7 @@ def by_prices(study: Study, costs: Costs, limits: Limits, base_rate: Probability
         return None
     least = float(ladder.cells.low[cut])
     cost = pricing.outcome_cost(costs, lambda rows: ladder.values(rows) >= least)
-    return bill_of_rows(study, cost)
+    return bill_of_rows(study, cost), ladder.counts.at(cut)
 
 
 def _by_saving(

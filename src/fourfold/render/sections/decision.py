@@ -7,19 +7,13 @@ from functools import partial
 from fourfold.render.blocks import Block, Callout, Paragraph, Section, Table
 from fourfold.render.sections.figures import with_interval
 from fourfold.render.sections.limits import limit_callouts, limit_notes
+from fourfold.render.sections.rules import PLAIN_RULES, ranking_note
 from fourfold.results import wording
 from fourfold.results.decision import SIMILAR, Alternative, Decision
 from fourfold.results.report import ReportResult
 
 Money = Callable[[float], str]
 
-_PLAIN_RULES = {
-    "flag_nothing": "flag nothing",
-    "flag_everyone": "flag everyone",
-    "random": "flag at random",
-    "largest_first": "flag the largest amounts",
-    "constant": "always give the same answer",
-}
 _NAMES = {
     "today": "Today",
     "break_even": "Break-even formula",
@@ -28,6 +22,8 @@ _NAMES = {
     "expected_saving": "By expected saving",
     "flag_nothing": "Flag nothing",
     "flag_everyone": "Flag everyone",
+    "largest_first": "Flag the largest amounts",
+    "random": "Flag at random",
     "predictions": "The model's predictions",
     "cheapest_class": "Cheapest expected cost",
     "shifted": "Shifted predictions",
@@ -50,7 +46,11 @@ def sections(report: ReportResult) -> list[Section]:
         return []
     money = partial(wording.money, currency=currency)
     blocks: list[Block] = [_table(decision, money)]
-    said = [] if decision.cost.undefined else [_expect(report, decision), *_similar(decision)]
+    said = (
+        []
+        if decision.cost.undefined
+        else [*ranking_note(decision), _expect(report, decision), *_similar(decision)]
+    )
     blocks += map(Paragraph, [*said, *limit_notes(decision, money)])
     blocks += [Paragraph(text, "aside") for text in (*decision.notes, *_assumptions(decision))]
     return [Section("decision", "The decision", blocks)]
@@ -66,13 +66,16 @@ def _do(decision: Decision, currency: str | None) -> str:
             "shifted": f"{change} every prediction.",
             "constant": f"Always answer {_answer(decision)}: the model costs no less.",
         }.get(decision.rule, "Use the predictions as they are.")
+    capacity = decision.capacity
+    if decision.rule in ("flag_nothing", "random") and capacity and capacity.tied_at_top > 0:
+        tied, room = map(wording.count, (capacity.tied_at_top, capacity.rows))
+        return (
+            f"No threshold fits the capacity: {tied} rows share the top score. Raise it to "
+            f"{tied}, or review any {room} of them."
+        )
+    if decision.rule == "random":
+        return f"Flag {wording.count(decision.reviews)} rows at random: the model does no better."
     if decision.rule == "flag_nothing":
-        if decision.capacity and decision.capacity.tied_at_top > 0:
-            tied, room = map(wording.count, (decision.capacity.tied_at_top, decision.capacity.rows))
-            return (
-                f"No threshold fits the capacity: {tied} rows share the top score. Raise it to "
-                f"{tied}, or review any {room} of them."
-            )
         if decision.cost.undefined or (decision.capacity and decision.capacity.binds):
             return "Flag nothing: no threshold that fits the capacity is of any use."
         return "Flag nothing: the model does not pay at these prices."
@@ -87,6 +90,10 @@ def _do(decision: Decision, currency: str | None) -> str:
             "Flag rows whose expected saving (chance times amount at stake, less the flag's "
             f"cost) is {pays}"
         ),
+        "largest_first": (
+            "Flag the largest amounts, as the model does no better (rows whose expected saving at "
+            f"the base rate is {pays})"
+        ),
         "predictions": "Follow the model's labels",
     }.get(decision.rule, "Flag everyone")
     reviews = f"{wording.count(decision.reviews)} review{'s' * (decision.reviews != 1)}"
@@ -100,7 +107,7 @@ def _answer(decision: Decision) -> str:
 
 
 def _saves(decision: Decision, currency: str | None) -> Callout:
-    saving, plain = decision.saving, _PLAIN_RULES[str(decision.without_model_rule)]
+    saving, plain = decision.saving, PLAIN_RULES[str(decision.without_model_rule)]
     if decision.rule == decision.without_model_rule:
         cost = wording.money(decision.without_model, currency)
         return Callout("Saves", f"Nothing: that costs {cost} and needs no model.", "warning")
@@ -126,6 +133,9 @@ def _table(decision: Decision, money: Money) -> Table:
     rules = [(_NAMES[one.name], one) for one in decision.alternatives]
     if decision.threshold is not None:
         rules.insert(0, (_NAMES[decision.rule], _recommended(decision)))
+    plain, counts = str(decision.without_model_rule), decision.without_model_counts
+    if counts and plain not in [one.name for _, one in rules]:
+        rules.append((_NAMES[plain], Alternative(plain, decision.without_model, None, counts)))
     rules = [
         (f"{name} (recommended)" if one.name == decision.rule else name, one) for name, one in rules
     ]
@@ -177,7 +187,7 @@ def _similar(decision: Decision) -> list[str]:
     within = wording.percent(SIMILAR)
     return [
         (
-            f"{'Expected savings' if decision.rule == 'expected_saving' else 'Thresholds'} "
+            f"{'Expected savings' if decision.weighs_prices else 'Thresholds'} "
             f"from {low} to {high} cost about the same (within {within})."
         )
     ]
@@ -191,7 +201,9 @@ def _assumptions(decision: Decision) -> list[str]:
         said.append(f"? The interval is {caution}.")
     if (probability := decision.probability) is not None:
         chance = (
-            "its score"
+            "the share of positives, for every row"
+            if decision.rule == "largest_first"
+            else "its score"
             if probability.axis == "as_given"
             else "a logistic curve fitted to the scores"
         )
