@@ -21,6 +21,7 @@ MEAN_METRICS = (means.mae, means.mse, means.rmse, means.r2, means.bias, means.ma
 _GEARY, _GEARY_ERROR = 0.7979, 0.2123
 # Normal errors fall so many standard errors below that in about one sample of twenty-five.
 _HEAVY = 1.75
+_SMALL_COUNT = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,9 +34,7 @@ class Truth:
 
 
 def truth_of(study: Study) -> Truth:
-    low, high = study.sample.truth_range
-    centre = min(max(0.0, low), high)
-    values = distribution(study.source, column("truth"), centre)
+    values = ranked_between(study, column("truth"), *study.sample.truth_range)
     # Summed as a distance from the median, so that it is exact near 1e9 and for a constant.
     median = float(quantiles(values, [0.5])[0])
     sums = study.source.reduce({}, {"offset": lambda rows: rows["truth"] - median})
@@ -45,6 +44,25 @@ def truth_of(study: Study) -> Truth:
         share = under / (over + under) if over + under else 0.5
     mean = median + sums.total("offset") / sums.total("weight")
     return Truth(values, mean, median, float(quantiles(values, [share])[0]))
+
+
+def ranked_between(study: Study, values: Expr, low: float, high: float) -> Ranking:
+    """The distribution of numbers in a known range; on a grid, finest at the end nearest zero."""
+    return distribution(study.source, values, min(max(0.0, low), high))
+
+
+def deciding_metric(truth: Truth) -> Metric:
+    """MAE, or RMSE for a non-negative truth that is half zeros or holds small counts.
+
+    MAE is least at the median, which there is zero or a whole number far from the mean, so it
+    ranks a model that predicts zero above the true mean.
+    """
+    values, weight = truth.values.scores, truth.values.tally["weight"]
+    if values[0] < 0:
+        return means.mae
+    half_zeros = values[0] == 0 and weight[values == 0].sum() >= (0.5 - 1e-12) * weight.sum()
+    counts = truth.median < _SMALL_COUNT and np.array_equal(values, np.floor(values))
+    return means.rmse if half_zeros or counts else means.mae
 
 
 def heavy_tailed(mae: Values, rmse: Values, rows: Values) -> Values:

@@ -1,4 +1,4 @@
-"""Where a regression's error comes from: the size of the target, the rivals."""
+"""Where a regression's error comes from: the size of the prediction, the rivals."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fourfold.analysis.bands import bands
-from fourfold.analysis.errors import Truth, error_sums, predicted, steady_freedom
+from fourfold.analysis.errors import Truth, error_sums, predicted, ranked_between, steady_freedom
 from fourfold.analysis.measured import ONE_DOMINATES, mean_estimates
 from fourfold.analysis.study import Study
 from fourfold.analysis.units import ledger
@@ -42,9 +42,10 @@ def explain_misses(
         str(tolerance) if tolerance else None,
         _rivals(study, truth, heavy),
         without_worst(study, truth, worst, metrics),
-        _by_size(study, truth),
+        by_size(study, predicted(study), study.model.low, study.model.high),
         _density(study),
         _residuals(study, metrics["max_error"].value),
+        bands_by="prediction",
     )
     return {"worst_rows": worst, "regression": detail}
 
@@ -86,8 +87,13 @@ def _rival(study: Study, name: str, prediction: Expr, metric: Metric, heavy: Val
     return Rival(name, metric.name, int(sums["rows"]), rival, own, difference)
 
 
-def _by_size(study: Study, truth: Truth) -> tuple[SizeBand, ...]:
-    groups = bands(column("truth"), truth.values)
+def by_size(study: Study, size: Expr, low: float, high: float) -> tuple[SizeBand, ...]:
+    """MAE and bias in bands of a size that runs from `low` to `high`.
+
+    Where it can be had, the size is the prediction. In bands of the truth even the best possible
+    model shows a bias, by regression to the mean.
+    """
+    groups = bands(size, ranked_between(study, size, low, high))
     wanted = error_sums(study, predicted(study), 0.0)
     wanted = {name: wanted[name] for name in ("absolute", "error")}
     ledgers = [ledger(study.source, units, wanted, group=groups) for units in study.units]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from fourfold.results.estimate import Estimate, Label
 
@@ -14,7 +15,7 @@ class WorstRow:
     truth: float
     prediction: float
     error: float
-    """truth - prediction."""
+    """The residual, truth - prediction: the opposite sign to bias."""
     share: float
     """Of the squared error of all rows."""
 
@@ -47,12 +48,13 @@ class Rival:
 
 @dataclass(frozen=True)
 class SizeBand:
-    """The errors among rows whose truth lies in one range."""
+    """The errors among rows whose prediction, or else truth, lies in one range."""
 
     band: str
     rows: int
     mae: Estimate
     bias: Estimate
+    """The mean of prediction - truth."""
 
 
 @dataclass(frozen=True)
@@ -84,3 +86,5 @@ class RegressionDetail:
     density: Density
     residuals: Histogram
     """Of truth - prediction."""
+    bands_by: Literal["prediction", "truth"] = "truth"
+    """What `by_size` was cut by. A summary keeps its rows by their truth."""

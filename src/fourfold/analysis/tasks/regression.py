@@ -9,6 +9,7 @@ import numpy as np
 from fourfold.analysis.errors import (
     MEAN_METRICS,
     Truth,
+    deciding_metric,
     error_sums,
     heavy_tailed,
     miss_size,
@@ -53,7 +54,8 @@ def describe(study: Study) -> dict[str, Any]:
     [measured], heavy = _measure(study, None, truth)
     misses = distribution(study.source, miss_size(predicted(study)))
     metrics = {**measured.metrics, "median_absolute_error": _median(study, truth, misses)}
-    return {"headline": "mae", "metrics": metrics, **explain_misses(study, truth, metrics, heavy)}
+    explained = explain_misses(study, truth, metrics, heavy)
+    return {"headline": deciding_metric(truth).name, "metrics": metrics, **explained}
 
 
 def measure(study: Study, groups: Key | None = None) -> list[Measured]:

@@ -9,7 +9,11 @@ from fourfold.results.estimate import Estimate
 from fourfold.results.report import ReportResult
 from fourfold.results.wording import number, share
 
-_RIVALS = {"median": "always predicting the median", "previous": "repeating the previous value"}
+_RIVALS = {
+    "mean": "always predicting the mean",
+    "median": "always predicting the median",
+    "previous": "repeating the previous value",
+}
 
 
 def check(report: ReportResult) -> Outcome:
@@ -40,20 +44,29 @@ def _with_interval(estimate: Estimate) -> str:
 
 
 def _against_rivals(report: ReportResult) -> Outcome:
-    """A model fitted for squared error may rightly lose on absolute error, so either will do."""
+    """The model must beat the best constant, and the previous value where there is one.
+
+    A model fitted for squared error may rightly lose on absolute error, so either will do; but
+    where RMSE is the headline, a win on MAE is what predicting too little earns.
+    """
     assert report.regression is not None
-    rivals = report.regression.rivals
-    if any(math.isnan(rival.difference.high) for rival in rivals):
+    judged = [one for one in report.regression.rivals if one.metric in (report.headline, "rmse")]
+    constants = [one for one in judged if one.name != "previous"]
+    # On a minority of the rows, the previous value counts only where it clearly wins.
+    previous = [one for one in judged if one.name == "previous"]
+    if not any(2 * one.rows >= report.rows or one.difference.low > 0 for one in previous):
+        previous = []
+    if any(math.isnan(rival.difference.high) for rival in (*constants, *previous)):
         return Needs("more rows")
-    for pair in (rivals[:2], rivals[2:]):
-        if pair and not any(rival.difference.high < 0 for rival in pair):
-            rival = pair[0]
+    for rivals in (constants, previous):
+        if rivals and not any(rival.difference.high < 0 for rival in rivals):
+            rival = rivals[0]
             if rival.model < rival.value and isinstance(outlier_dominates.check(report), str):
                 return Needs("the freak rows to be dealt with, since they widen the interval")
             verb = "loses to" if rival.model > rival.value else "is not shown to beat"
             return (
-                f"The model {verb} {_RIVALS[rival.name]}: MAE {number(rival.model)} against "
-                f"{number(rival.value)}."
+                f"The model {verb} {_RIVALS[rival.name]}: {METRICS[rival.metric].title} "
+                f"{number(rival.model)} against {number(rival.value)}."
             )
     return None
 

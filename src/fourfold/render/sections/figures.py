@@ -9,6 +9,8 @@ from fourfold.render.blocks import Block, Paragraph, Table
 from fourfold.results import wording
 from fourfold.results.estimate import Estimate
 
+SIGN_OF_BIAS = "Bias is prediction minus truth: above zero, the model predicts too high."
+
 
 def title(name: str) -> str:
     return METRICS[name].title if name in METRICS else name
@@ -75,11 +77,10 @@ def metric_table(
 
 
 def footnotes(metrics: Mapping[str, Estimate], names: Iterable[str]) -> list[Block]:
-    """Why values are undefined, and which intervals and values to doubt, each reason told once."""
+    """Why values are undefined, which to doubt, and which way bias runs, each told once."""
     reasons: dict[str, list[str]] = defaultdict(list)
-    for name in dict.fromkeys(names):
-        if (estimate := metrics.get(name)) is None:
-            continue
+    shown = {name: metrics[name] for name in names if name in metrics}
+    for name, estimate in shown.items():
         if estimate.undefined:
             reasons[f"Undefined, as {estimate.undefined}"].append(title(name))
         if estimate.caution:
@@ -88,6 +89,7 @@ def footnotes(metrics: Mapping[str, Estimate], names: Iterable[str]) -> list[Blo
             reasons["Ranked on a grid, so exact to within"].append(
                 f"{estimate.error_bound:.1g} for {title(name)}"
             )
-    return [
-        Paragraph(f"{reason}: {', '.join(names)}.", "aside") for reason, names in reasons.items()
-    ]
+    said = [f"{reason}: {', '.join(titles)}." for reason, titles in reasons.items()]
+    if "bias" in shown:
+        said.append(SIGN_OF_BIAS)
+    return [Paragraph(text, "aside") for text in said]

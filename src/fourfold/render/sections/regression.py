@@ -4,13 +4,21 @@ import math
 from collections.abc import Iterable
 
 from fourfold.render.blocks import Block, Paragraph, Section, Table
-from fourfold.render.sections.figures import figure, interval, level_heading, title, with_interval
+from fourfold.render.sections.figures import (
+    SIGN_OF_BIAS,
+    figure,
+    interval,
+    level_heading,
+    title,
+    with_interval,
+)
 from fourfold.results.estimate import Estimate
 from fourfold.results.regression import RegressionDetail, Rival
 from fourfold.results.report import ReportResult
 from fourfold.results.wording import label, number, percent
 
 FIRST_METRICS = (
+    "mae",
     "rmse",
     "r2",
     "bias",
@@ -29,21 +37,29 @@ def subtitle(report: ReportResult) -> str:
 def opening(report: ReportResult) -> list[Block]:
     detail = report.regression
     assert detail is not None
-    text = f"The model misses by {number(report.metrics['mae'].value)} on average"
-    if not math.isnan(detail.mae_share_of_mean):
-        text += f", {percent(detail.mae_share_of_mean)} of the mean ({number(detail.mean)})"
+    miss, squared = number(report.metrics[report.headline].value), report.headline == "rmse"
+    if squared:
+        text = f"The model's RMSE is {miss}, where the truth averages {number(detail.mean)}"
+    else:
+        text = f"The model misses by {miss} on average"
+        if not math.isnan(detail.mae_share_of_mean):
+            text += f", {percent(detail.mae_share_of_mean)} of the mean ({number(detail.mean)})"
     rivals = [
         (
-            f"It {_outcome(rival)} predicting {_RIVALS[rival.name]}, which misses by "
-            f"{number(rival.value)}."
+            f"It {_outcome(rival)} predicting {_RIVALS[rival.name]}, "
+            f"{'whose RMSE is' if squared else 'which misses by'} {number(rival.value)}."
         )
         for rival in detail.rivals
-        if rival.metric == "mae"
+        if rival.metric == report.headline
     ]
     if detail.tolerance:
         rivals.append(
             f"{percent(report.metrics['beyond_tolerance'].value)} of rows miss by more "
             f"than {detail.tolerance}."
+        )
+    if squared:
+        rivals.append(
+            "RMSE decides: with many zeros or small counts, MAE rewards predicting too little."
         )
     return [Paragraph(f"{text}.", "lead"), Paragraph(" ".join(rivals))]
 
@@ -70,27 +86,35 @@ def details(report: ReportResult) -> list[Section]:
         f"gap, {level_heading(report.about.level)}",
         "the model",
     )
-    sizes = [
-        (one.band, f"{one.rows:,}", with_interval("mae", one.mae), with_interval("bias", one.bias))
-        for one in detail.by_size
-    ]
     sections = [
         Section(
             "rivals",
             "Against no model",
             [Table(header, rivals, (0, 1, 5)), *_doubts(one.difference for one in detail.rivals)],
         ),
-        Section(
-            "by_size",
-            "Error by size of the truth",
-            [
-                Table((report.about.truth, "rows", "MAE", "bias"), sizes),
-                *_doubts(each for one in detail.by_size for each in (one.mae, one.bias)),
-            ],
-        ),
+        Section("by_size", f"Error by size of the {detail.bands_by}", _by_size(report, detail)),
     ]
     worst = _worst(report, detail)
     return [Section("worst_rows", "The worst rows", worst), *sections] if worst else sections
+
+
+def _by_size(report: ReportResult, detail: RegressionDetail) -> list[Block]:
+    rows = [
+        (one.band, f"{one.rows:,}", with_interval("mae", one.mae), with_interval("bias", one.bias))
+        for one in detail.by_size
+    ]
+    size, meaning = "predicted", SIGN_OF_BIAS
+    if detail.bands_by == "truth":
+        size = report.about.truth
+        meaning += (
+            " In bands of the truth even the best model runs high in the lowest and low in the "
+            "highest, so that is no fault."
+        )
+    return [
+        Table((size, "rows", "MAE", "bias"), rows),
+        Paragraph(meaning, "aside"),
+        *_doubts(each for one in detail.by_size for each in (one.mae, one.bias)),
+    ]
 
 
 def _doubts(estimates: Iterable[Estimate]) -> list[Block]:
@@ -108,12 +132,13 @@ def _worst(report: ReportResult, detail: RegressionDetail) -> list[Block]:
     rows = [
         (
             label(row.id),
-            *(number(value, 4) for value in (row.truth, row.prediction, row.error)),
+            *(number(value, 4) for value in (row.truth, row.prediction)),
+            f"{number(abs(row.error), 4)} too {'low' if row.error > 0 else 'high'}",
             percent(row.share),
         )
         for row in report.worst_rows
     ]
-    header = (report.about.id_name or "row", "truth", "predicted", "error", "of squared error")
+    header = (report.about.id_name or "row", "truth", "predicted", "which is", "of squared error")
     names = ("mae", "rmse", "r2")
     without = [("all rows", *(figure(name, report.metrics[name].value) for name in names))]
     without += [
