@@ -81,7 +81,7 @@ class Decision(results.Decision):
         elif np.shape(scores)[1:] == (2,) and self.labels == (0, 1):  # as from predict_proba
             scores = np.asarray(scores)[:, 1]
         flat, columns = dict(self.prices), {}
-        for name, price in prices.items() if self.rule == "expected_saving" else ():
+        for name, price in prices.items() if self.weighs_prices else ():
             if isinstance(price, Real):
                 flat[name] = float(price)
             elif data is None and isinstance(price, str | None):

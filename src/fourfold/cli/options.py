@@ -1,12 +1,32 @@
 """The options that several commands share. Values stay text: the Python interface checks them."""
 
+from typing import Any
+
 import click
+
+from fourfold.errors import InputError, first_few
 
 
 def option(name: str, metavar: str, help: str = "", repeats: bool = False) -> click.Option:
-    return click.Option(
-        [f"--{name.replace('_', '-')}"], metavar=metavar, help=help, multiple=repeats
-    )
+    flags = [f"--{name.replace('_', '-')}"]
+    if repeats:
+        return click.Option(flags, metavar=metavar, help=help, multiple=True)
+    return once(flags, metavar=metavar, help=help)
+
+
+def once(flags: list[str], **settings: Any) -> click.Option:
+    """An option that takes one value. Given twice, Click would drop the first without a word."""
+    return click.Option(flags, multiple=True, callback=_only_value, **settings)
+
+
+def _only_value(context: click.Context, given: click.Parameter, values: tuple[str, ...]) -> Any:
+    if len(values) > 1:
+        raise InputError(
+            f"{given.opts[-1]} takes one value, but was given more than once.",
+            found=first_few(values),
+            fix="keep one.",
+        )
+    return values[0] if values else None
 
 
 def files(required: bool = True) -> click.Argument:
@@ -63,10 +83,10 @@ _SHARED = [
     option("confidence", "COLUMN", "Beside --prediction: the probability of that label."),
     option("grade", "COLUMN", "In place of those: each item's pass or fail, or its mark."),
     click.Option(["--no-rows"], is_flag=True, help="Leave every raw row and id out of the output."),
-    click.Option(
+    once(
         ["--format", "form"],
         type=click.Choice(["text", "json", "markdown"], case_sensitive=False),
-        default="text",
+        default=["text"],
         help="What goes to standard output.",
     ),
     click.Option(

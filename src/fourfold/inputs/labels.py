@@ -15,7 +15,8 @@ _SIDES = dict.fromkeys(["1", "true", "yes", "y", "t"], True) | dict.fromkeys(
     ["0", "-1", "false", "no", "n", "f"], False
 )
 _CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f\u200b\ufeff]")
-_SCORE_WORDS = {"p", "pr", "pred", "predict", "prediction", "prob", "proba", "probability", "class"}
+_SCORE_WORDS = {"p", "pr", "pred", "predict", "prediction", "prob", "proba", "probability"}
+_SCORE_WORDS |= {"class", "label"}
 
 
 def plain_label(value: Any) -> Label:

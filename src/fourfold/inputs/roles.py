@@ -118,12 +118,14 @@ def _score_columns(score: Any) -> list[tuple[str | None, Any]]:
     if isinstance(frame, nw.DataFrame):
         return [(str(column.name), column.to_native()) for column in frame.iter_columns()]
     nested = isinstance(score, list | tuple) and len(score) > 0 and np.ndim(score[0]) == 1
+    nested = nested and not any(isinstance(item, Mapping) for item in score[0])
     if nested and len(set(map(len, score))) > 1:
         raise InputError(
             "The rows of score differ in length.", fix="give one value for each class."
         )
     if nested or getattr(score, "ndim", 1) == 2:
-        return [(None, values) for values in _transposed(np.asarray(score))]
+        matrix = score.T if np.ma.isMaskedArray(score) else _transposed(np.asarray(score))
+        return [(None, values) for values in matrix]
     name = getattr(score, "name", None)
     return [(name if isinstance(name, str) else None, score)]
 

@@ -1,10 +1,12 @@
 """Checked data, as every analysis receives it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import narwhals as nw
 
+from fourfold.errors import plural
+from fourfold.results.derivation import Derivation
 from fourfold.results.estimate import Label
 from fourfold.results.hygiene import Hygiene
 from fourfold.results.report import Task
@@ -48,6 +50,22 @@ class Model:
     """Where each class stood among several score columns, as they were given."""
     pass_fail: bool = False
     """Every grade is 0 or 1."""
+    derivation: Derivation | None = None
+    """Binary: how the score was computed, where no column held it."""
+    non_answers: tuple[Label, ...] = ()
+    """Multiclass: predicted labels that are no class. Their codes follow those of the classes."""
+    unanswered: int = 0
+    """Binary: the rows whose predicted label is neither class, and so counts as the wrong one."""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the first screen says of this model's outputs."""
+        if not self.unanswered:
+            return ()
+        return (
+            f"The answer is neither class in {plural(self.unanswered, 'row')}. Each counts as "
+            "wrong: a miss if the row is positive, else a false alarm.",
+        )
 
     @property
     def probabilities(self) -> bool:
@@ -109,6 +127,9 @@ class Sample:
     fold: Feature | None = None
     training: Source | None = None
     """With a split: the training rows that have predictions."""
+    apart: Mapping[Label, Source] = field(default_factory=dict)
+    """With a split: each other set of test rows, such as the out-of-time ones, by its label."""
+    split_name: str = "split"
     unlabelled: Source | None = None
     """Binary: the rows that were left out for having no truth."""
     hygiene: Hygiene = field(default_factory=Hygiene)

@@ -5,13 +5,11 @@ from typing import Any
 import click
 
 from fourfold.cli.arguments import arguments_of, data_of
-from fourfold.cli.options import files, shared
+from fourfold.cli.options import files, once, shared
 from fourfold.errors import InputError
 
 _OPTIONS = [
-    click.Option(
-        ["-o", "--output"], metavar="FILE", required=True, help="The .json file to write."
-    ),
+    once(["-o", "--output"], metavar="FILE", required=True, help="The .json file to write."),
     *shared("truth score prediction grade positive threshold sweep tolerance weight id task"),
     *shared("confidence classes missing sheet encoding"),
 ]
