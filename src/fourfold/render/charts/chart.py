@@ -1,22 +1,20 @@
 """What a chart is, and the look that all of them share."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
-from unicodedata import east_asian_width
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import Formatter, FuncFormatter, MaxNLocator
 
-from fourfold.render.document import visible
-from fourfold.results.wording import label, percent
+from fourfold.render.charts.labels import TEXT_SIZE, shortened
+from fourfold.results.wording import percent
 
 # From the Okabe-Ito palette, for colour-blind readers. Dashes, shapes or places back each colour.
 BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#009e73"
-INK, GREY, PALE = "#1b2430", "#66707c", "#e4e7eb"
-TEXT_SIZE = 10.5
+INK, GREY, PALE = "#1b2430", "#5b6572", "#e4e7eb"
 
 AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
 BASELINE: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1.1}
@@ -46,6 +44,8 @@ class Chart:
     trail: Trail | None = None
     height: float = 170
     """Of the plotting area, in points."""
+    full_names: Mapping[str, str] = field(default_factory=dict)
+    """What each label stands for, which the page shows on hovering."""
 
 
 class Compact(Formatter):
@@ -127,20 +127,3 @@ def legend(ax: Axes, columns: int = 3) -> None:
     )
     for text in key.get_texts():
         text.update(AS_TYPED)
-
-
-def shortened(value: object, most: int = 26) -> str:
-    """Users' text as typed. A long name loses its middle, as names often differ at the end."""
-    text = visible(label(value)).translate({0xFFFE: "\ufffd", 0xFFFF: "\ufffd"})
-    kept = min(len(text), most)
-    short = text
-    while len(short) > most or width(short) > 1.1 * width("n") * most:
-        kept -= 1
-        short = f"{text[: kept - kept // 3]}…{text[len(text) - kept // 3 :]}"
-    return short
-
-
-def width(text: str) -> float:
-    """In points, and roughly, since the reader's browser picks the font."""
-    wide = sum(east_asian_width(letter) in "WF" or letter in "MWmw%@…" for letter in text)
-    return TEXT_SIZE * (0.56 * len(text) + 0.12 * sum(map(str.isupper, text)) + 0.42 * wide)

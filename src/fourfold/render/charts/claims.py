@@ -4,7 +4,7 @@ import math
 
 from fourfold.formulas.catalog import METRICS
 from fourfold.render.charts import counts
-from fourfold.render.charts.chart import Chart, shortened
+from fourfold.render.charts.chart import Chart
 from fourfold.render.charts.intervals import MOST_LINES, Line, Scale, forest
 from fourfold.render.sections.figures import level_heading, title
 from fourfold.results.audit import AuditResult
@@ -47,7 +47,7 @@ def impact_charts(impact: ImpactResult) -> dict[str, Chart]:
     ]
     return {
         "differences": forest(
-            f"Each arm minus {shortened(impact.control, 40)}",
+            f"Each arm minus {label(impact.control)}",
             f"A {interval} that crosses the dashed line proves nothing.",
             effects,
             Scale(name, 0, "no effect"),

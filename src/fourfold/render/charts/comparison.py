@@ -8,8 +8,9 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from fourfold.formulas.catalog import METRICS
-from fourfold.render.charts.chart import BLUE, GREEN, INK, ORANGE, Chart, legend, shortened
+from fourfold.render.charts.chart import BLUE, GREEN, INK, ORANGE, Chart, legend
 from fourfold.render.charts.intervals import MOST_LINES, Line, Scale, forest
+from fourfold.render.charts.labels import distinct_labels
 from fourfold.render.charts.thresholds import (
     draw_precision_recall,
     frame_precision_recall,
@@ -38,7 +39,7 @@ def _differences(result: ComparisonResult) -> dict[str, Chart]:
         deciding.sort(key=lambda row: row.value, reverse=deciding[0].better == "higher")
         name = title(result.decided_by)
         found["differences"] = forest(
-            f"{name}: each model minus {shortened(against, 40)}",
+            f"{name}: each model minus {against}",
             caption,
             [_line(row.model, row) for row in deciding[:MOST_LINES]],
             Scale(f"Difference ({deciding[0].better} is better)", 0),
@@ -54,7 +55,7 @@ def _differences(result: ComparisonResult) -> dict[str, Chart]:
     ]
     if len(alike) > 1:
         found["metrics"] = forest(
-            f"{shortened(result.challenger, 40)} minus {shortened(against, 40)}, metric by metric",
+            f"{result.challenger} minus {against}, metric by metric",
             caption,
             [_line(title(row.metric), row) for row in alike[:MOST_LINES]],
             Scale("Difference", 0),
@@ -74,16 +75,20 @@ def _curves(result: ComparisonResult) -> dict[str, Chart]:
     if not scored or not balance or not balance.positives or not balance.negatives:
         return {}
     # Matplotlib leaves out of the legend a name that starts with an underscore.
+    labels = distinct_labels((name for name, _ in scored[: len(_STYLES)]), 20)
+    labels = {f" {short}": name for short, name in labels.items()}
     models = [
-        (curves, {"color": colour, "linestyle": dashes, "label": f" {shortened(name, 20)}"})
-        for (name, curves), (colour, dashes) in zip(scored, _STYLES, strict=False)
+        (curves, {"color": colour, "linestyle": dashes, "label": short})
+        for short, (_, curves), (colour, dashes) in zip(labels, scored, _STYLES, strict=False)
     ]
     caption = "Higher is better."
     if len(models) < len(scored):
         caption += f" {len(models)} of the {len(scored)} models are drawn, the best among them."
     return {
-        "pr": Chart("Precision against recall", caption, partial(_pr, models, balance)),
-        "roc": Chart("ROC curves", caption, partial(_roc, models)),
+        "pr": Chart(
+            "Precision against recall", caption, partial(_pr, models, balance), full_names=labels
+        ),
+        "roc": Chart("ROC curves", caption, partial(_roc, models), full_names=labels),
     }
 
 

@@ -13,16 +13,14 @@ from fourfold.render.charts.chart import (
     BLUE,
     INK,
     ORANGE,
-    TEXT_SIZE,
     Chart,
     frame,
     rounded,
-    shortened,
-    width,
 )
+from fourfold.render.charts.labels import TEXT_SIZE, distinct_labels, width
 from fourfold.results.classification import FourCounts
 from fourfold.results.report import ReportResult
-from fourfold.results.wording import count, percent
+from fourfold.results.wording import count, label, percent
 
 _MOST_CLASSES = 10
 _GRID_WIDTH = 310  # in points, with the names down the side
@@ -30,16 +28,18 @@ _SHADING = "Shaded by share of the true class: blue is right, orange is wrong."
 
 
 def four_count_charts(counts: FourCounts, positive_name: str | None) -> dict[str, Chart]:
-    name = shortened(positive_name or "positive", 16)
+    labels = distinct_labels([positive_name or "positive"], 16)
+    [name] = labels
     cells = np.array([[counts.caught, counts.missed], [counts.false_alarms, counts.correct_passes]])
     draw = partial(_matrix, cells, [name, "the rest"], ["flagged", "passed"])
     return {
-        "confusion": Chart("Confusion matrix", _SHADING, draw, height=130),
+        "confusion": Chart("Confusion matrix", _SHADING, draw, height=130, full_names=labels),
         "outcomes": Chart(
             "What happens to each class",
             f"{percent(counts.flagged / counts.total)} of all rows are flagged.",
             partial(_outcomes, counts, name),
             height=130,
+            full_names=labels,
         ),
     }
 
@@ -53,14 +53,15 @@ def charts(report: ReportResult) -> dict[str, Chart]:
     title = "Confusion matrix"
     if len(names) < len(report.classes):
         title = f"The {len(names) - 1} most mistaken of {len(report.classes):,} classes"
-    draw = partial(_matrix, cells, names, names)
-    return {"confusion": Chart(title, _SHADING, draw, height=max(130, 22 * len(names)))}
+    labels = distinct_labels(names, max(24 - len(report.classes), 14))
+    draw, height = partial(_matrix, cells, list(labels), list(labels)), max(130, 22 * len(names))
+    return {"confusion": Chart(title, _SHADING, draw, height=height, full_names=labels)}
 
 
 def _most_confused(report: ReportResult) -> tuple[NDArray[np.float64], list[str]]:
     """Past a readable number, the classes with fewest mistakes are pooled in a last column."""
     cells = np.array(report.confusion, dtype=float)
-    names = [shortened(name, max(24 - len(cells), 14)) for name in report.classes]
+    names = [label(name) for name in report.classes]
     if len(cells) <= _MOST_CLASSES:
         return cells, names
     mistakes = cells.sum(1) - cells.diagonal()

@@ -19,8 +19,8 @@ from fourfold.render.charts.chart import (
     frame,
     legend,
     shares,
-    shortened,
 )
+from fourfold.render.charts.labels import distinct_labels
 
 MOST_LINES = 15
 
@@ -53,10 +53,12 @@ class Scale:
 
 def forest(title: str, caption: str, lines: Sequence[Line], scale: Scale) -> Chart:
     height = max(21 * len(lines), 60)
-    return Chart(title, caption, partial(_forest, lines, scale), height=height)
+    labels = distinct_labels(line.name for line in lines)
+    draw = partial(_forest, lines, list(labels), scale)
+    return Chart(title, caption, draw, height=height, full_names=labels)
 
 
-def _forest(lines: Sequence[Line], scale: Scale, ax: Axes) -> None:
+def _forest(lines: Sequence[Line], labels: Sequence[str], scale: Scale, ax: Axes) -> None:
     for look, (marker, colour, face) in _LOOKS.items():
         places = [place for place, line in enumerate(lines) if line.look == look]
         if not places:
@@ -69,7 +71,7 @@ def _forest(lines: Sequence[Line], scale: Scale, ax: Axes) -> None:
     if math.isfinite(scale.reference):
         ax.axvline(scale.reference, label=scale.reference_name or None, zorder=1.9, **BASELINE)
     frame(ax, scale.name, grid="x")
-    ax.set_yticks(range(len(lines)), [shortened(line.name) for line in lines], **AS_TYPED)
+    ax.set_yticks(range(len(lines)), labels, **AS_TYPED)
     ax.set_ylim(len(lines) - 0.4, -0.6)
     (shares if scale.percent else amounts)(ax.xaxis)
     ax.locator_params(axis="x", nbins=3 if max(len(line.name) for line in lines) > 12 else 5)

@@ -11,6 +11,7 @@ from fourfold.render.charts.chart import (
     BASELINE,
     BLUE,
     GREEN,
+    GREY,
     INK,
     LIVE,
     ORANGE,
@@ -114,9 +115,11 @@ def _costs(
     ax.plot(across, curves.cost, color=BLUE, marker=dot, label="by score", gid=f"{LIVE}cost")
     ax.axhline(nothing, label="flag nothing", gid=f"{LIVE}nothing", **BASELINE)
     ax.axhline(everyone, color=ORANGE, linestyle=":", label="flag everyone", gid=f"{LIVE}everyone")
+    if decision.without_model_rule in ("largest_first", "random"):  # what the saving is against
+        ax.axhline(decision.without_model, color=GREY, linewidth=1.1, label="no model", gid=_ADVICE)
     frame(ax, name, f"Cost ({currency})" if currency else "Cost")
     # The dearer plain rule can cost a hundred times the best, and would flatten all that matters.
-    low = min(0, nothing, everyone, *curves.cost, *also)
+    low = min(0, nothing, everyone, decision.without_model, *curves.cost, *also)
     high, reach = max(nothing, everyone, *curves.cost), decision.without_model - low
     if 0 < 3 * reach < high - low:
         high = max(low + 1.5 * reach, curves.cost[first_step(report)])

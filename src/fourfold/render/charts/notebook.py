@@ -1,13 +1,18 @@
 """A chart on the user's own axes, for notebooks and slides."""
 
 from functools import cache
+from textwrap import fill
 
 from matplotlib import font_manager
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
+from matplotlib.typing import ColorType
 
-from fourfold.render.charts.chart import AS_TYPED, INK, Chart, shortened
+from fourfold.render.charts.chart import AS_TYPED, INK, PALE, Chart
+from fourfold.render.direction import with_direction_marks
+from fourfold.render.document import visible
 
 
 def plot(chart: Chart, ax: Axes | None) -> Axes:
@@ -23,10 +28,24 @@ def plot(chart: Chart, ax: Axes | None) -> Axes:
             ax.plot(trail.x[trail.start], trail.y[trail.start], "o", color=INK)
     key = ax.get_legend()
     above = key.get_window_extent().height * 72 / ax.figure.dpi if key else 0
-    ax.set_title(shortened(chart.title, 60), loc="left", pad=above + 10, color=INK, **AS_TYPED)
+    lines = fill(visible(chart.title), 60, max_lines=4, placeholder="…").split("\n")
+    title = "\n".join(map(with_direction_marks, lines))
+    heading = ax.set_title(title, loc="left", pad=above + 10, color=INK, **AS_TYPED)
+    # Under a dark style, the plot keeps the ground that its colours were chosen for.
+    if _is_dark(ax.get_facecolor()):
+        ax.set_facecolor("white")
+    if _is_dark(ax.figure.get_facecolor()):
+        ax.tick_params(labelcolor=PALE)
+        for text in (heading, ax.xaxis.label, ax.yaxis.label, *(key.get_texts() if key else ())):
+            text.set_color(PALE)
     for text in ax.findobj(Text):
         _cover(text)
     return ax
+
+
+def _is_dark(colour: ColorType) -> bool:
+    *channels, opacity = to_rgba(colour)
+    return opacity > 0.5 and sum(channels) < 1.5
 
 
 def _cover(text: Text) -> None:

@@ -15,9 +15,9 @@ from fourfold.render.charts.chart import (
     amounts,
     frame,
     legend,
-    shortened,
 )
 from fourfold.render.charts.intervals import MOST_LINES, Line, Scale, forest
+from fourfold.render.charts.labels import distinct_labels
 from fourfold.render.sections.figures import level_heading, title
 from fourfold.render.sections.slices import weakest
 from fourfold.results.estimate import Estimate
@@ -101,7 +101,7 @@ def _over_time(report: ReportResult, ax: Axes) -> None:
     ax.plot(places, [one.value for one in estimates], "o-", color=BLUE, markersize=size)
     ax.axhline(report.metrics[report.headline].value, label="all rows", **BASELINE)
     frame(ax, "", title(report.headline))
-    names = [shortened(one.value) for one in report.periods]
+    names = list(distinct_labels(one.value for one in report.periods))
     every = math.ceil(len(names) / max(34 // (max(map(len, names)) + 2), 1))
     ax.set_xticks(places[::every], names[::every], **AS_TYPED)
     ax.set_xlim(-0.5, len(names) - 0.5)

@@ -35,7 +35,8 @@ def charts(report: ReportResult) -> dict[str, Chart]:
         ),
         "residuals": Chart(
             "The errors",
-            "Right of zero, the model predicted too little. Ticks mark bars that hold any row.",
+            "Right of zero, the model predicted too little. Bias is predicted − actual, so it has "
+            "the opposite sign. Ticks mark bars that hold any row.",
             partial(_residuals, detail.residuals),
             height=230,
         ),
@@ -66,7 +67,7 @@ def _residuals(histogram: Histogram, ax: Axes) -> None:
     held = (edges[:-1] + np.diff(edges) / 2)[heights > 0]
     ax.plot(held, np.full(len(held), -0.025 * heights.max()), "|", color=BLUE)
     ax.axvline(0, label="no error", **BASELINE)
-    frame(ax, "Actual − predicted", "Share of rows")
+    frame(ax, "Error: actual − predicted", "Share of rows")
     amounts(ax.xaxis)
     shares(ax.yaxis)
     legend(ax)

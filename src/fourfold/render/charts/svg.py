@@ -4,7 +4,7 @@ import json
 import re
 import threading
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from io import StringIO
 from typing import Any
@@ -18,7 +18,10 @@ from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from fourfold.render.charts.chart import LIVE, Chart, Trail, width
+from fourfold.render.charts.chart import LIVE, Chart, Trail
+from fourfold.render.charts.labels import width
+from fourfold.render.direction import direction_runs
+from fourfold.render.document import visible
 
 WIDTH = 360
 """In points, so that on a phone the text is shown at about its own size."""
@@ -42,7 +45,11 @@ def to_svg(name: str, chart: Chart) -> str:
         figure.draw(renderer)
         renderer.finalize()
     svg = _trimmed(fromstring(out.getvalue()))
-    svg.attrib = {"viewBox": f"0 0 {WIDTH} {height}", "role": "img", "aria-label": chart.title}
+    svg.attrib = {"viewBox": f"0 0 {WIDTH} {height}", "role": "img"}
+    svg.set("aria-label", visible(chart.title))
+    # A browser that forces dark colours changes the page's background, but nothing in a drawing.
+    svg.insert(0, Element("rect", width=str(WIDTH), height=str(height), fill="#fff"))
+    _finish_labels(svg, chart.full_names)
     if chart.trail:
         _add_marker(svg, ax, chart.trail, height)
     return tostring(svg, encoding="unicode")
@@ -116,6 +123,19 @@ def _trimmed(svg: Element) -> Element:
             rounded = _DECIMALS.sub(lambda found: f"{float(found[0]):.1f}", element.attrib[key])
             element.set(key, re.sub(r"\s*([MLCz])\s*", r"\1", rounded) if key == "d" else rounded)
     return svg
+
+
+def _finish_labels(svg: Element, full_names: Mapping[str, str]) -> None:
+    """Give a shortened label its name as a tooltip, and isolate right-to-left runs."""
+    labels = [(group, text) for group in svg.iter("g") for text in group.findall("text")]
+    for group, text in labels:
+        shown = text.text or ""
+        if (name := full_names.get(shown, shown).strip()) != shown.strip():
+            SubElement(group, "title").text = name
+        text.text, *runs = direction_runs(shown)
+        for run, after in zip(runs[::2], runs[1::2], strict=True):
+            span = SubElement(text, "tspan", {"style": "unicode-bidi:plaintext"})
+            span.text, span.tail = run, after
 
 
 def _add_marker(svg: Element, ax: Axes, trail: Trail, height: int) -> None:

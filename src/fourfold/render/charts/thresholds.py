@@ -19,9 +19,9 @@ from fourfold.render.charts.chart import (
     frame,
     legend,
     shares,
-    shortened,
     whole_range,
 )
+from fourfold.render.charts.labels import shortened
 from fourfold.results.classification import Balance, Curves
 from fourfold.results.report import ReportResult
 from fourfold.results.wording import percent

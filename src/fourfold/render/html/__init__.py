@@ -2,7 +2,8 @@
 
 import re
 from base64 import b64encode
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
@@ -12,6 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from fourfold.render.charts.svg import to_svg
+from fourfold.render.direction import direction_runs, with_direction_marks
 from fourfold.render.document import visible
 from fourfold.render.html.layout import lay_out
 from fourfold.render.provenance import made_with
@@ -47,13 +49,26 @@ def _asset(name: str) -> Markup:
     return Markup(files(__name__).joinpath(name).read_text(encoding="utf-8"))
 
 
+def _text(text: str, rest: Callable[[str], str] = str) -> Markup:
+    """As typed, with each right-to-left run isolated. `rest` marks up what lies between."""
+    runs = enumerate(direction_runs(visible(text)))
+    return Markup().join(
+        Markup("<bdi>{}</bdi>").format(run) if place % 2 else rest(run) for place, run in runs
+    )
+
+
+def _title(text: str) -> Markup:
+    """A browser's tab takes no markup."""
+    return Markup.escape(with_direction_marks(visible(text)))
+
+
 def _unbroken(text: str) -> Markup:
-    return Markup('<span class="n">{}</span>').format(text)
+    return Markup('<span class="n">{}</span>').format(_text(text))
 
 
-def _prose(text: str) -> Markup:
+def _signs_kept(text: str) -> Markup:
     """A browser would break a line between a minus and a currency sign, turning loss to gain."""
-    parts = _NEGATIVE.split(visible(text))
+    parts = _NEGATIVE.split(text)
     return Markup().join(_unbroken(part) if place % 2 else part for place, part in enumerate(parts))
 
 
@@ -61,7 +76,7 @@ def _numbers(cell: str) -> Markup:
     """A cell breaks only between two numbers, and an interval in brackets is set smaller."""
     value, bracket, interval = visible(cell).partition(" (")
     ends = Markup(" to ").join(map(_unbroken, value.split(" to ")))
-    return ends + Markup(" <small>({}</small>").format(interval) if bracket else ends
+    return ends + Markup(" <small>({}</small>").format(_text(interval)) if bracket else ends
 
 
 @cache
@@ -73,9 +88,13 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        finalize=lambda value: visible(value) if type(value) is str else value,
+        finalize=lambda value: _text(value) if type(value) is str else value,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters |= {"prose": _prose, "numbers": _numbers}
+    environment.filters |= {
+        "prose": partial(_text, rest=_signs_kept),
+        "numbers": _numbers,
+        "tab_title": _title,
+    }
     environment.globals["svg"] = lambda name, chart: Markup(to_svg(name, chart))
     return environment

@@ -9,6 +9,7 @@ import numpy as np
 
 from fourfold.formulas.cost import Prices
 from fourfold.render.charts.thresholds import first_step
+from fourfold.render.document import visible
 from fourfold.results import wording
 from fourfold.results.report import ReportResult
 
@@ -38,6 +39,8 @@ class Explorer:
     prices: Sequence[Price]
     currency: str | None
     data: Mapping[str, Any]
+    holds_rule: bool
+    """False where the recommended rule ranks the rows by something other than the score."""
 
 
 def explorer_of(report: ReportResult) -> Explorer | None:
@@ -63,7 +66,7 @@ def explorer_of(report: ReportResult) -> Explorer | None:
         "by_row": _by_row(report) if by_row else None,
         "locale": str(locale or "en_US").replace("_", "-"),
         "code": code if locale else None,
-        "unit": currency,
+        "unit": currency and visible(currency),
     }
     prices = [
         Price(
@@ -73,7 +76,8 @@ def explorer_of(report: ReportResult) -> Explorer | None:
         )
         for name, text in _PRICES.items()
     ]
-    return Explorer(start, len(curves.thresholds) - 1, shown, prices, currency, data)
+    holds_rule = not decision or decision.rule != "expected_saving"
+    return Explorer(start, len(curves.thresholds) - 1, shown, prices, currency, data, holds_rule)
 
 
 def _texts(report: ReportResult) -> dict[str, list[str]]:

@@ -76,7 +76,9 @@ def lay_out(result: Any) -> Page:
     by_slider = [
         _take(charts, names if explorer else ()) for names in (_BY_SLIDER, _BY_SLIDER_FOLDED)
     ]
-    first = [_part(one, charts) for one in document.sections if not one.detail]
+    # A comparison's rules give way to the page's own table, which has their four counts too.
+    shown = [one for one in document.sections if not (outcomes and one.key == "rules")]
+    first = [_part(one, charts) for one in shown if not one.detail]
     opening, summary = _first_screen(first, report)
     details = [one for one in document.sections if one.detail] + provenance(result)
     evidence, folded = _details(details, charts, report)

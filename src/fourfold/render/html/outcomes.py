@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 from fourfold.formulas.cost import Prices
+from fourfold.render.sections.comparison import advised_model, top_scores_note
+from fourfold.render.sections.rules import PLAIN_RULES, ranking_note, rule_name
 from fourfold.results import wording
 from fourfold.results.classification import FourCounts
 from fourfold.results.comparison import ComparisonResult
@@ -31,14 +33,15 @@ class Outcomes:
     priced: bool
     forecast: bool
     """The first screen also gives a saving, which is not the difference of two of these bills."""
+    notes: Sequence[str]
 
 
 def outcomes_of(result: object) -> Outcomes | None:
     if isinstance(result, ComparisonResult):
-        report = next(iter(result.models.values()))
+        report, notes = result.models[advised_model(result)], top_scores_note(result)
         columns = _models(result) if report.balance else []
     elif isinstance(result, ReportResult) and result.balance:
-        report = result
+        report, notes = result, ranking_note(result.decision)
         recommended = report.decision and report.decision.threshold is not None
         columns = [_by_rule(report, "The rule to ship", chosen=True)] if recommended else []
         if report.counts:
@@ -59,7 +62,7 @@ def outcomes_of(result: object) -> Outcomes | None:
     ]
     priced = any(column.total for column in columns)
     chosen_here = report.decision is not None and report.decision.threshold is not None
-    return Outcomes(names, columns, priced, priced and chosen_here)
+    return Outcomes(names, columns, priced, priced and chosen_here, notes)
 
 
 def _models(result: ComparisonResult) -> list[Column]:
@@ -78,9 +81,7 @@ def _by_rule(report: ReportResult, name: str, chosen: bool) -> Column:
     decision = report.decision
     assert decision is not None
     assert decision.counts is not None
-    detail = "its own labels" if decision.rule == "predictions" else decision.rule.replace("_", " ")
-    if decision.threshold is not None:
-        detail += f" ≥ {wording.threshold(decision.threshold)}"
+    detail = "its own labels" if decision.rule == "predictions" else rule_name(decision)
     return _column(report, name, detail, decision.counts, _observed_cost(decision), chosen)
 
 
@@ -101,33 +102,45 @@ def _as_it_is(report: ReportResult, name: str, chosen: bool) -> Column:
 
 
 def _without_model(report: ReportResult, alone: bool) -> list[Column]:
+    """The rule that the saving is against, and flagging nothing."""
     decision, balance = report.decision, report.balance
     assert balance is not None
     rule, sizes = alone and decision and decision.rule, (balance.positives, balance.negatives)
     nothing, cost = FourCounts(0, 0, *sizes), decision.flag_nothing if decision else math.nan
+    best = []
+    if decision and (plain := decision.without_model_rule) in ("largest_first", "random"):
+        detail, counts, bill = PLAIN_RULES[plain], None, decision.without_model
+        best = [_column(report, "Without a model", detail, counts, bill, rule == plain)]
     if not decision or "flag_everyone" not in (rule, decision.without_model_rule):
         return [
-            _column(report, "Doing nothing", "flag no one", nothing, cost, rule == "flag_nothing")
+            *best,
+            _column(report, "Doing nothing", "flag no one", nothing, cost, rule == "flag_nothing"),
         ]
     everyone, whole = FourCounts(*sizes, 0, 0), decision.flag_everyone
     return [
+        *best,
         _column(report, "Flag nothing", "no model", nothing, cost, rule == "flag_nothing"),
         _column(report, "Flag everyone", "no model", everyone, whole, rule == "flag_everyone"),
     ]
 
 
 def _column(
-    report: ReportResult, name: str, detail: str, counts: FourCounts, total: float, chosen: bool
+    report: ReportResult,
+    name: str,
+    detail: str,
+    counts: FourCounts | None,
+    total: float,
+    chosen: bool,
 ) -> Column:
-    decision, currency, cells = report.decision, report.about.currency, astuple(counts)
-    costs = [0.0] * 4
-    if decision and decision.prices and not decision.row_prices:
+    decision, currency = report.decision, report.about.currency
+    cells, costs = astuple(counts) if counts else (), [0.0] * 4
+    if cells and decision and decision.prices and not decision.row_prices:
         prices = Prices(**decision.prices).per_outcome.cells
         costs = [cell * price for cell, price in zip(cells, prices, strict=True)]
     return Column(
         name,
         detail,
-        [wording.count(cell) for cell in cells],
+        [wording.count(cell) for cell in cells] or ["-"] * 4,
         [
             "cost " * (not currency) + wording.money(cost, currency) if cost else ""
             for cost in costs

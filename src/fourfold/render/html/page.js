@@ -1,5 +1,6 @@
 "use strict";
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const MOST_PRICE = 1e18;
 
 // Paper cannot be unfolded.
 let closed = [];
@@ -15,15 +16,14 @@ function explore(section) {
   const steps = JSON.parse(document.getElementById("steps").textContent);
   const slider = section.querySelector("#slider");
   const form = section.querySelector("#prices");
+  const message = section.querySelector("#unread");
   const inputs = all("input[name]", form);
   const markers = all(".marker", section).map((node) => ({ node, ...JSON.parse(node.dataset.trail) }));
   const costCharts = markers.filter((one) => one.node.ownerSVGElement.querySelector(".live-cost")).map(costChart);
   const show = (name, text) => (section.querySelector(`[data-show="${name}"]`).textContent = text);
 
   // The bill at every step, then for flagging nothing and for flagging everyone.
-  function bills() {
-    const price = (name) => Number(form.elements[name]?.value ?? 0);
-    const [miss, alarm, flag, hit, pass] = ["miss", "false_alarm", "flag", "caught", "correct_pass"].map(price);
+  function bills({ miss = 0, false_alarm: alarm = 0, flag = 0, caught: hit = 0, correct_pass: pass = 0 }) {
     const alarms = [...steps.false_alarms, 0, steps.negatives];
     return [...steps.caught, 0, steps.positives].map(
       (caught, step) =>
@@ -34,10 +34,16 @@ function explore(section) {
 
   function update() {
     const step = slider.valueAsNumber;
-    const costs = bills();
-    const valid = form.checkValidity();
+    const prices = Object.fromEntries(inputs.map((input) => [input.name, priceIn(input)]));
+    const costs = bills(prices);
+    const unread = inputs.filter((input) => !(Math.abs(prices[input.name]) <= MOST_PRICE));
+    const valid = !unread.length;
     const priced = valid && (steps.by_row || costCharts.length || inputs.some((input) => input.value));
-    const repriced = inputs.some((input) => Number(input.value) !== Number(input.defaultValue));
+    const repriced = valid && inputs.some((input) => prices[input.name] !== Number(input.defaultValue));
+    for (const input of inputs) input.setAttribute("aria-invalid", unread.includes(input));
+    const problems = unread.map(problemWith).join("\n");
+    if (message.textContent !== problems) message.textContent = problems; // or it is announced at every step
+    section.classList.toggle("unpriced", !valid);
     for (const [name, texts] of Object.entries(steps.texts)) show(name, texts[step]);
     show("cost", priced ? money(costs[step], steps) : "-");
     show("nothing", priced ? money(costs.at(-2), steps) : "-");
@@ -61,6 +67,29 @@ function explore(section) {
   });
   for (const control of all(".control", section)) control.hidden = false;
   update();
+}
+
+// A price as the command line reads it, or NaN: Python's float, or digits grouped by commas.
+// Only a field that began empty, and so shows a 0, may be left empty.
+function priceIn({ value, required }) {
+  if (!value && !required) return 0;
+  const grouped = /^-?[1-9]\p{Nd}{0,2}(,\p{Nd}{2,3})*,\p{Nd}{3}(\.\p{Nd}+)?$/u.test(value);
+  const text = (grouped ? value.replaceAll(",", "") : value).replace(/\p{Nd}/gu, digit).replace(/(\d)_(?=\d)/g, "$1");
+  return /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i.test(text) ? Number(text) : NaN;
+}
+
+// Unicode keeps each script's digits in a row, from zero.
+function digit(letter) {
+  let place = 0;
+  while (/\p{Nd}/u.test(String.fromCodePoint(letter.codePointAt(0) - place - 1))) place++;
+  return place % 10;
+}
+
+function problemWith(input) {
+  const fix = !input.value.trim() ? "has no price. Type 0 if it costs nothing"
+    : Number.isNaN(priceIn(input)) ? "has a price that is not a number. Write it like 15000, 15,000 or 12.5"
+    : "has a price too large to add up";
+  return `No bill: “${input.labels[0].textContent.trim()}” ${fix}.`;
 }
 
 // Returns a function that draws the chart for other bills or, given none, as it first was.

@@ -8,8 +8,9 @@ from fourfold.render.sections import decision
 from fourfold.render.sections.checks import check_sections, requirement_callouts, warnings
 from fourfold.render.sections.figures import figure, level_heading, title, with_interval
 from fourfold.render.sections.report import first_metrics, notes, subtitle
+from fourfold.render.sections.rules import PLAIN_RULES, ranking_note, rule_name
 from fourfold.results.comparison import ComparisonResult, Difference
-from fourfold.results.wording import count, label, p_value, threshold
+from fourfold.results.wording import count, label, money, p_value, threshold
 
 _OF_THE_THRESHOLD = ("accuracy-trap", "costly-threshold")
 _AT_THRESHOLD = ("recall", "precision", "f1", "accuracy")
@@ -26,6 +27,7 @@ def document(result: ComparisonResult) -> Document:
         Section("notes", None, notes(result.about), detail=False),
         Section("verdict", None, _verdict(result), detail=False),
         Section("advice", None, _advice(result), detail=False),
+        Section("rules", None, _rules(result), detail=False),
         Section("differences", None, _tables(result, main), detail=False),
         Section("reversals", "Where the leader does worse", _reversals(result)),
         Section("models", "Each model", [_each_model(result)]),
@@ -74,9 +76,46 @@ def _verdict(result: ComparisonResult) -> list[Block]:
     return blocks + ([Paragraph(result.footing, "aside")] if result.footing else [])
 
 
+def advised_model(result: ComparisonResult) -> str:
+    """The winner; with no winner, the model already in place."""
+    return result.winner or next(iter(result.models))
+
+
+def top_scores_note(result: ComparisonResult) -> list[str]:
+    """Why the advised model has two different catches, by its rule and by its highest scores."""
+    name, budget = advised_model(result), result.budget
+    top = (budget.rows, budget.caught[name]) if budget else None
+    return [f"{name}: {note}" for note in ranking_note(result.models[name].decision, top)]
+
+
+def _rules(result: ComparisonResult) -> list[Block]:
+    """Each model's best rule, beside the rule without a model that the saving is against."""
+    advised = result.models[advised_model(result)].decision
+    if advised is None or advised.without_model_rule is None:
+        return []
+    rules = [
+        (name, rule_name(one), one.counts, one.cost.value)
+        for name, report in result.models.items()
+        if (one := report.decision)
+    ]
+    plain = PLAIN_RULES[advised.without_model_rule]
+    rules.append(("no model", plain, None, advised.without_model))
+    counted = ("flagged", "caught") if advised.counts else ()
+    rows = [
+        (
+            name,
+            rule,
+            *(count(getattr(counts, each)) if counts else "-" for each in counted),
+            money(cost, result.about.currency),
+        )
+        for name, rule, counts, cost in rules
+    ]
+    table = Table(("", "best rule", *counted, "expected cost"), rows, (0, 1))
+    return [table, *(Paragraph(note, "aside") for note in top_scores_note(result))]
+
+
 def _advice(result: ComparisonResult) -> list[Block]:
-    """What to do is the winner's rule; with no winner, that of the model already in place."""
-    name = result.winner or next(iter(result.models))
+    name = advised_model(result)
     rule = decision.advice(result.models[name])
     blocks = (
         [
@@ -193,7 +232,7 @@ def _each_model(result: ComparisonResult) -> Table:
         (
             "",
             title(headline),
-            *([f"caught in top {budget.rows:,}"] if budget else []),
+            *([f"caught in top {budget.rows:,} scores"] if budget else []),
             *["cost"] * priced,
         ),
         rows,
