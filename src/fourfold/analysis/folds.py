@@ -7,10 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold.analysis.measured import Measured, estimates
+from fourfold.analysis.pooling import without_pooling_bias
 from fourfold.analysis.study import Study
 from fourfold.analysis.tasks import task_of
 from fourfold.analysis.units import Key
 from fourfold.formulas.catalog import METRICS
+from fourfold.formulas.means import TOP_K
 from fourfold.results.estimate import Estimate, Label
 from fourfold.results.folds import AcrossFolds, Fold, Folds, Stability
 from fourfold.results.hygiene import Hygiene
@@ -21,6 +23,15 @@ from fourfold.uncertainty.quantiles import z_for
 
 _METHOD = "t across folds, Nadeau-Bengio"
 _SIGNED = ("mcc", "kappa", "r2", "bias", "cost", "mean_grade")
+
+# Means over rows, or over pairs of rows: their average over folds is sound at any size of fold.
+_MEANS = (
+    *("accuracy", "recall", "specificity", "false_alarm_rate", "flag_rate", "roc_auc", "brier"),
+    *("log_loss", "mae", "mse", "bias", "mape", "beyond_tolerance", "mean_grade", "cost"),
+    *(metric.name for metric in TOP_K.values()),
+)
+_FEWEST_ROWS = 5
+_TOO_SMALL = "most folds hold too few rows, or only one class"
 
 
 def across_folds(study: Study, headline: str) -> Folds:
@@ -50,12 +61,12 @@ def with_refits(
     hygiene = replace(
         report.hygiene or Hygiene(), training=typical, training_metric=report.headline
     )
-    return replace(report, folds=found, hygiene=hygiene)
+    return without_pooling_bias(replace(report, folds=found, hygiene=hygiene), tested)
 
 
 def paired_folds(model: Folds, against: Folds, metric: str) -> tuple[float, Spread] | None:
     """The mean of model - against over the shared folds; None if fewer than two have the metric."""
-    if metric not in model.metrics or metric not in against.metrics:
+    if not all(metric in one.metrics and one.metrics[metric].folds for one in (model, against)):
         return None
     own, theirs = (
         dict(
@@ -98,8 +109,29 @@ def _by_fold(folds: Sequence[Fold], name: str, rows: int) -> Array:
 
 def _gather(study: Study, folds: Sequence[Fold], headline: str, rows: int, overlap: float) -> Folds:
     metrics = {name: _across(folds, name, rows, overlap, study.level) for name in folds[0].metrics}
-    stability = _stability(folds, headline, study.level)
+    if _too_small(folds):
+        metrics = {name: _of_small_folds(name, across) for name, across in metrics.items()}
+    stability = _stability(folds, headline, study.level) if metrics[headline].folds else None
     return Folds(headline, tuple(folds), metrics, overlap, rows, stability=stability)
+
+
+def _too_small(folds: Sequence[Fold]) -> bool:
+    """Whether most folds are too small, or too pure, to measure a ratio such as F1 or R²."""
+
+    def small(fold: Fold) -> bool:
+        counts = fold.counts
+        return fold.rows < _FEWEST_ROWS or bool(counts and counts.positives in (0, counts.total))
+
+    return 2 * sum(map(small, folds)) > len(folds)
+
+
+def _of_small_folds(name: str, across: AcrossFolds) -> AcrossFolds:
+    """Each such fold's own do-nothing rule has seen the answers, so it is no baseline."""
+    if name not in _MEANS:
+        return AcrossFolds(Estimate(math.nan, undefined=_TOO_SMALL), math.nan, 0)
+    if name == "roc_auc":
+        return across
+    return replace(across, mean=replace(across.mean, baseline=math.nan))
 
 
 def _across(

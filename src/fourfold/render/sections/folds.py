@@ -24,7 +24,9 @@ def sections(report: ReportResult) -> list[Section]:
         for name in dict.fromkeys([folds.headline, *_SUMMARISED.split(), "cost"])
         if name in folds.metrics and folds.metrics[name].folds
     ]
-    blocks: list[Block] = [Paragraph(_opening(report, folds)), _each_fold(report, folds)]
+    blocks: list[Block] = [Paragraph(_opening(report, folds))]
+    if folds.metrics[folds.headline].folds:
+        blocks.append(_each_fold(report, folds))
     if names:
         blocks.append(_summary(report, folds, names))
     return [Section("folds", "Across the folds", [*blocks, *_asides(folds, names)])]
@@ -33,7 +35,7 @@ def sections(report: ReportResult) -> list[Section]:
 def _opening(report: ReportResult, folds: Folds) -> str:
     name, across = folds.headline, folds.metrics[folds.headline]
     if not across.folds:
-        return f"{title(name)} is undefined in every fold, as {across.mean.undefined}."
+        return f"{title(name)} has no mean over the folds, as {across.mean.undefined}."
     repeated = f" in {folds.repeats} repeats" if folds.repeats > 1 else ""
     said = (
         f"{title(name)} averages {figure(name, across.mean.value)} over "
@@ -55,7 +57,7 @@ def _listed(folds: Folds) -> list[Fold]:
         return list(folds.folds)
     measured = [fold for fold in folds.folds if not fold.metrics[folds.headline].undefined]
     ordered = sorted(measured, key=lambda fold: fold.metrics[folds.headline].value)
-    return ordered[:5] + ordered[5:][-5:] or list(folds.folds[:5])
+    return ordered[:5] + ordered[5:][-5:]
 
 
 def _each_fold(report: ReportResult, folds: Folds) -> Table:
@@ -99,7 +101,7 @@ def _asides(folds: Folds, names: list[str]) -> list[Block]:
         said.append(f"Each fold's cost is restated for all {folds.rows:,} rows.")
     if partial := [title(name) for name in names if folds.metrics[name].folds < len(folds.folds)]:
         said.append(f"Undefined in some folds, so averaged over the rest: {', '.join(partial)}.")
-    if len(folds.folds) > _MOST_LISTED:
+    if len(folds.folds) > _MOST_LISTED and folds.headline in names:
         said.append(f"The lowest and highest of {len(folds.folds):,} folds are listed.")
     return [Paragraph(" ".join(said), "aside")]
 
