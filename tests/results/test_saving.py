@@ -55,6 +55,7 @@ def test_what_cannot_be_opened_says_why(change, message, tmp_path):
         ("INR", "₹68,70,000"),
         ("usd", "$6,870,000"),
         ("BRL", "R$\xa06.870.000"),
+        ("CHF", "CHF\xa06'870'000"),
         ("hours", "6,870,000 hours"),
         (None, "6,870,000"),
     ],

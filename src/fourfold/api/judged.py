@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self, TypeVar
 
-from fourfold.api.output import Output
+from fourfold.api.output import Output, blames_the_file
 from fourfold.errors import SUCH_AS
 from fourfold.findings import examine
 from fourfold.findings.gate import judge
@@ -15,6 +15,7 @@ Result = TypeVar("Result", ReportResult, ComparisonResult)
 
 
 class Judged(Output[Result]):
+    @blames_the_file
     def check(self, *requirements: str) -> tuple[Requirement, ...]:
         """Judge requirements such as `"recall>=0.6"` at the cautious end of their intervals."""
         return judge(self.result, requirements)
@@ -30,7 +31,7 @@ class Judged(Output[Result]):
 
     def with_requirements(self, requirements: Sequence[str]) -> Self:
         """A copy that records, and shows, how each requirement fared."""
-        return type(self)(replace(self.result, requirements=self.check(*requirements)), self.inputs)
+        return self._holding(replace(self.result, requirements=self.check(*requirements)))
 
     def with_words(
         self,
@@ -42,8 +43,9 @@ class Judged(Output[Result]):
         """A copy with a title, a word for a positive row ("churner"), or the command behind it."""
         words = {"title": title, "positive_name": positive_name, "command": command}
         about = replace(self.result.about, **{name: text for name, text in words.items() if text})  # type: ignore[arg-type]
-        return type(self)(replace(self.result, about=about), self.inputs)
+        return self._holding(replace(self.result, about=about))
 
+    @blames_the_file
     def without_rows(self) -> Self:
         """A copy that names no row and no id, in any format."""
         result: Any = self.result
@@ -55,7 +57,10 @@ class Judged(Output[Result]):
             result = replace(
                 result, about=_without_ids(result.about), models=models, reversals=reversals
             )
-        return type(self)(result, self.inputs)
+        return self._holding(result)
+
+    def _holding(self, result: Result) -> Self:
+        return type(self)(result, self.inputs, self.loaded_from)
 
 
 def _without_rows(report: ReportResult) -> ReportResult:

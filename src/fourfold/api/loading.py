@@ -1,14 +1,16 @@
 """Open a saved result."""
 
 import json
+import os
 import re
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fourfold.api.output import Output
+from fourfold.api.output import Output, blames_the_file
 from fourfold.errors import InputError
+from fourfold.render.document import document_of
 from fourfold.results.saving import from_document, is_document, kind_of
 
 if TYPE_CHECKING:
@@ -20,7 +22,7 @@ def load(path: str | PathLike[str]) -> Any:
     from fourfold.api.compare import Comparison
     from fourfold.api.report import Report
 
-    name, source = repr(str(path)), Path(path).expanduser()
+    name, source = repr(str(path)), Path(os.path.expanduser(path))  # noqa: PTH111 - no error for an unknown user
     try:
         saved = json.loads(source.read_bytes())
     except OSError as error:
@@ -36,7 +38,9 @@ def load(path: str | PathLike[str]) -> Any:
         return Summary(digest.from_document(saved, name), [source])
     result = from_document(saved, name)
     facades: dict[str, Any] = {"report": Report, "comparison": Comparison}
-    return facades.get(kind_of(result), Output)(result, [source])
+    opened = facades.get(kind_of(result), Output)(result, [source], name)
+    blames_the_file(lambda one: document_of(one.result))(opened)  # most damage shows at once
+    return opened
 
 
 def load_summaries(names: Sequence[str]) -> "Summary | None":

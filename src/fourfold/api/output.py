@@ -1,28 +1,53 @@
 """What every result can do: show itself, become JSON, charts and dataframes, and be saved."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import wraps
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, cast
 
-from fourfold.api.writing import check_destination, write_whole
-from fourfold.results.saving import to_document
+from fourfold.api.writing import check_destination, write_together
+from fourfold.errors import InputError
+from fourfold.results.saving import damaged, to_document
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Result = TypeVar("Result")
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 SUFFIXES = {".html": "html", ".json": "json", ".md": "markdown", ".txt": "text"}
+_OF_DAMAGE = (
+    *(ArithmeticError, AssertionError, AttributeError, LookupError),
+    *(StopIteration, TypeError, ValueError),
+)
+
+
+def blames_the_file(method: Method) -> Method:
+    """A saved result may have been edited in any way, so a failure to use it is bad input."""
+
+    @wraps(method)
+    def guarded(self: "Output[Any]", *arguments: Any, **options: Any) -> Any:
+        try:
+            return method(self, *arguments, **options)
+        except _OF_DAMAGE as error:
+            if self.loaded_from is None or isinstance(error, InputError):
+                raise
+            raise damaged(self.loaded_from, f"its parts do not fit ({error!r:.80})") from error
+
+    return cast(Method, guarded)
 
 
 class Output(Generic[Result]):
     """A facade over a frozen result, whose fields read as this object's own."""
 
-    def __init__(self, result: Result, inputs: Sequence[Path] = ()) -> None:
+    def __init__(
+        self, result: Result, inputs: Sequence[Path] = (), loaded_from: str | None = None
+    ) -> None:
         self.result = result
         self.inputs = tuple(inputs)
+        self.loaded_from = loaded_from
 
     def __getattr__(self, name: str) -> Any:
         if name == "result":  # not set yet, while being unpickled
@@ -45,18 +70,21 @@ class Output(Generic[Result]):
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=1, allow_nan=False) + "\n"
 
+    @blames_the_file
     def to_text(self, width: int = 80, colour: bool = False) -> str:
         from fourfold.render.document import document_of
         from fourfold.render.text import to_text
 
         return to_text(document_of(self.result), width, colour)
 
+    @blames_the_file
     def to_markdown(self) -> str:
         """A short model card."""
         from fourfold.render.markdown import to_markdown
 
         return to_markdown(self.result)
 
+    @blames_the_file
     def to_html(self) -> str:
         """One page that needs no other file and makes no request."""
         from fourfold.render.html import to_html
@@ -75,6 +103,7 @@ class Output(Generic[Result]):
 
         return tuple(charts_of(self.result))
 
+    @blames_the_file
     def plot(self, name: str, ax: "Axes | None" = None) -> "Axes":
         """Draw one of `charts` on these axes, or on a new figure, and return the axes."""
         from fourfold.render.charts import chart_named
@@ -89,6 +118,7 @@ class Output(Generic[Result]):
 
         return table_names(self.result)
 
+    @blames_the_file
     def table(self, name: str = "metrics", library: Literal["polars", "pandas"] = "polars") -> Any:
         """One of `tables` as a dataframe, with its numbers unrounded."""
         from fourfold.api.tables import table
@@ -108,6 +138,15 @@ class Output(Generic[Result]):
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write the format that the extension names: whole or not at all, never over an input."""
-        target = check_destination(path, SUFFIXES, self.inputs)
-        write_whole(target, getattr(self, f"to_{SUFFIXES[target.suffix.lower()]}")().encode())
+        [target] = save_together(self, [path], self.inputs)
         return target
+
+
+def save_together(
+    output: Output[Any], paths: Sequence[str | PathLike[str]], inputs: Sequence[Path]
+) -> list[Path]:
+    """Write every file or none, each in the format that its extension names."""
+    targets = [check_destination(path, SUFFIXES, inputs) for path in paths]
+    texts = {one: getattr(output, f"to_{SUFFIXES[one.suffix.lower()]}")() for one in targets}
+    write_together({one: text.encode() for one, text in texts.items()})
+    return targets

@@ -1,16 +1,19 @@
 """The command line.
 
-Exit 0: done. 1: a requirement was not met. 2: bad input or usage. 130: stopped with Ctrl-C.
+Exit 0: done. 1: a requirement was not met. 2: bad input or usage, or output that cannot be written.
+3: out of memory, or an internal error. 130: stopped with Ctrl-C.
 """
 
 import gc
 import os
 import sys
+from io import StringIO
 
 import click
 
 from fourfold.cli.commands import advise, audit, compare, demo, impact, report, summarize
-from fourfold.cli.watching import watched
+from fourfold.cli.delivering import UnmetRequirementError
+from fourfold.cli.watching import watched, write_or_abandon
 from fourfold.errors import InputError
 from fourfold.version import __version__
 
@@ -35,20 +38,37 @@ def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a legacy code page has no rupee sign
             stream.reconfigure(errors="backslashreplace")
+    code, complaint = _outcome(arguments)
+    if sys.stderr is not None:  # a complaint that cannot be made does not change the code
+        write_or_abandon(sys.stderr, complaint)
+    sys.exit(code)
+
+
+def _outcome(arguments: list[str]) -> tuple[int, str]:
+    """The exit code and the text for standard error. Nothing escapes, as Python would exit 1."""
     try:
         with watched():
             group(arguments, prog_name="fourfold", obj=arguments, standalone_mode=False)
+    except UnmetRequirementError:
+        return 1, ""
     except (KeyboardInterrupt, click.Abort):
-        sys.exit(130)
+        return 130, ""
     except click.ClickException as error:
-        error.show()
-        sys.exit(2)
-    except InputError as error:
+        error.show(usage := StringIO())
+        return 2, usage.getvalue()
+    except (InputError, OSError) as error:
         from fourfold.render.document import visible
 
-        print("Error:", "\n".join(map(visible, str(error).split("\n"))), file=sys.stderr)
-        sys.exit(2)
-    sys.exit(0)
+        return 2, "Error: " + "".join(f"{visible(line)}\n" for line in str(error).split("\n"))
+    except MemoryError:
+        return 3, "Error: There is not enough memory.\n"
+    except SystemExit as stop:  # Click exits 1 when a pipe breaks
+        return (2 if stop.code == 1 else int(stop.code or 0)), ""
+    except BaseException:  # a panic in Polars is no Exception
+        from traceback import format_exc
+
+        return 3, f"{format_exc()}Error: This is a fault in fourfold, not in your input.\n"
+    return 0, ""
 
 
 def run() -> None:

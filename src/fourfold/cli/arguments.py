@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from fourfold.errors import InputError
+
 if TYPE_CHECKING:
     from fourfold.api.judged import Judged
 
@@ -14,6 +16,9 @@ Result = TypeVar("Result", bound="Judged[Any]")
 
 # These shape a finished result, or say where it goes.
 _AFTERWARDS = ("files", "form", "output", "require", "title", "positive_name", "no_rows")
+# In thousands, or in lakhs and crores.
+_GROUPED = re.compile(r"[-+]?([1-9]\d{0,2}(,\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d+)?")
+_DIGITS_AND_MARKS = re.compile(r"[-+\d.,'\s]*")
 
 
 def data_of(files: tuple[str, ...]) -> Any:
@@ -29,7 +34,7 @@ def arguments_of(given: Mapping[str, Any]) -> dict[str, Any]:
     }
     currency = found.pop("currency", None)
     prices = {
-        name.removesuffix("_cost"): _price(found.pop(name))
+        name.removesuffix("_cost"): _price(name, found.pop(name))
         for name in list(found)
         if name.endswith("_cost")
     }
@@ -52,15 +57,19 @@ def finish(result: Result, given: Mapping[str, Any]) -> Result:
         positive_name=given["positive_name"],
         command=result.about.command or typed,
     )
-    if given["no_rows"]:
-        result = result.without_rows()
-    return result.with_requirements(given["require"]) if given["require"] else result
+    if given["require"]:  # first, since the shared form lacks some of the figures
+        result = result.with_requirements(given["require"])
+    return result.without_rows() if given["no_rows"] else result
 
 
-def _price(text: str) -> Any:
-    """A price that is no number names a column."""
-    grouped = re.fullmatch(r"-?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d+)?", text)
+def _price(name: str, text: str) -> Any:
+    """A price that is no number names a column, unless it looks like a number gone wrong."""
     try:
-        return float(text.replace(",", "") if grouped else text)
+        return float(text.replace(",", "") if _GROUPED.fullmatch(text.strip()) else text)
     except ValueError:
-        return text
+        if not _DIGITS_AND_MARKS.fullmatch(text):
+            return text
+    raise InputError(
+        f"--{name.replace('_', '-')} cannot be {text!r}.",
+        fix="write a number such as 15000, 15,000 or 12.5, or the name of a column.",
+    )

@@ -13,21 +13,24 @@ if TYPE_CHECKING:
 _WIDEST = 100
 
 
-def deliver(output: "Output[Any]", given: Mapping[str, Any]) -> None:
-    """No file is written unless every name is usable."""
-    from fourfold.api.output import SUFFIXES
-    from fourfold.api.writing import check_destination
+class UnmetRequirementError(Exception):
+    """The result was delivered, and a `--require` does not hold."""
 
-    inputs = [*output.inputs, *map(Path, filter(None, [given.get("cost_matrix")]))]
-    for path in [check_destination(name, SUFFIXES, inputs) for name in given["output"]]:
-        output.save(path)
+
+def deliver(output: "Output[Any]", given: Mapping[str, Any]) -> None:
+    """No file is written unless all can be. They come first, so a pager does not hold them up."""
+    from fourfold.api.output import save_together
+
     if given["form"] == "text" and sys.stdout.isatty():
         colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        sys.stdout.write(output.to_text(min(shutil.get_terminal_size().columns, _WIDEST), colour))
+        text = output.to_text(min(shutil.get_terminal_size().columns, _WIDEST), colour)
     else:
-        sys.stdout.write(getattr(output, f"to_{given['form']}")())
+        text = getattr(output, f"to_{given['form']}")()
+    inputs = [*output.inputs, *map(Path, filter(None, [given.get("cost_matrix")]))]
+    save_together(output, given["output"], inputs)
+    sys.stdout.write(text)
     # A saved result's own requirements are shown again, but only those asked for now can fail.
     if given.get("require") and not all(
         one.met for one in getattr(output.result, "requirements", ())
     ):
-        sys.exit(1)
+        raise UnmetRequirementError

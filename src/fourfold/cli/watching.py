@@ -7,6 +7,7 @@ from contextlib import contextmanager, redirect_stdout
 from threading import Event, Thread
 from typing import Any, TextIO
 
+from fourfold.errors import InputError
 from fourfold.inputs.progress import WATCHED, Progress
 
 # Shorter work shows no bar, and does not pay for loading one.
@@ -16,28 +17,44 @@ QUIET_SECONDS = 1.5
 class _Output:
     """Standard output, which clears the bar first and outlives a reader such as `head`."""
 
-    def __init__(self, stream: TextIO, clear: Callable[[], None]) -> None:
+    def __init__(self, stream: TextIO | None, clear: Callable[[], None]) -> None:
         self._stream, self._clear = stream, clear
+        self._error: OSError | None = None  # kept, since Click tries a write and ignores the error
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
 
+    def isatty(self) -> bool:
+        return self._stream is not None and self._stream.isatty()
+
     def write(self, text: str) -> int:
         self._clear()
-        try:
-            self._stream.write(text)
-            self._stream.flush()
-        except BrokenPipeError:  # carry on, so that the exit code still tells of the requirements
-            with open(os.devnull, "w") as nowhere:  # noqa: PTH123
-                os.dup2(nowhere.fileno(), self._stream.fileno())
+        if self._stream is None:
+            raise InputError("Cannot write to standard output: it is closed.")
+        error = self._error = self._error or write_or_abandon(self._stream, text)
+        # With no reader left, carry on, so that the exit code still tells of the requirements.
+        if error and not isinstance(error, BrokenPipeError):
+            raise InputError(f"Cannot write to standard output: {error.strerror}.")
         return len(text)
+
+
+def write_or_abandon(stream: TextIO, text: str) -> OSError | None:
+    """A stream that fails is pointed at the null device, or Python would try it again at exit."""
+    try:
+        stream.write(text)
+        stream.flush()
+    except OSError as error:
+        with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), stream.fileno())
+        return error
+    return None
 
 
 @contextmanager
 def watched() -> Iterator[None]:
     """The bar goes to standard error, and only if that is a terminal."""
     progress, done = Progress(), Event()
-    shown = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+    shown = sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
     bar = Thread(target=_show, args=(progress, done), daemon=True)
 
     def clear() -> None:

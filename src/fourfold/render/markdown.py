@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from fourfold.render.blocks import Block, Callout, Paragraph
+from fourfold.render.direction import with_direction_marks
 from fourfold.render.document import document_of, visible
 from fourfold.render.provenance import made_with
 
@@ -44,7 +45,7 @@ def _line(text: str) -> str:
 
 
 def _escaped(text: str) -> str:
-    return _MARKUP.sub(lambda found: "\\" + found[0], visible(text).strip())
+    return _MARKUP.sub(lambda found: "\\" + found[0], with_direction_marks(visible(text).strip()))
 
 
 def _block(block: Block) -> str:

@@ -9,6 +9,7 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from fourfold.render.blocks import Block, Callout, Document, Paragraph, Table
+from fourfold.render.direction import with_direction_marks
 from fourfold.render.document import visible
 
 _STYLES = {
@@ -33,15 +34,13 @@ def to_text(document: Document, width: int = 80, colour: bool = False) -> str:
         color_system="standard" if colour else None,
         highlight=False,
     )
-    console.print(
-        Text.assemble((visible(document.title), "bold"), "   ", visible(document.subtitle))
-    )
+    console.print(Text.assemble((_shown(document.title), "bold"), "   ", _shown(document.subtitle)))
     for section in document.sections:
         before: Block | None = None
         if section.title:
             console.print()
             console.print(
-                Text(visible(section.title), style="bold underline")
+                Text(_shown(section.title), style="bold underline")
                 if colour
                 else _underlined(section.title)
             )
@@ -56,28 +55,32 @@ def to_text(document: Document, width: int = 80, colour: bool = False) -> str:
     return "\n".join(line.rstrip() for line in out.getvalue().splitlines()) + "\n"
 
 
+def _shown(text: str) -> str:
+    return with_direction_marks(visible(text))
+
+
 def _underlined(title: str) -> Text:
-    text = Text(visible(title))
+    text = Text(_shown(title))
     return text + "\n" + "-" * min(text.cell_len, 80)
 
 
 def _renderable(block: Block, width: int) -> RenderableType:
     if isinstance(block, Paragraph):
-        return Text(visible(block.text), style=_STYLES[block.style])
+        return Text(_shown(block.text), style=_STYLES[block.style])
     if isinstance(block, Table):
         return _table(block, width - _INDENT)
     grid = Grid.grid(padding=(0, 1))
     grid.add_column(min_width=_LABEL_WIDTH, no_wrap=True)
     grid.add_column(overflow="fold")
     grid.add_row(
-        Text(visible(block.label), style=f"bold {_STYLES[block.tone]}"), Text(visible(block.text))
+        Text(_shown(block.label), style=f"bold {_STYLES[block.tone]}"), Text(_shown(block.text))
     )
     return grid
 
 
 def _table(table: Table, width: int) -> RenderableType:
     """Nothing is ever cut. Rich's tables are slow, so they are kept for those that must wrap."""
-    header, *rows = ([visible(cell) for cell in row] for row in [table.header, *table.rows])
+    header, *rows = ([_shown(cell) for cell in row] for row in [table.header, *table.rows])
     body = [max((cell_len(row[place]) for row in rows), default=0) for place in range(len(header))]
     widths = [max(size, cell_len(heading)) for size, heading in zip(body, header, strict=True)]
     gap = max(min((width - sum(widths)) // max(len(widths) - 1, 1), 3), 2)

@@ -85,6 +85,8 @@ class Curves:
     precision: tuple[float, ...]
     false_alarm_rate: tuple[float, ...]
     cost: tuple[float, ...] = ()
+    caught_rows: tuple[int, ...] = ()
+    """Unweighted, like `flagged_rows`."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, TypeVar, Union, cast, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 Result = TypeVar("Result")
 
@@ -53,6 +53,10 @@ def _decode(shape: Any, saved: Any) -> Any:
         return tuple(_decode(*pair) for pair in zip(arguments, items, strict=True))
     if origin in (Mapping, dict):
         return {key: _decode(arguments[1], item) for key, item in _expect(saved, dict).items()}
+    if origin is Literal:
+        if saved not in arguments:
+            raise TypeError(f"{saved!r:.40} is not one of {', '.join(arguments)}")
+        return saved
     if shape is float:
         return math.nan if saved is None else _expect(_INFINITIES.get(saved, saved), float | int)
     if isinstance(shape, type) and is_dataclass(shape):

@@ -51,6 +51,15 @@ def from_document(saved: Any, name: str) -> Any:
         )
     shape = getattr(import_module(f"fourfold.results.{saved['kind']}"), KINDS[saved["kind"]])
     try:
-        return decode(shape, saved)
+        result = decode(shape, saved)
     except (TypeError, ValueError) as error:
-        raise InputError(f"{name} is damaged.", found=str(error), fix="save it again.") from None
+        raise damaged(name, str(error)) from None
+    from fourfold.results.consistency import contradictions
+
+    if found := next(contradictions(result), None):
+        raise damaged(name, found)
+    return result
+
+
+def damaged(name: str, found: str) -> InputError:
+    return InputError(f"{name} is damaged.", found=found, fix="save it again.")

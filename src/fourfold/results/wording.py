@@ -1,6 +1,7 @@
 """Numbers as people read them. Findings and every output format share these."""
 
 import math
+import re
 from functools import cache
 from typing import Any
 
@@ -65,12 +66,20 @@ def money(value: float, currency: str | None) -> str:
     if locale is None or 0 < abs(value) < 0.01 or abs(value) >= 1e20:
         amount = f"{round(value):,}" if whole and abs(value) < 1e20 else number(value)
         return f"{amount} {currency}" if currency else amount
-    from babel.numbers import format_currency
+    from babel.numbers import format_currency, get_group_symbol
 
     pattern = locale.currency_formats["standard"].pattern.replace(".00", "" if whole else ".00")
-    return format_currency(
-        round(value) if whole else value, code, pattern, locale, currency_digits=False
+    # Babel takes a pair of apostrophes for quotation marks, and removes them.
+    swiss = get_group_symbol(locale) == "'"
+    text = format_currency(
+        round(value) if whole else value,
+        code,
+        pattern,
+        locale,
+        currency_digits=False,
+        group_separator=not swiss,
     )
+    return re.sub(r"(?<=\d)(?=(\d{3})+(?!\d))", "'", text) if swiss else text
 
 
 @cache
