@@ -56,6 +56,10 @@ class About:
     title: str | None = None
     positive_name: str | None = None
     command: str | None = None
+    shared: bool = False
+    """This is the copy from `without_rows`, which holds no small group and no id."""
+    prevalence: float | None = None
+    """The share of positives that the figures were restated for."""
 
 
 @dataclass(frozen=True)
