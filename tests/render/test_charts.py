@@ -99,3 +99,20 @@ def test_ticks_are_short_and_distinct():
     assert Compact().format_ticks([1e6, 1e6 + 2]) == ["1,000,000", "1,000,002"]
     assert Compact().format_ticks([-0.025, -1e-18, 0.025]) == ["-0.025", "0", "0.025"]
     assert [rounded(size) for size in (0, 999, 1250.1, 999_999)] == ["0", "999", "1.3K", "1M"]
+
+
+def test_the_errors_chart_says_that_bias_runs_the_other_way():
+    truth = np.linspace(0, 100, 200)
+    report = ff.evaluate(truth=truth, prediction=truth + 5 + np.sin(truth))
+    ax = drawn(report, "residuals")
+    assert ax.lines[0].get_xdata().max() < 0 < report.metrics["bias"].value
+    assert "actual − predicted" in ax.get_xlabel()
+    assert "Bias is predicted − actual" in report.to_html()
+
+
+def test_reviews_are_weighted_like_the_capacity():
+    rows = pl.read_csv(EXAMPLES / "fraud.csv").with_columns(weight=3)
+    costs = ff.Costs(miss=15000, flag=200)
+    report = ff.evaluate(rows, truth="fraud", score="score", weight="weight", costs=costs)
+    ax = drawn(report, "reviews")
+    assert max(ax.lines[0].get_xdata()) == 3 * len(rows) <= ax.get_xlim()[1]

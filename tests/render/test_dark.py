@@ -34,7 +34,7 @@ def test_every_label_stands_out(visit, html, framed, scheme, forced, automatic):
     if framed:
         text = f"<!doctype html><meta charset=utf-8><html style='color-scheme:dark'>{frame(text)}"
     page = visit(text, color_scheme=scheme, forced_colors=forced, device_scale_factor=2)
-    session = page.context.new_cdp_session(page)
+    session = page.context.new_cdp_session(page.frames[-1])
     session.send("Emulation.setAutoDarkModeOverride", {"enabled": automatic})
     svg = (page.frame_locator("iframe") if framed else page).locator("[data-chart=pr] svg")
     image = imread(BytesIO(svg.screenshot()))

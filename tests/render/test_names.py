@@ -1,6 +1,7 @@
 """Long names stay distinct in charts, and right-to-left names leave their sentences in order."""
 
 from functools import cache
+from html import escape
 
 import numpy as np
 import polars as pl
@@ -121,3 +122,17 @@ def test_right_to_left_names_reorder_nothing(visit, result):
 )
 def test_a_run_is_the_name_and_no_more(parts):
     assert direction_runs("".join(parts)) == parts
+
+
+@pytest.mark.parametrize(("form", "direction"), [("to_text", "ltr"), ("to_markdown", "auto")])
+def test_plain_text_keeps_its_order(visit, form, direction):
+    """A terminal's lines run left to right. On GitHub, a paragraph's first letter decides."""
+    texts = (getattr(result, form)() for result in results(tuple(RIGHT_TO_LEFT)).values())
+    lines = [line for text in texts for line in text.splitlines() if not line.isascii()]
+    body = "".join(f"<p dir={direction}>{escape(line)}</p>" for line in lines)
+    assert (
+        visit(f"<!doctype html><meta charset=utf-8><body style=white-space:pre>{body}").evaluate(
+            OUT_OF_ORDER
+        )
+        == []
+    )

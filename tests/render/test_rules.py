@@ -33,7 +33,8 @@ def largest_amounts():
 def test_the_bills_include_the_rule_that_the_saving_is_against(entry):
     columns = lay_out(capped(entry, "amount").result).outcomes.columns
     [plain] = (one for one in columns if one.detail == "flag the largest amounts")
-    assert plain.total == money(largest_amounts()[1], None)
+    caught, bill = largest_amounts()
+    assert (plain.counts[:2], plain.total) == ([str(caught), str(150 - caught)], money(bill, None))
 
 
 def test_under_flat_prices_that_rule_is_to_pick_at_random():
@@ -65,3 +66,25 @@ def test_the_saving_of_a_regression_is_the_gap_between_two_rows():
     bills = {row[0]: float(row[-1].replace(",", "")) for row in table.rows}
     saving = result.models["close"].decision.saving.value
     assert bills["no model"] - bills["close"] == pytest.approx(saving, abs=1)
+
+
+def test_a_threshold_that_was_given_leads_the_advice_and_the_bills():
+    costs = ff.Costs(miss="amount", flag=300)
+    comparison = ff.compare(FILE, truth="fraud", score=["old", "new"], costs=costs, threshold=0.3)
+    old, new, best, *_ = lay_out(comparison.result).outcomes.columns
+    assert [(one.detail, one.total) for one in (old, new)] == [
+        ("score ≥ 0.3", money(cost, None)) for cost in comparison.values.values()
+    ]
+    assert (new.chosen, best.name, best.chosen) == (True, "new", False)
+    card = comparison.to_markdown()
+    assert "**Use:** new, at threshold 0.3" in card
+    assert "Threshold 0.3 costs" in card
+    assert "highest scores catch" not in card  # 115 of them, against some 400 reviews
+
+
+def test_a_rule_that_needs_no_model_is_shown_once():
+    rows = pl.read_csv(FILE).with_columns(flat=0.02)
+    costs = ff.Costs(miss="amount", flag=300)
+    report = ff.evaluate(rows, truth="fraud", score="flat", costs=costs, capacity=150)
+    [chosen] = (one for one in lay_out(report.result).outcomes.columns if one.chosen)
+    assert (chosen.name, chosen.total) == ("Without a model", money(largest_amounts()[1], None))

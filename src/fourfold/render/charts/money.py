@@ -68,39 +68,38 @@ def _by_threshold(report: ReportResult, ax: Axes) -> None:
 
 
 def _reviews(report: ReportResult) -> Sequence[float]:
-    """As a capacity counts them: rows, unless they were restated for another prevalence."""
+    """As the decision counts them: by weight, or in some saved reports by row."""
     curves, decision = report.curves, report.decision
     assert curves is not None
-    if decision and decision.counts:
-        pairs = [(decision.counts.flagged, decision.reviews), (decision.counts.total, report.rows)]
-        if all(math.isclose(*pair) for pair in pairs):
-            return [sum(pair) for pair in zip(curves.caught, curves.false_alarms, strict=True)]
-    return curves.flagged_rows
+    if decision and decision.counts and not math.isclose(decision.counts.flagged, decision.reviews):
+        return curves.flagged_rows
+    return [sum(pair) for pair in zip(curves.caught, curves.false_alarms, strict=True)]
 
 
 def _by_reviews(report: ReportResult, ax: Axes) -> None:
     decision = report.decision
     assert decision is not None
     other = decision.curve if decision.curve and decision.curve.scale != "score" else None
-    _costs(report, _reviews(report), "Rows flagged", ax, other.cost if other else ())
-    if other:
-        ax.plot(
-            other.reviews, other.cost, "-.", color=GREEN, label="by expected saving", gid=_ADVICE
-        )
+    reviews = _reviews(report)
+    _costs(report, reviews, "Rows flagged", ax, other.cost if other else ())
+    if other and len(other.cost) > 1:
+        name = "largest first" if decision.rule == "largest_first" else "by expected saving"
+        ax.plot(other.reviews, other.cost, "-.", color=GREEN, label=name, gid=_ADVICE)
     if decision.threshold is not None:
         ax.axvline(decision.reviews, color=GREEN, label="the rule to ship", gid=_ADVICE)
-    if decision.capacity and decision.capacity.rows < report.rows:
+    rows = max(reviews)
+    if decision.capacity and decision.capacity.rows < rows:
         ax.axvline(decision.capacity.rows, color=INK, linestyle=(0, (2, 4)), label="capacity")
-    ax.set_xlim(0, report.rows * 1.02)
+    ax.set_xlim(0, rows * 1.02)
     amounts(ax.xaxis, whole=True)
-    if report.rows > 500 and report.balance and report.balance.positive_rows < 0.05 * report.rows:
-        top = math.floor(math.log10(report.rows))
+    if rows > 500 and report.balance and report.balance.prevalence < 0.05:
+        top = math.floor(math.log10(rows))
         bottom = max(top - 3, 1)
         ax.set_xscale("symlog", linthresh=10**bottom, linscale=0.7)
         ax.set_xticks([0, *(10**power for power in range(bottom, top + 1))])
         ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: rounded(value)))
         ax.xaxis.set_minor_locator(NullLocator())
-        ax.set(xlim=(0, report.rows * 1.1), xlabel="Rows flagged (log scale)")
+        ax.set(xlim=(0, rows * 1.1), xlabel="Rows flagged (log scale)")
     legend(ax)
 
 

@@ -26,17 +26,21 @@ _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 def charts(report: ReportResult) -> dict[str, Chart]:
     if not (detail := report.regression):
         return {}
+    # The shared form moves the rows of sparse patches and bars into fuller ones.
+    moved = "Stray rows are counted in the nearest" if report.about.shared else ""
     return {
         "predicted": Chart(
             "Predicted against actual",
-            "Every row is drawn: the darker the patch, the more rows.",
+            "The darker the patch, the more rows. "
+            + (f"{moved} patch." if moved else "Every row is drawn."),
             partial(_predicted, detail.density, report.about.truth),
             height=230,
         ),
         "residuals": Chart(
             "The errors",
             "Right of zero, the model predicted too little. Bias is predicted − actual, so it has "
-            "the opposite sign. Ticks mark bars that hold any row.",
+            "the opposite sign. "
+            + (f"{moved} bar." if moved else "Ticks mark bars that hold any row."),
             partial(_residuals, detail.residuals),
             height=230,
         ),

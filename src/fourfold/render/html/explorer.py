@@ -76,7 +76,7 @@ def explorer_of(report: ReportResult) -> Explorer | None:
         )
         for name, text in _PRICES.items()
     ]
-    holds_rule = not decision or decision.rule != "expected_saving"
+    holds_rule = not decision or not decision.weighs_prices
     return Explorer(start, len(curves.thresholds) - 1, shown, prices, currency, data, holds_rule)
 
 

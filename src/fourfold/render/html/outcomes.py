@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 from fourfold.formulas.cost import Prices
-from fourfold.render.sections.comparison import advised_model, top_scores_note
-from fourfold.render.sections.rules import PLAIN_RULES, ranking_note, rule_name
+from fourfold.render.sections.comparison import advised_model, priced_rules, top_scores_note
+from fourfold.render.sections.rules import PLAIN_RULES, current_rule, ranking_note, rule_name
 from fourfold.results import wording
 from fourfold.results.classification import FourCounts
 from fourfold.results.comparison import ComparisonResult
@@ -42,8 +42,7 @@ def outcomes_of(result: object) -> Outcomes | None:
         columns = _models(result) if report.balance else []
     elif isinstance(result, ReportResult) and result.balance:
         report, notes = result, ranking_note(result.decision)
-        recommended = report.decision and report.decision.threshold is not None
-        columns = [_by_rule(report, "The rule to ship", chosen=True)] if recommended else []
+        columns = [_by_rule(report, "The rule to ship", chosen=True)] if _cuts(report) else []
         if report.counts:
             chosen = report.decision is not None and report.decision.rule == "predictions"
             columns.append(_as_it_is(report, "The model as it is", chosen))
@@ -61,16 +60,24 @@ def outcomes_of(result: object) -> Outcomes | None:
         ("Correct passes", f"{other}, passed"),
     ]
     priced = any(column.total for column in columns)
-    chosen_here = report.decision is not None and report.decision.threshold is not None
-    return Outcomes(names, columns, priced, priced and chosen_here, notes)
+    return Outcomes(names, columns, priced, priced and _cuts(report), notes)
+
+
+def _cuts(report: ReportResult) -> bool:
+    """Whether the recommended rule is a threshold that was chosen for the model."""
+    decision = report.decision
+    return bool(decision and decision.threshold is not None and decision.rule not in PLAIN_RULES)
 
 
 def _models(result: ComparisonResult) -> list[Column]:
-    """The first model and the best of the others, each under its own rule where there is one."""
-    columns = []
-    for name in (next(iter(result.models)), result.challenger):
-        report, chosen = result.models[name], name == result.winner
-        if report.decision and report.decision.counts:
+    """The first model and the best of the others."""
+    columns: list[Column] = []
+    for name, rule in priced_rules(result):
+        if name not in (next(iter(result.models)), result.challenger):
+            continue
+        report = result.models[name]
+        chosen = name == result.winner and not any(column.chosen for column in columns)
+        if rule and rule.counts:
             columns.append(_by_rule(report, name, chosen))
         elif report.counts:
             columns.append(_as_it_is(report, name, chosen))
@@ -81,12 +88,14 @@ def _by_rule(report: ReportResult, name: str, chosen: bool) -> Column:
     decision = report.decision
     assert decision is not None
     assert decision.counts is not None
-    detail = "its own labels" if decision.rule == "predictions" else rule_name(decision)
-    return _column(report, name, detail, decision.counts, _observed_cost(decision), chosen)
+    cost = _observed_cost(decision)
+    return _column(report, name, rule_name(decision), decision.counts, cost, chosen)
 
 
 def _observed_cost(decision: Decision) -> float:
     """On these rows, like the counts beside it. The decision's own cost is a forecast."""
+    if decision.rule == decision.without_model_rule:
+        return decision.without_model
     if decision.curve and decision.threshold in decision.curve.thresholds:
         return decision.curve.cost[decision.curve.thresholds.index(decision.threshold)]
     rule = decision.alternative(decision.rule)
@@ -95,10 +104,8 @@ def _observed_cost(decision: Decision) -> float:
 
 def _as_it_is(report: ReportResult, name: str, chosen: bool) -> Column:
     assert report.counts is not None
-    cut = None if report.about.from_labels else report.threshold
-    detail = "its own labels" if cut is None else f"score ≥ {wording.threshold(cut)}"
     cost = report.metrics["cost"].value if "cost" in report.metrics else math.nan
-    return _column(report, name, detail, report.counts, cost, chosen)
+    return _column(report, name, current_rule(report), report.counts, cost, chosen)
 
 
 def _without_model(report: ReportResult, alone: bool) -> list[Column]:
@@ -109,8 +116,8 @@ def _without_model(report: ReportResult, alone: bool) -> list[Column]:
     nothing, cost = FourCounts(0, 0, *sizes), decision.flag_nothing if decision else math.nan
     best = []
     if decision and (plain := decision.without_model_rule) in ("largest_first", "random"):
-        detail, counts, bill = PLAIN_RULES[plain], None, decision.without_model
-        best = [_column(report, "Without a model", detail, counts, bill, rule == plain)]
+        counts, bill = decision.without_model_counts, decision.without_model
+        best = [_column(report, "Without a model", PLAIN_RULES[plain], counts, bill, rule == plain)]
     if not decision or "flag_everyone" not in (rule, decision.without_model_rule):
         return [
             *best,

@@ -73,7 +73,7 @@ function explore(section) {
 // Only a field that began empty, and so shows a 0, may be left empty.
 function priceIn({ value, required }) {
   if (!value && !required) return 0;
-  const grouped = /^-?[1-9]\p{Nd}{0,2}(,\p{Nd}{2,3})*,\p{Nd}{3}(\.\p{Nd}+)?$/u.test(value);
+  const grouped = /^[-+]?[1-9](\p{Nd}{0,2}(,\p{Nd}{3})+|\p{Nd}?(,\p{Nd}{2})+,\p{Nd}{3})(\.\p{Nd}+)?$/u.test(value.trim());
   const text = (grouped ? value.replaceAll(",", "") : value).replace(/\p{Nd}/gu, digit).replace(/(\d)_(?=\d)/g, "$1");
   return /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i.test(text) ? Number(text) : NaN;
 }

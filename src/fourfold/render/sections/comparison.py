@@ -8,8 +8,9 @@ from fourfold.render.sections import decision
 from fourfold.render.sections.checks import check_sections, requirement_callouts, warnings
 from fourfold.render.sections.figures import figure, level_heading, title, with_interval
 from fourfold.render.sections.report import first_metrics, notes, subtitle
-from fourfold.render.sections.rules import PLAIN_RULES, ranking_note, rule_name
+from fourfold.render.sections.rules import PLAIN_RULES, current_rule, ranking_note, rule_name
 from fourfold.results.comparison import ComparisonResult, Difference
+from fourfold.results.decision import Decision
 from fourfold.results.wording import count, label, money, p_value, threshold
 
 _OF_THE_THRESHOLD = ("accuracy-trap", "costly-threshold")
@@ -45,6 +46,12 @@ def document(result: ComparisonResult) -> Document:
 
 
 def _verdict(result: ComparisonResult) -> list[Block]:
+    if not result.differences:
+        text = (
+            "No verdict: the labels are missing where the scores decided, so the models cannot be "
+            "compared on these rows."
+        )
+        return [Paragraph(text, "lead")]
     [row] = (
         one
         for one in result.differences
@@ -88,18 +95,41 @@ def top_scores_note(result: ComparisonResult) -> list[str]:
     return [f"{name}: {note}" for note in ranking_note(result.models[name].decision, top)]
 
 
+def priced_rules(result: ComparisonResult) -> list[tuple[str, Decision | None]]:
+    """Each model with the rule that it was compared under, or None for the model as it is.
+
+    Last comes the advised model's best rule, where the comparison was not made under it.
+    """
+    name = advised_model(result)
+    if not _priced_as_they_are(result):
+        return [(model, report.decision) for model, report in result.models.items()]
+    best = result.models[name].decision
+    other = best and best.rule not in ("predictions", best.without_model_rule)
+    return [*((model, None) for model in result.models), *([(name, best)] if other else [])]
+
+
+def _priced_as_they_are(result: ComparisonResult) -> bool:
+    """By their own predictions or at the user's threshold, and not under rules chosen for them."""
+    return result.decided_by == "cost" and all(
+        result.values[name] == report.metrics["cost"].value
+        for name, report in result.models.items()
+    )
+
+
 def _rules(result: ComparisonResult) -> list[Block]:
-    """Each model's best rule, beside the rule without a model that the saving is against."""
+    """The models' rules, beside the rule without a model that the saving is against."""
     advised = result.models[advised_model(result)].decision
     if advised is None or advised.without_model_rule is None:
         return []
-    rules = [
-        (name, rule_name(one), one.counts, one.cost.value)
-        for name, report in result.models.items()
-        if (one := report.decision)
-    ]
+    rules = []
+    for name, rule in priced_rules(result):
+        report = result.models[name]
+        if rule:
+            rules.append((name, rule_name(rule), rule.counts, rule.cost.value))
+        elif "cost" in report.metrics:
+            rules.append((name, current_rule(report), report.counts, report.metrics["cost"].value))
     plain = PLAIN_RULES[advised.without_model_rule]
-    rules.append(("no model", plain, None, advised.without_model))
+    rules.append(("no model", plain, advised.without_model_counts, advised.without_model))
     counted = ("flagged", "caught") if advised.counts else ()
     rows = [
         (
@@ -110,21 +140,21 @@ def _rules(result: ComparisonResult) -> list[Block]:
         )
         for name, rule, counts, cost in rules
     ]
-    table = Table(("", "best rule", *counted, "expected cost"), rows, (0, 1))
+    table = Table(("", "rule", *counted, "expected cost"), rows, (0, 1))
     return [table, *(Paragraph(note, "aside") for note in top_scores_note(result))]
 
 
 def _advice(result: ComparisonResult) -> list[Block]:
     name = advised_model(result)
-    rule = decision.advice(result.models[name])
-    blocks = (
-        [
-            Callout("Use" if result.winner else "Keep", name, "good" if result.winner else "plain"),
-            *rule,
-        ]
-        if rule
-        else []
-    )
+    advised, blocks = result.models[name], decision.advice(result.models[name])
+    # Where a best rule has replaced the threshold, what is only wrong with that can wait.
+    moot, choice = _OF_THE_THRESHOLD if blocks else (), name
+    if _priced_as_they_are(result) and advised.threshold is not None and advised.curves:
+        moot, choice = (), f"{name}, at threshold {threshold(advised.threshold)}"
+        blocks[:1] = [Callout("Best rule", do.text) for do in blocks[:1] if isinstance(do, Callout)]
+    if blocks:
+        use = Callout("Use", choice, "good") if result.winner else Callout("Keep", choice)
+        blocks.insert(0, use)
     for reversal in result.reversals:
         if reversal.difference.verdict == "worse":
             where = f"{reversal.column} is {label(reversal.value)} ({reversal.rows:,} rows)"
@@ -137,10 +167,10 @@ def _advice(result: ComparisonResult) -> list[Block]:
             )
     blocks += warnings(result.findings)
     for model, report in result.models.items():
-        # The rule above has replaced the threshold, so what is only wrong with that can wait.
-        moot = _OF_THE_THRESHOLD if rule else ()
-        shared = () if model == name else [one.code for one in result.models[name].findings]
-        serious = [one for one in report.findings if one.code not in (*moot, *shared)]
+        told = [
+            one.code for one in (*result.findings, *(advised.findings if model != name else ()))
+        ]
+        serious = [one for one in report.findings if one.code not in (*moot, *told)]
         blocks += warnings(serious, f"{model}: ")
     return blocks + requirement_callouts(result.requirements)
 
