@@ -13,12 +13,14 @@ from worlds import binary, calibrated, many_classes, regression
 import fourfold as ff
 
 World = Callable[[np.random.Generator, bool], Any]
-WORLDS: dict[str, tuple[str, World]] = {}
+WORLDS: list[tuple[str, str, World]] = []
+# The most that a finding may be raised in its clean world is 6%, or this.
+STRICT = dict.fromkeys(["drift", "missing-labels", "late-labels", "base-rate"], 0.01)
 
 
 def world(code: str, planted: str) -> Callable[[World], World]:
     def register(make: World) -> World:
-        WORLDS[code] = planted, make
+        WORLDS.append((code, planted, make))
         return make
 
     return register
@@ -144,6 +146,104 @@ def _(rng: np.random.Generator, planted: bool) -> Any:
     return ff.evaluate(truth=truth, score=score, time=time)
 
 
+def payments(rng: np.random.Generator, rows: int = 40_000, rate: Any = 0.02) -> dict[str, Any]:
+    """A year of payments, and a calibrated model that never changes. `rate` may vary by day."""
+    day = np.sort(rng.integers(365, size=rows))
+    truth = rng.random(rows) < np.broadcast_to(rate, 365)[day]
+    return {"truth": truth, "score": calibrated(rng.normal(2.2 * truth), 0.02, 2.2), "time": day}
+
+
+def log_report(log: dict[str, Any], **changed: Any) -> Any:
+    return ff.evaluate(**log | changed, threshold=0.04, costs=ff.Costs(miss=200, flag=8))
+
+
+DAYS = np.arange(365)
+
+
+@world("drift", "scores divided by ten for the last two months")
+def _(rng: np.random.Generator, planted: bool) -> Any:
+    log = payments(rng)
+    return log_report(log, score=log["score"] / (1 + 9 * planted * (log["time"] >= 304)))
+
+
+@world("drift", "scores divided by ten for one month in mid-year")
+def _(rng: np.random.Generator, planted: bool) -> Any:
+    log = payments(rng)
+    return log_report(log, score=log["score"] / (1 + 9 * planted * (log["time"] // 30 == 6)))
+
+
+@world("drift", "three times the positives for the last two months")
+def _(rng: np.random.Generator, planted: bool) -> Any:
+    return log_report(payments(rng, rate=0.02 + 0.04 * planted * (DAYS >= 304)))
+
+
+@world("drift", "the price of a miss up fivefold for the last four months")
+def _(rng: np.random.Generator, planted: bool) -> Any:
+    log = payments(rng)
+    amount = rng.lognormal(5, 0.7, len(log["time"])) * (1 + 4 * planted * (log["time"] >= 243))
+    return ff.evaluate(**log, threshold=0.04, costs=ff.Costs(miss=amount, flag=8))
+
+
+@world("missing-labels", "the top 1% blocked and blank, against 30% blank at random")
+def _(rng: np.random.Generator, planted: bool) -> Any:
+    log = binary(rng, 5000, 0.05, 2)
+    blank = log["score"] > np.quantile(log["score"], 0.99) if planted else rng.random(5000) < 0.3
+    return ff.evaluate(truth=np.where(blank, np.nan, log["truth"]), score=log["score"])
+
+
+@world("missing-labels", "flagged rows and a 2% audit, against the same weighted by 1 / chance")
+def _(rng: np.random.Generator, planted: bool) -> Any:
+    log = payments(rng)
+    chance = np.where(log["score"] >= 0.04, 1, 0.02)
+    truth = np.where(rng.random(len(chance)) < chance, log["truth"], np.nan)
+    return log_report(log, truth=truth, time=None, weight=None if planted else 1 / chance)
+
+
+@world("missing-labels", "a label for 90% of high scores and 60% of low, against blank by age")
+def _(rng: np.random.Generator, planted: bool) -> Any:
+    time = rng.integers(365, size=4000)
+    score = 1 / (1 + np.exp(-rng.normal(time / 180 - 2, 1.5)))  # newer rows score higher
+    seen = rng.random(4000) < np.where(score > 0.4, 0.9, 0.6) if planted else time < 280
+    return ff.evaluate(
+        truth=np.where(seen, rng.random(4000) < score, np.nan), score=score, time=time
+    )
+
+
+@world("missing-labels", "the top 2% blocked and saved as negatives")
+def _(rng: np.random.Generator, planted: bool) -> Any:
+    log = binary(rng, 10_000, 0.03, 2)
+    blocked = planted & (log["score"] > np.quantile(log["score"], 0.98))
+    return ff.evaluate(truth=log["truth"] & ~blocked, score=log["score"])
+
+
+@world("missing-labels", "the same with 5% let through, against top scores that are outliers")
+def _(rng: np.random.Generator, planted: bool) -> Any:
+    truth = rng.random(10_000) < 0.03
+    if not planted:
+        outlying = rng.standard_t(3, 10_000)
+        return ff.evaluate(truth=truth, score=np.where(truth, rng.normal(2, 0.7, 10_000), outlying))
+    score = rng.normal(2.0 * truth)
+    blocked = (score > np.quantile(score, 0.98)) & (rng.random(10_000) > 0.05)
+    return ff.evaluate(truth=truth & ~blocked, score=score)
+
+
+@world("late-labels", "positives reported 30 to 90 days late")
+def _(rng: np.random.Generator, planted: bool) -> Any:
+    log = payments(rng, 15_000)
+    reported = log["time"] + planted * rng.integers(30, 91, 15_000) < 365
+    return log_report(log, truth=log["truth"] & reported)
+
+
+@world("late-labels", "delays that average 30 days, against scores that fall with the positives")
+def _(rng: np.random.Generator, planted: bool) -> Any:
+    time = rng.integers(365, size=40_000)
+    score = 1 / (1 + np.exp(-rng.normal(-4.5 - (not planted) * (time >= 304), 1.5)))
+    reported = time + planted * rng.exponential(30, 40_000) < 365
+    return log_report(
+        {"truth": (rng.random(40_000) < score) & reported, "score": score, "time": time}
+    )
+
+
 @world("unstable-folds", "ROC-AUC 0.64 in one fold, 0.92 in four")
 def _(rng: np.random.Generator, planted: bool) -> Any:
     truth, fold = rng.random(2500) < 0.3, np.arange(2500) % 5
@@ -201,16 +301,13 @@ SOUND: dict[str, Callable[[np.random.Generator], Any]] = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("codes", nargs="*", default=[*WORLDS, "sound"])
+    parser.add_argument("codes", nargs="*", default=[*(code for code, *_ in WORLDS), "sound"])
     parser.add_argument("--runs", type=int, default=300)
     asked = parser.parse_args()
     seeds = range(asked.runs)
-    print(
-        "| finding | planted fault | raised, planted (95% or more) | raised, clean (6% or less) |"
-    )
+    print("| finding | planted fault | raised, planted (95% or more) | raised, clean |")
     print("|---|---|---:|---:|")
-    for code in filter(WORLDS.get, asked.codes):
-        fault, make = WORLDS[code]
+    for code, fault, make in (one for one in WORLDS if one[0] in asked.codes):
         hit, false = (
             np.mean(
                 [
@@ -222,16 +319,16 @@ def main() -> None:
         )
         print(
             f"| `{code}` | {fault} | {hit:.1%}{' MISS' * int(hit < 0.95)} | "
-            f"{false:.1%}{' MISS' * int(false > 0.06)} |",
+            f"{false:.1%}{' MISS' * int(false > STRICT.get(code, 0.06))} |",
             flush=True,
         )
     if "sound" in asked.codes:
-        print("\n| a sound, balanced, calibrated model | no warning (90% or more) |\n|---|---:|")
+        print("\n| a sound, balanced, calibrated model | no warning (95% or more) |\n|---|---:|")
         for name, sound in SOUND.items():
             quiet = np.mean(
                 [sound(np.random.default_rng(seed)).check("no-warnings")[0].met for seed in seeds]
             )
-            print(f"| {name} | {quiet:.1%}{' MISS' * int(quiet < 0.9)} |", flush=True)
+            print(f"| {name} | {quiet:.1%}{' MISS' * int(quiet < 0.95)} |", flush=True)
 
 
 if __name__ == "__main__":

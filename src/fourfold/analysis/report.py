@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from fourfold.analysis.decision import decide
 from fourfold.analysis.folds import across_folds
+from fourfold.analysis.labels import with_label_checks
+from fourfold.analysis.labels.withholding import withheld
 from fourfold.analysis.prevalence import restate
 from fourfold.analysis.study import Study
 from fourfold.analysis.sweeps import curves
@@ -20,7 +22,8 @@ def studies(sample: Sample, options: Options) -> list[Study]:
     """One for each model."""
     if options.prevalence is not None:
         sample = restate(sample, options.prevalence)
-    return [Study(sample, model, options) for model in sample.models]
+    each = [Study(sample, model, options) for model in sample.models]
+    return with_label_checks(each) if sample.task == "binary" else each
 
 
 def analyse(study: Study) -> ReportResult:
@@ -32,27 +35,43 @@ def analyse(study: Study) -> ReportResult:
 
         fields |= slice_up(study)
     if sample.timed:
-        from fourfold.analysis.periods import over_time
+        from fourfold.analysis.drift import drifts
+        from fourfold.analysis.periods import periods
 
-        fields |= over_time(study, fields["headline"])
+        fields["periods"] = periods(study)
+        fields["drift"], fields["drifts"] = drifts(study, fields["headline"])
     hygiene = sample.hygiene
     if sample.training:
         from fourfold.analysis.leaks import with_training
 
         hygiene = with_training(study, fields["headline"])
     folds = across_folds(study, fields["headline"]) if sample.fold else None
-    decision = decide(study)
+    no_rule = _no_rule(study, fields["metrics"])
+    decision = None if no_rule else decide(study)
     if sample.task == "binary" and study.model.scores:
         fields["curves"] = curves(study, decision)
-    return ReportResult(
+    report = ReportResult(
         sample.task,
         sample.rows,
         _noting_the_grid(about(study), fields["metrics"]),
         decision=decision,
         folds=folds,
         hygiene=hygiene,
+        labels=study.labels,
+        no_rule=no_rule,
         **fields,
     )
+    return withheld(report, study, study.labels) if study.labels and study.labels.biased else report
+
+
+def _no_rule(study: Study, metrics: Mapping[str, Estimate]) -> str | None:
+    """The finding that forbids a recommendation, where one was asked for."""
+    if not (study.labels and study.options.ask_for_rule):
+        return None
+    if study.labels.biased or study.labels.fade:
+        return "missing-labels" if study.labels.biased else "late-labels"
+    name, chance = ("roc_auc", 0.5) if study.model.scores else ("kappa", 0.0)
+    return "inverted-score" if metrics[name].far_below(chance) else None
 
 
 def about(study: Study) -> About:

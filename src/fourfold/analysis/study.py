@@ -8,6 +8,7 @@ from fourfold.analysis import pricing
 from fourfold.analysis.units import CLUSTERS, ROWS, Units, stretches, time_distribution
 from fourfold.inputs.options import Options
 from fourfold.inputs.sample import Model, Sample
+from fourfold.results.labels import LabelChecks
 from fourfold.tally import losses
 from fourfold.tally.grid import Grid, Scores, rank
 from fourfold.tally.ranking import Cells, Ranking, in_precision
@@ -28,6 +29,8 @@ class Study:
     sample: Sample
     model: Model
     options: Options
+    labels: LabelChecks | None = None
+    """For a binary task, once they have been made."""
 
     @property
     def source(self) -> Source:
@@ -36,6 +39,12 @@ class Study:
     @property
     def level(self) -> float:
         return self.options.level
+
+    def with_labels(self, labels: LabelChecks) -> "Study":
+        """A copy that keeps the scans made so far."""
+        checked = replace(self, labels=labels)
+        vars(checked).update({**vars(self), "labels": labels})
+        return checked
 
     def on(self, source: Source) -> "Study":
         """The same model on other rows."""

@@ -18,6 +18,7 @@ from fourfold.results.slices import SliceSearch, WeakSlice
 from fourfold.tally.rows import Array, Column, Rows, column
 from fourfold.tally.source import Source
 from fourfold.uncertainty.jackknife import Jackknife, widest
+from fourfold.uncertainty.proportions import likelihood_root
 from fourfold.uncertainty.quantiles import upper_tail
 
 _FALSE_ALARMS = 0.05
@@ -104,7 +105,7 @@ def _test(metric: str, source: Source, cut: _Cut) -> _Tests:
     with np.errstate(all="ignore"):
         material = means[0] >= _MATERIAL * means[1]
         if np.array_equal(inside["loss"], inside["squared"]):
-            z = _likelihood_root(means, sizes, pooled)
+            z = likelihood_root(means[0] * sizes[0], sizes[0], means[1] * sizes[1], sizes[1])
             material |= _MATERIAL * (1 - means[0]) <= 1 - means[1]
             material &= means[0] - means[1] >= _LEAST_RATE
         else:
@@ -122,17 +123,6 @@ def _test(metric: str, source: Source, cut: _Cut) -> _Tests:
         np.where(testable, np.nan_to_num(z), np.nan),
         material,
     )
-
-
-def _likelihood_root(rates: Sequence[Array], sizes: Sequence[Array], pooled: float) -> Array:
-    """The signed root of the G statistic, which stays near normal far out in the tail."""
-    deviance = sum(
-        2 * size * np.where(seen > 0, seen * np.log(seen / expected), 0.0)
-        for rate, size in zip(rates, sizes, strict=True)
-        for seen, expected in [(rate, pooled), (1 - rate, 1 - pooled)]
-    )
-    root: Array = np.sign(rates[0] - rates[1]) * np.sqrt(np.maximum(deviance, 0))
-    return root
 
 
 def _p_values(study: Study, tests: _Tests, tried: int) -> Array:

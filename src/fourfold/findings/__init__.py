@@ -7,7 +7,7 @@ from pkgutil import iter_modules
 from typing import Any, TypeVar
 
 from fourfold.findings import rules
-from fourfold.findings.rule import Needs, Rule
+from fourfold.findings.rule import Needs, Outcome, Remark, Rule
 from fourfold.results.findings import Finding
 from fourfold.results.saving import kind_of
 
@@ -31,15 +31,24 @@ def worst_first(findings: list[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(findings, key=lambda finding: _WORST_FIRST.index(finding.severity)))
 
 
+def _outcomes(applying: list[Rule], result: Any) -> dict[str, Outcome]:
+    barred: dict[str, Outcome] = {}
+    for rule in applying:
+        if rule.spares is not None and isinstance(rule.check(result), str):
+            others = [one.code for one in applying if one.code not in (rule.code, *rule.spares)]
+            barred |= dict.fromkeys(others, Needs(f"{rule.code} to be put right"))
+    return {rule.code: barred.get(rule.code) or rule.check(result) for rule in applying}
+
+
 def examine(result: Result) -> Result:
     """The result with its `findings`, `checks` and `not_checked` filled in."""
     task = getattr(result, "task", None)
     applying = [
         rule
         for rule in all_rules().values()
-        if rule.kind == kind_of(result) and task in (None, *rule.tasks)
+        if kind_of(result) in rule.kinds and task in (None, *rule.tasks)
     ]
-    outcomes = {rule.code: rule.check(result) for rule in applying}
+    outcomes = _outcomes(applying, result)
     for rule in applying:
         for code in rule.explains if isinstance(outcomes[rule.code], str) else ():
             if isinstance(outcomes.get(code), str):
@@ -48,16 +57,18 @@ def examine(result: Result) -> Result:
                 )
     return replace(
         result,
-        findings=tuple(
-            rule.finding(found)
-            for rule in applying
-            if isinstance(found := outcomes[rule.code], str)
+        findings=worst_first(
+            [
+                rule.finding(found)
+                for rule in applying
+                if isinstance(found := outcomes[rule.code], str | Remark)
+            ]
         ),
         checks={
             code: "passed"
             if found is None
             else "raised"
-            if isinstance(found, str)
+            if isinstance(found, str | Remark)
             else "not checked"
             for code, found in outcomes.items()
         },

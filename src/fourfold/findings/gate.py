@@ -87,10 +87,14 @@ def _on_report(report: ReportResult, text: str) -> tuple[bool, str]:
     if text == "beats-baseline":
         if report.task == "graded":
             return False, "graded items have no baseline"
+        if report.labels and report.labels.biased:
+            return False, "it cannot be judged while labels are missing by score"
         outcome = no_better_than_baseline.check(report)
         if isinstance(outcome, Needs):
             return False, f"it cannot be judged without {outcome.what}"
-        return outcome is None, outcome or "the cautious end of the interval beats the baseline"
+        return outcome is None, str(
+            outcome or "the cautious end of the interval beats the baseline"
+        )
     bound = _BOUND.fullmatch(text)
     assert bound is not None
     name, sign, limit = bound[1], bound[2], _amount(bound[3], bound[4])

@@ -18,7 +18,15 @@ class Needs:
     what: str
 
 
-Outcome = str | Needs | None
+@dataclass(frozen=True)
+class Remark:
+    """The check is raised, but nothing is wrong: its finding is only a note."""
+
+    message: str
+    fix: str
+
+
+Outcome = str | Remark | Needs | None
 """The message if the check is raised, what it needs if it could not run, None if it passed."""
 
 
@@ -30,10 +38,14 @@ class Rule:
     fix: str
     ask_for: str
     tasks: tuple[Task, ...] = PREDICTING
-    kind: str = "report"
-    """The kind of result that `check` reads."""
+    kinds: tuple[str, ...] = ("report",)
+    """The kinds of result that `check` reads."""
     explains: tuple[str, ...] = ()
     """Findings that would only tell this one's cause again."""
+    spares: tuple[str, ...] | None = None
+    """If not None, this finding leaves nothing for any check but these to read."""
 
-    def finding(self, message: str) -> Finding:
-        return Finding(self.code, self.severity, message, self.fix, self.ask_for)
+    def finding(self, raised: str | Remark) -> Finding:
+        if isinstance(raised, Remark):
+            return Finding(self.code, "note", raised.message, raised.fix, self.ask_for)
+        return Finding(self.code, self.severity, raised, self.fix, self.ask_for)

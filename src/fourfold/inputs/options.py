@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args
 
 from fourfold.errors import InputError
 from fourfold.inputs.costs import OUTCOME_PRICES, UNIT_PRICES, Costs
+from fourfold.inputs.times import Time, parse_duration, parse_moment
 from fourfold.results.report import Task
 
 Period = Literal["hour", "day", "week", "month"]
@@ -41,11 +42,17 @@ class Options:
     min_recall: float | None = None
     prevalence: float | None = None
     tolerance: Amount | None = None
-    matures: Any = None
-    as_of: Any = None
+    matures: Time | None = None
+    as_of: Time | None = None
     missing: Literal["error", "drop"] = "error"
     level: float = 0.95
     seed: int = 0
+
+    @property
+    def ask_for_rule(self) -> bool:
+        """Whether there is a price or a limit to decide by."""
+        priced = self.costs and self.costs.given
+        return bool(priced or self.capacity or self.min_precision or self.min_recall)
 
     def check_task(self, task: Task, unscored: Sequence[str] = ()) -> None:
         """Refuse options that the task would otherwise silently ignore."""
@@ -181,8 +188,8 @@ _CHECKS: dict[str, Any] = {
     "min_recall": parse_share,
     "prevalence": parse_share,
     "tolerance": parse_amount,
-    "matures": lambda name, value: value,
-    "as_of": lambda name, value: value,
+    "matures": parse_duration,
+    "as_of": parse_moment,
     "missing": _one_of("error", "drop"),
     "level": parse_share,
     "seed": lambda name, value: parse_whole(name, value, least=0),

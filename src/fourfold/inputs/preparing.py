@@ -1,5 +1,6 @@
 """From opened data and its roles to a checked sample."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -8,16 +9,17 @@ import narwhals as nw
 
 from fourfold.errors import InputError
 from fourfold.inputs.binary import binary_columns
-from fourfold.inputs.dialects import with_seconds
-from fourfold.inputs.engine import engine_errors
+from fourfold.inputs.dialects import Frame, with_seconds
+from fourfold.inputs.engine import collect, engine_errors
 from fourfold.inputs.features import feature
+from fourfold.inputs.maturity import matured
 from fourfold.inputs.multiclass import multiclass_columns
 from fourfold.inputs.options import Options
 from fourfold.inputs.previous import with_previous
 from fourfold.inputs.quantities import graded_columns, regression_columns
 from fourfold.inputs.roles import Plan, Roles, plan
 from fourfold.inputs.sample import Feature, Sample, TaskColumns
-from fourfold.inputs.screening import screen
+from fourfold.inputs.screening import Screened, screen, screen_prices
 from fourfold.inputs.sourcing import identify, scannable, source_of
 from fourfold.inputs.survey import Survey
 from fourfold.inputs.table import Columns, Table
@@ -37,11 +39,19 @@ def prepare(table: Table, roles: Roles, options: Options) -> Sample:
     wanted = plan(table, roles, options.costs)
     with engine_errors():
         read, dated = _with_time(scannable(table.read(wanted.requests)))
+    read, young = matured(read, dated, options.matures, options.as_of)
     screened = screen(read, list(wanted.requests), options.missing == "drop")
     found, truth = screened.found, screened.found.contents.get("truth")
     task, why = infer_task(found, wanted, options)
     parts = _READERS[task](found, wanted, options, _model_names(roles, wanted, read.names))
     options.check_task(task, [model.name for model in parts.models if not model.scores])
+    unlabelled = None
+    if task == "binary":
+        screened = screen_prices(screened, parts.columns["truth"], options.missing == "drop")
+        found, unlabelled = (
+            screened.found,
+            _unlabelled(screened, parts, read.in_memory, options.seed),
+        )
     features, codes = _features(found, wanted)
     parts = replace(parts, columns={**parts.columns, **codes})
     source, rows, training = _sources(found, parts, task, read.in_memory, options.seed)
@@ -58,13 +68,14 @@ def prepare(table: Table, roles: Roles, options: Options) -> Sample:
         or ("index" if "index" in read.frame.collect_schema() else None),
         truth_range=(truth.low, truth.high) if truth and task == "regression" else (0.0, 1.0),
         notes=(*screened.notes, *filter(None, [why]), *parts.notes),
-        left_out=screened.left_out,
+        left_out=screened.left_out + young,
         clustered="cluster" in found.contents,
         timed="time" in found.contents,
         dated=dated,
         features=tuple(one for key, one in features.items() if key != "fold"),
         fold=features.get("fold"),
         training=training,
+        unlabelled=unlabelled,
         hygiene=screened.hygiene,
     )
 
@@ -97,15 +108,40 @@ def _features(found: Survey, wanted: Plan) -> tuple[dict[str, Feature], dict[str
     return features, codes
 
 
+def _computed(frame: Frame, columns: Mapping[str, nw.Expr], parts: TaskColumns) -> Frame:
+    frame = frame.with_columns(**columns)
+    for name, expr in parts.derived.items():
+        frame = frame.with_columns(expr.alias(name))
+    return frame
+
+
+def _unlabelled(
+    screened: Screened, parts: TaskColumns, in_memory: bool, seed: int
+) -> Source | None:
+    """The test rows that have outputs and no truth. Their `truth` column means nothing."""
+    if (frame := screened.unlabelled) is None:
+        return None
+    given = screened.found.contents
+    outputs = [key for key in given if key.startswith(("score", "prediction", "confidence"))]
+    frame = frame.drop_nulls(outputs)
+    frame = frame.filter(~nw.col("training")) if "split" in given else frame
+    any_label = collect(screened.found.frame.select(nw.col("truth").max())).item()
+    frame = frame.with_columns(truth=nw.lit(any_label, given["truth"].dtype))
+    columns = dict(parts.columns)
+    if "time" in given:
+        columns["time"] = nw.col("time").cast(nw.Float64).fill_null(-math.inf)
+    frame, names = _computed(frame, columns, parts), [*columns, *parts.derived]
+    source, rows = source_of(frame, None, columns=names, in_memory=in_memory, seed=seed)
+    return source if rows else None
+
+
 def _sources(
     found: Survey, parts: TaskColumns, task: Task, in_memory: bool, seed: int
 ) -> tuple[Source, int, Source | None]:
     """The rows to report on, how many they are, and the training rows if there are any."""
     numbers = [key for key in found.contents if key.startswith(("weight", "price", "time"))]
     columns = {**parts.columns, **{key: nw.col(key).cast(nw.Float64) for key in numbers}}
-    frame, names = found.frame.with_columns(**columns), [*columns, *parts.derived]
-    for name, expr in parts.derived.items():
-        frame = frame.with_columns(expr.alias(name))
+    frame, names = _computed(found.frame, columns, parts), [*columns, *parts.derived]
     if task == "regression" and "time" in found.contents:
         frame, names = with_previous(frame), [*names, "previous", "has_previous"]
     make = partial(source_of, columns=names, in_memory=in_memory, seed=seed)

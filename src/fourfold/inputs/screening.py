@@ -1,15 +1,26 @@
 """Which rows are evaluated: the split, the rows left out, and those that are refused."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import narwhals as nw
 
 from fourfold.errors import InputError, first_few, plural
+from fourfold.inputs.dialects import Frame
+from fourfold.inputs.engine import collect
 from fourfold.inputs.splits import check_hygiene, mark_training
 from fourfold.inputs.survey import Survey, require_finite, survey
 from fourfold.inputs.table import Columns
 from fourfold.results.hygiene import Hygiene
+
+# Whether it is the positives that pay each price of one class.
+_PAID_ON = {
+    "price_miss": True,
+    "price_caught": True,
+    "price_false_alarm": False,
+    "price_correct_pass": False,
+}
+_MOSTLY = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,12 +30,14 @@ class Screened:
     notes: tuple[str, ...]
     left_out: int
     hygiene: Hygiene
+    unlabelled: Frame | None = None
+    """The rows that have no truth, if there are any."""
 
 
 def screen(read: Columns, requested: Sequence[str], drop: bool) -> Screened:
     frame, notes = read.frame, list(read.notes)
     keys = [key for key in requested if key != "id"]
-    needed = [key for key in keys if not key.startswith(("truth", "by", "split"))]
+    needed = [key for key in keys if not key.startswith(("truth", "by", "split", *_PAID_ON))]
     if split := "split" in keys:
         frame, note = mark_training(survey(frame, ["split"], read.names))
         notes.append(note)
@@ -40,7 +53,30 @@ def screen(read: Columns, requested: Sequence[str], drop: bool) -> Screened:
     for key in needed:
         if key.startswith(("price", "time")):
             require_finite(found, key)
-    return Screened(found, tuple(notes), everything.rows - found.rows, hygiene)
+    blank = "truth" in keys and everything.contents["truth"].missing
+    unlabelled = frame.filter(nw.col("truth").is_null()) if blank else None
+    return Screened(found, tuple(notes), everything.rows - found.rows, hygiene, unlabelled)
+
+
+def screen_prices(screened: Screened, positive: nw.Expr, drop: bool) -> Screened:
+    """A price that only one class pays may be empty in the other, and in training rows."""
+    found, notes = screened.found, list(screened.notes)
+    for key in filter(found.contents.__contains__, _PAID_ON):
+        require_finite(found, key)
+        if not found.contents[key].missing:
+            continue
+        unpaid, price = positive != _PAID_ON[key], nw.col(key).cast(nw.Float64)
+        empty = price.is_null().cast(nw.Float64).mean()
+        share = collect(found.frame.filter(unpaid).select(empty)).item() or 0.0
+        mean = collect(found.frame.select(price.mean())).item() or 0.0
+        # A few gaps get a filler that says nothing of the truth; many mark a realised loss.
+        filler = 0.0 if share >= _MOSTLY else mean
+        unpaid = unpaid | nw.col("training") if "split" in found.contents else unpaid
+        filled = nw.when(unpaid & price.is_null()).then(filler).otherwise(price)
+        found = survey(found.frame.with_columns(filled.alias(key)), found.contents, found.names)
+        found = _complete_rows(found, [key], drop, notes)
+    left_out = screened.left_out + screened.found.rows - found.rows
+    return replace(screened, found=found, notes=tuple(notes), left_out=left_out)
 
 
 def _lacks(keys: Sequence[str]) -> nw.Expr:

@@ -20,6 +20,7 @@ from fourfold.results.estimate import Estimate, Label
 from fourfold.results.findings import Finding, Status
 from fourfold.results.folds import Folds
 from fourfold.results.hygiene import Hygiene
+from fourfold.results.labels import LabelChecks
 from fourfold.results.regression import RegressionDetail, WorstRow
 from fourfold.results.slices import Drift, Gap, Slice, SliceSearch
 
@@ -101,6 +102,12 @@ class ReportResult:
     slice_search: SliceSearch | None = None
     periods: tuple[Slice, ...] = ()
     drift: Drift | None = None
+    """The clearest change, even if it is only noise."""
+    drifts: tuple[Drift, ...] = ()
+    """The changes that matter and are beyond noise."""
+    labels: LabelChecks | None = None
+    no_rule: str | None = None
+    """Where prices or limits were given and `decision` is withheld: the code of the finding."""
     folds: Folds | None = None
     hygiene: Hygiene | None = None
     findings: tuple[Finding, ...] = ()

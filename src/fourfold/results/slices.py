@@ -52,12 +52,15 @@ class SliceSearch:
 
 @dataclass(frozen=True)
 class Drift:
-    """The clearest change for the worse in the headline, late rows against early ones."""
+    """A change in one signal, between the `early` rows and the `late` ones."""
 
     metric: str
+    """A metric, `prevalence`, or `cost`, which here is for each row."""
     early: str
     late: str
     before: float
     after: float
     p_value: float
     """Corrected for the comparisons tried."""
+    calibration_holds: bool = False
+    """The scores moved, and each still stands for the same chance of a positive."""

@@ -16,6 +16,8 @@ from fourfold.results.report import ReportResult
 
 def compare_reports(studies: Sequence[Study], reports: Sequence[ReportResult]) -> ComparisonResult:
     """Each model after the first is set against the first."""
+    if reports[0].labels and reports[0].labels.biased:
+        return _without_verdict(reports, [study.model.name for study in studies])
     budget = _budget(studies, reports)
     first, *others = contenders = [
         Contender(*pair, budget) for pair in zip(studies, reports, strict=True)
@@ -45,6 +47,23 @@ def compare_reports(studies: Sequence[Study], reports: Sequence[ReportResult]) -
         _footing(first) if metric == "cost" else None,
         Budget(budget, caught) if budget else None,
         reversals(leader, trailer, metric),
+    )
+
+
+def _without_verdict(reports: Sequence[ReportResult], names: Sequence[str]) -> ComparisonResult:
+    """The rows that one model let have a label flatter it, or its rival, by an unknown amount."""
+    first = reports[0]
+    return ComparisonResult(
+        first.task,
+        first.rows,
+        replace(first.about, model=" against ".join(names)),
+        dict(zip(names, reports, strict=True)),
+        "not proven",
+        names[1],
+        first.headline,
+        None,
+        (),
+        dict.fromkeys(names, math.nan),
     )
 
 

@@ -34,8 +34,8 @@ _NO_PRICES = Estimate(math.nan, undefined="no prices were given")
 
 
 def decide_binary(study: Study) -> Decision | None:
-    costs, options = study.options.costs, study.options
-    if not (costs or options.capacity or options.min_precision or options.min_recall):
+    costs = study.options.costs
+    if not study.options.ask_for_rule:
         return None
     limits = limits_of(study)
     if not study.model.scores:

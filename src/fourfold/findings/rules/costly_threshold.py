@@ -12,6 +12,8 @@ MATERIAL = 0.02
 
 def check(report: ReportResult) -> Outcome:
     decision = report.decision
+    if report.no_rule:
+        return Needs(f"{report.no_rule} to be put right")
     if decision is None or decision.cost.undefined:
         return Needs("prices, such as --miss-cost and --flag-cost")
     today = decision.alternative("today")

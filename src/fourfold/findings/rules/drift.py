@@ -1,41 +1,66 @@
-"""A model that has got worse over time."""
+"""A model that has got worse over time, or rows that have changed."""
 
-from fourfold.findings.rule import ALL_TASKS, Needs, Outcome, Rule
+from fourfold.findings.rule import ALL_TASKS, Needs, Outcome, Remark, Rule
 from fourfold.formulas.catalog import METRICS
 from fourfold.results.report import ReportResult
-from fourfold.results.wording import number
+from fourfold.results.slices import Drift
+from fourfold.results.wording import money, number, percent
 
-_FALSE_ALARMS = 0.05
-# The change, as a share of the metric's size or of its distance from perfect.
-_MATERIAL = 0.1
+_TITLES = {
+    "prevalence": "the share of positives",
+    "cost": "the cost of a row",
+    "recall": "recall",
+    "flag_rate": "the flag rate",
+}
+_MOST_TOLD = 3
+# A ranking that loses this share of its lead over chance has decayed, however well calibrated.
+_DECAYED = 0.25
 
 
 def check(report: ReportResult) -> Outcome:
-    drift = report.drift
-    if drift is None:
+    if report.drift is None:
         return Needs(
             "more rows in both early and late periods"
             if report.periods
             else "a column of times (--time)"
         )
-    size = (
-        min(abs(drift.before), abs(1 - drift.before))
-        if report.task != "regression"
-        else drift.before
-    )
-    if not (drift.p_value <= _FALSE_ALARMS and abs(drift.after - drift.before) >= _MATERIAL * size):
+    if not report.drifts:
         return None
-    return (
-        f"{METRICS[drift.metric].title} went from {number(drift.before)} in {drift.early} to "
-        f"{number(drift.after)} in {drift.late}."
+    told = sorted(report.drifts, key=lambda one: one.metric not in _TITLES)[:_MOST_TOLD]
+    (title, before, after), *others = (_words(one, report.about.currency) for one in told)
+    message = (
+        f"{title[0].upper()}{title[1:]} went from {before} in {told[0].early} to {after} in "
+        f"{told[0].late}"
     )
+    message += "".join(f"; {title} from {before} to {after}" for title, before, after in others)
+    decayed = any(
+        one.metric == "roc_auc" and one.before - one.after >= _DECAYED * (one.before - 0.5)
+        for one in report.drifts
+    )
+    if report.drift.calibration_holds and not decayed:
+        return Remark(
+            f"{message}. The rows changed, but a score means what it did.",
+            fix="Plan reviews and costs on the latest period. The model needs no change.",
+        )
+    return f"{message}."
+
+
+def _words(drift: Drift, currency: str | None) -> tuple[str, str, str]:
+    def figure(value: float) -> str:
+        if drift.metric == "cost":
+            return money(value, currency)
+        return percent(value) if drift.metric in ("prevalence", "flag_rate") else number(value)
+
+    title = _TITLES.get(drift.metric) or METRICS[drift.metric].title
+    return title, figure(drift.before), figure(drift.after)
 
 
 RULE = Rule(
     "drift",
     "warning",
     check,
-    fix="Expect the latest figure rather than the average; find what changed, and retrain.",
-    ask_for="the headline metric by period",
+    fix="Find what changed, in the scores or in the world, and plan on the latest figures rather "
+    "than the average. Retrain only if the model is the cause.",
+    ask_for="the metrics by period",
     tasks=ALL_TASKS,
 )

@@ -19,5 +19,5 @@ RULE = Rule(
     fix="Rely on none of these figures: they are mistyped, or come from different tests.",
     ask_for="the predictions themselves, or for two classes the four counts",
     tasks=ALL_TASKS,
-    kind="audit",
+    kinds=("audit",),
 )

@@ -13,8 +13,7 @@ def check(report: ReportResult) -> Outcome:
     )
     if estimate.undefined:
         return Needs("rows of both classes")
-    # Half as far again as the interval reaches, so that a coin is not called inverted.
-    if not estimate.value + 1.5 * (estimate.high - estimate.value) < chance:
+    if not estimate.far_below(chance):  # so that a coin is not called inverted
         return None
     if not ranked:
         return (

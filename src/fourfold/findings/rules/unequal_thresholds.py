@@ -37,5 +37,5 @@ RULE = Rule(
     fix="Compare by cost, by PR-AUC, or at the same number of reviews (--capacity).",
     ask_for="both models' catches at the same number of reviews",
     tasks=("binary",),
-    kind="comparison",
+    kinds=("comparison",),
 )

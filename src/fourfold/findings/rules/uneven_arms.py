@@ -30,5 +30,5 @@ RULE = Rule(
     check,
     fix="Find out how rows were lost or wrongly assigned before acting on the effect.",
     ask_for="the assignment log, with every row that was dropped",
-    kind="impact",
+    kinds=("impact",),
 )

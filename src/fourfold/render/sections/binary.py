@@ -15,15 +15,31 @@ FIRST_METRICS = ("recall", "precision", "f1", "average_precision", "roc_auc", "a
 def subtitle(report: ReportResult) -> str:
     balance = report.balance
     assert balance is not None
+    positive = f"   positive: {report.about.truth} = {wording.label(balance.positive)}"
+    if (labels := report.labels) and labels.biased:
+        known = f"{report.rows:,} labelled" if labels.unlabelled else ""
+        seen = ", ".join(filter(None, [known, f"{balance.positive_rows:,} known to be positive"]))
+        return f"{report.rows + labels.unlabelled:,} rows, {seen}{positive}"
     weighted = " by weight" if report.about.weighted else ""
     return (
         f"{report.rows:,} rows, {balance.positive_rows:,} positive "
-        f"({percent(balance.prevalence)}{weighted})"
-        f"   positive: {report.about.truth} = {wording.label(balance.positive)}"
+        f"({percent(balance.prevalence)}{weighted}){positive}"
     )
 
 
 def opening(report: ReportResult) -> list[Block]:
+    at = (
+        "By its own labels"
+        if report.about.from_labels or report.threshold is None
+        else f"At threshold {wording.threshold(report.threshold)}"
+    )
+    if report.labels and report.labels.biased:
+        text, rate = (
+            "These rows cannot show how many positives the model catches.",
+            report.metrics["flag_rate"],
+        )
+        flags = "" if rate.undefined else f" {at} it flags {percent(rate.value)} of them."
+        return [Paragraph(text + flags, "lead")]
     if report.counts is None:
         return [
             Paragraph(
@@ -31,11 +47,6 @@ def opening(report: ReportResult) -> list[Block]:
                 "--threshold, or pick one from the sweep."
             )
         ]
-    at = (
-        "By its own labels"
-        if report.about.from_labels or report.threshold is None
-        else f"At threshold {wording.threshold(report.threshold)}"
-    )
     return [
         Paragraph(f"{at} the model {outcome(report.counts, report.about.positive_name)}.", "lead"),
         four_counts(report.counts, report.about.positive_name),

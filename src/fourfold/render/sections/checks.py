@@ -51,8 +51,12 @@ def check_sections(result: Any, whose: str = "") -> list[Section]:
         for status in ("raised", "passed")
         if by_status[status]
     ]
+    by_need: dict[str, list[str]] = defaultdict(list)
+    for code, needs in result.not_checked.items():
+        by_need[needs].append(code)
     states += [
-        ("not checked", f"{code}: needs {needs}") for code, needs in result.not_checked.items()
+        ("not checked", f"{', '.join(codes)}: need{'s' * (len(codes) == 1)} {needs}")
+        for needs, codes in by_need.items()
     ]
     if states:
         sections.append(Section("checks", f"Checks{whose}", [Table(("", ""), states, (0, 1))]))

@@ -28,13 +28,19 @@ _NAMES = {
     "cheapest_class": "Cheapest expected cost",
     "shifted": "Shifted predictions",
 }
+_NO_RULE = {
+    "missing-labels": "these labels cannot show what any rule would cost",
+    "late-labels": "the best one depends on whether labels are late or positives have fallen",
+    "inverted-score": "the model runs the wrong way",
+}
 
 
 def advice(report: ReportResult) -> list[Block]:
     """For the first screen."""
     decision = report.decision
     if decision is None:
-        return []
+        why = _NO_RULE.get(str(report.no_rule))
+        return [Callout("Do", f"No rule is recommended, as {why}.", "warning")] if why else []
     saves = [] if decision.cost.undefined else [_saves(decision, report.about.currency)]
     callouts = [Callout("Do", _do(decision, report.about.currency), "good"), *saves]
     return [*callouts, *limit_callouts(decision)]

@@ -1,0 +1,41 @@
+"""Whether a binary task's labels can be taken as they stand, and what to withhold if not."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fourfold.analysis.labels.censoring import censoring, passes_are_labelled
+from fourfold.analysis.labels.delay import fade, older_rows
+from fourfold.analysis.labels.selection import Coverage
+from fourfold.analysis.study import Study
+from fourfold.results.labels import LabelChecks
+
+
+def with_label_checks(studies: Sequence[Study]) -> list[Study]:
+    """The models share their rows, so what one model's scores reveal holds for them all."""
+    first = studies[0]
+    tested, faded = first.options.matures is not None, None
+    if first.sample.timed and not tested:
+        tested, faded, cutoff = fade(first)
+        if faded:
+            older = older_rows(first.sample, cutoff)
+            studies = [replace(study, sample=older) for study in studies]
+    checks = [_checked(study) for study in studies]
+    if biased := next((one for one in checks if one.biased), None):
+        checks = [one if one.biased else replace(biased, known=()) for one in checks]
+    return [
+        study.with_labels(replace(one, fade=faded, fade_tested=tested))
+        for study, one in zip(studies, checks, strict=True)
+    ]
+
+
+def _checked(study: Study) -> LabelChecks:
+    coverage = Coverage.of(study)
+    selection, stop = coverage.selection() if coverage else None, censoring(study)
+    known = {"flag_rate", "precision", "npv"} if selection or stop else set()
+    if coverage and selection:
+        known &= coverage.unbiased_metrics()
+    if stop:
+        known -= {"precision"} if passes_are_labelled(study, stop) else {"precision", "npv"}
+    return LabelChecks(
+        coverage.unlabelled if coverage else 0, selection, stop, tuple(sorted(known))
+    )

@@ -1,0 +1,104 @@
+"""Right-censoring in time: positives that fade from the newest rows, as they are reported late."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from fourfold.analysis.periods import moment
+from fourfold.analysis.strata import score_bands
+from fourfold.analysis.study import Study
+from fourfold.analysis.units import Key, even_edges, totals
+from fourfold.formulas.metric import ratio
+from fourfold.inputs.sample import Sample
+from fourfold.results.labels import Fade
+from fourfold.tally.rows import Array, Column, Rows, column
+from fourfold.uncertainty.proportions import likelihood_root
+from fourfold.uncertainty.quantiles import t_for, z_for
+
+_SIGNIFICANCE = 0.005
+_BLOCKS = 24
+_FEWEST_BLOCKS = 3
+_FEWEST_POSITIVES = 10
+_MATERIAL = 0.75
+# A fade begins before it shows, so rows are left out from this many times as far back.
+_MARGIN = 2
+_MOST_LEFT_OUT = 0.75
+_FEWEST_FOR_DISPERSION = 4
+
+
+def fade(study: Study) -> tuple[bool, Fade | None, float]:
+    """Whether it could be tested, the fade if there is one, and the time before which to measure.
+
+    The positives of the last blocks of time are set against those of all the earlier ones, as
+    they are and standardised by score: where the scores fell too, no label is missing.
+    """
+    edges = even_edges(study.times, _BLOCKS)
+    block = Key(lambda rows: rows.bin(rows["time"], edges), len(edges) + 1)
+    sums = totals(study.source, block=block, band=score_bands(study), truth=Key(column("truth"), 2))
+    positives, rows = sums["rows"][..., 1], sums["rows"].sum(-1)
+    if block.size < _FEWEST_BLOCKS or positives.sum() < _FEWEST_POSITIVES:
+        return False, None, math.inf
+    starts = np.arange(math.ceil(block.size / 2), block.size)
+    early = np.arange(block.size) < starts[:, None]
+    rates = np.nan_to_num(ratio(early @ positives, early @ rows))
+    expected = rates @ rows.T  # by start, then block
+    counts, sizes = positives.sum(-1), rows.sum(-1)
+    seen, due = ~early @ counts, (expected * ~early).sum(-1)
+    before, later, earlier = early @ counts, ~early @ sizes, early @ sizes
+    evidence = np.minimum(
+        likelihood_root(before, earlier, seen, later),
+        likelihood_root(before, earlier, seen, np.maximum(due * ratio(earlier, before), seen)),
+    )
+    weighted = sums["weight"].sum(1)
+    by_weight = [ratio(side @ weighted[:, 1], side @ weighted.sum(-1)) for side in (~early, early)]
+    found = (seen <= _MATERIAL * due) & (by_weight[0] <= _MATERIAL * by_weight[1])
+    found &= evidence >= z_for(1 - 2 * _SIGNIFICANCE / len(starts))
+    if not found.any():
+        return True, None, math.inf
+    best = int(np.where(found, evidence, 0).argmax())
+    young = math.ceil(_MARGIN * (block.size - starts[best]))
+    kept = min(max(block.size - young, round((1 - _MOST_LEFT_OUT) * block.size), 1), starts[best])
+    if not _beyond_wander(ratio(counts, expected[best]), kept, starts[best]):
+        return True, None, math.inf
+    cutoff = float(edges[kept - 1])
+    faded = Fade(
+        moment(study, edges[starts[best] - 1]),
+        int(seen[best]),
+        float(due[best]),
+        moment(study, cutoff),
+        int(sizes[kept:].sum()),
+    )
+    return True, faded, cutoff
+
+
+def _beyond_wander(ratios: Array, kept: int, start: int) -> bool:
+    """Whether the last blocks' observed over expected is low beside the earlier blocks' spread."""
+    earlier, last = ratios[:kept][np.isfinite(ratios[:kept])], np.nan_to_num(ratios[start:])
+    if len(earlier) < _FEWEST_FOR_DISPERSION:
+        return bool(last[-1] <= _MATERIAL * earlier.min(initial=np.inf))
+    # The median, so that an early burst of positives is not taken for the usual level.
+    usual = np.median(earlier)
+    spread = np.sqrt(np.mean(np.minimum(earlier - usual, 0) ** 2) * 2)
+    noise = spread * np.sqrt(1 / len(last) + 1 / len(earlier))
+    shortfall = usual - last.mean()
+    return bool(
+        shortfall >= max(t_for(0.95, len(earlier) - 1) * noise, (1 - _MATERIAL) * usual * 0.8)
+    )
+
+
+def older_rows(sample: Sample, cutoff: float) -> Sample:
+    """The sample without the rows from this time on."""
+
+    def older(rows: Rows) -> Column:
+        return rows["time"] < cutoff
+
+    source = sample.source.where(older)
+    rows = int(source.reduce({}).total("rows"))
+    return replace(
+        sample,
+        source=source,
+        unlabelled=sample.unlabelled and sample.unlabelled.where(older),
+        rows=rows,
+        left_out=sample.left_out + sample.rows - rows,
+    )

@@ -1,0 +1,184 @@
+"""Verification bias: whether a row's chance of a label depends on the model's output."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from fourfold.analysis.study import Study
+from fourfold.analysis.units import CLUSTERS, Key, even_edges, totals
+from fourfold.formulas.metric import ratio
+from fourfold.results import wording
+from fourfold.results.labels import Selection
+from fourfold.tally.grid import rank
+from fourfold.tally.ranking import Ranking
+from fourfold.tally.rows import Array, column
+from fourfold.tally.source import Source
+from fourfold.uncertainty.proportions import likelihood_root
+from fourfold.uncertainty.quantiles import z_for
+
+_SIGNIFICANCE = 0.002
+# One share must be a fifth below the other, and short by some rows, and by some for each positive.
+_MATERIAL = 0.8
+_FEWEST_LACKING = 5
+_LACKING_PER_POSITIVE = 0.02
+_SHARES = np.array([0, 0.001, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97, 0.99, 0.999])
+_PERIODS = 24
+# With this many trials for each row, a binomial count is a Poisson one.
+_POISSON_LIMIT = 1000
+_SIDES = {"npv": 0, "precision": 1}
+
+
+@dataclass(frozen=True, eq=False)
+class Coverage:
+    """Rows with a label and without, by cell: passed or flagged, then band of scores."""
+
+    study: Study
+    edges: Array
+    cell: Key
+    unlabelled: int
+    rows: Array
+    labelled: Array
+    """Standardised over periods, since the newest rows often have no label yet."""
+    sums: Mapping[str, Array]
+    """Of the labelled rows, by cell and class."""
+
+    @classmethod
+    def of(cls, study: Study) -> "Coverage | None":
+        """None where every row has a label."""
+        blank = study.sample.unlabelled
+        if blank is None or not (count := int(blank.reduce({}).total("rows"))):
+            return None
+        edges, flagged = _edges(study, blank), study.flagged or (lambda rows: rows["truth"] & False)
+        bands, model = len(edges) + 1, study.model
+        values = column(model.scores[0] if model.scores else str(model.prediction))
+        cell = Key(
+            lambda rows: (
+                rows.floor(rows.number(flagged(rows))) * bands + rows.bin(values(rows), edges)
+            ),
+            2 * bands,
+        )
+        period = _periods(study, blank)
+        sums = totals(study.source, period=period, cell=cell, truth=Key(column("truth"), 2))
+        labelled = sums["rows"].sum(-1)
+        rows = labelled + totals(blank, period=period, cell=cell)["rows"]
+        rows *= labelled.any(-1, keepdims=True)
+        expected = np.nan_to_num(ratio(labelled.sum(-1), rows.sum(-1))) @ rows
+        shares = np.nan_to_num(ratio(labelled.sum(0), expected)) * labelled.sum() / rows.sum()
+        by_cell = {name: each.sum(0) for name, each in sums.items()}
+        return cls(study, edges, cell, count, rows.sum(0), shares.clip(0, 1) * rows.sum(0), by_cell)
+
+    def selection(self, side: int | None = None) -> Selection | None:
+        """The clearest contrast that matters: among all rows, or the passed or the flagged ones."""
+        words, sets = zip(*self._contrasts(), strict=True)
+        members = np.array(sets, dtype=float)  # by contrast, set, side and band
+        if side is not None:
+            members[:, :, 1 - side] = 0
+        members = members.reshape(len(words), 2, -1)
+        critical = z_for(1 - _SIGNIFICANCE / len(words))
+        labelled, rows = (members @ self.labelled).T, (members @ self.rows).T
+        shares = np.nan_to_num(ratio(labelled, rows))
+        evidence = np.abs(likelihood_root(labelled[0], rows[0], labelled[1], rows[1]))
+        sparse = shares.argmin(0)
+        lacking = np.ptp(shares, axis=0) * np.choose(sparse, rows)
+        fewest = max(_FEWEST_LACKING, _LACKING_PER_POSITIVE * self.sums["rows"].sum(0).min())
+        found = (
+            (shares.min(0) <= _MATERIAL * shares.max(0))
+            & (lacking >= fewest)
+            & (evidence >= critical)
+        )
+        if found.any() and self.study.source.weighted:
+            found &= self._survives_weighting(members, critical)
+        if found.any() and self.study.sample.clustered:
+            found[found] = self._survives_clustering(members[found])
+        if not found.any():
+            return None
+        best = int(np.where(found, evidence, 0).argmax())
+        low = int(sparse[best])
+        seen = ratio(members[best] @ self.sums["rows"].sum(-1), rows[:, best])
+        named = words[best][low], words[best][1 - low]
+        return Selection(
+            self.study.model.name,
+            *named,
+            int(rows[low, best]),
+            float(seen[low]),
+            float(seen[1 - low]),
+        )
+
+    def unbiased_metrics(self) -> set[str]:
+        """Precision needs only the flagged rows labelled at random; NPV, the passed ones."""
+        if not self.sums["rows"].any(0).all():  # a blank may then stand for the other class
+            return {"flag_rate"}
+        return {"flag_rate"} | {name for name, side in _SIDES.items() if not self.selection(side)}
+
+    def _contrasts(self) -> Iterator[tuple[tuple[str, str], tuple[Array, Array]]]:
+        """Flagged against passed, each range of scores against the rest, and tail against tail."""
+        bands = len(self.edges) + 1
+        band, flagged = np.broadcast_arrays(np.arange(bands), np.array([[False], [True]]))
+        yield ("flagged rows", "others"), (flagged, ~flagged)
+        ends = ["", *map(wording.threshold, self.edges)]
+        for start in range(1, bands):
+            upper = f"rows that score {ends[start]} or more", band >= start
+            for end in range(1, start + 1):
+                yield (upper[0], f"rows that score under {ends[end]}"), (upper[1], band < end)
+        for start, end in combinations(range(1, bands), 2):
+            inside = (band >= start) & (band < end)
+            named = f"rows that score from {ends[start]} to {ends[end]}", "other rows"
+            yield named, (inside, ~inside)
+
+    def _survives_weighting(self, members: Array, critical: float) -> Array:
+        """Weights of 1 / chance restore each band to its size, and so correct the bias."""
+        weight, squares = (self.sums[name].sum(-1) for name in ("weight", "squares"))
+        heaviest = np.nanmax(ratio(squares, weight))
+        events, rows = (members @ weight).T / heaviest, (members @ self.rows).T
+        rates = np.nan_to_num(ratio(events, rows))
+        trials = rows * _POISSON_LIMIT
+        evidence = np.abs(likelihood_root(events[0], trials[0], events[1], trials[1]))
+        survives: Array = (rates.min(0) <= _MATERIAL * rates.max(0)) & (evidence >= critical)
+        return survives
+
+    def _survives_clustering(self, members: Array) -> Array:
+        """Whole clusters may lack a label by chance, so the gap must hold across them too."""
+        assert self.study.sample.unlabelled is not None
+        labelled, blank = (
+            members @ totals(source, cell=self.cell, unit=CLUSTERS.at_most(512))["rows"]
+            for source in (self.study.source, self.study.sample.unlabelled)
+        )
+        rows = labelled + blank
+        sizes = rows.sum(-1, keepdims=True)
+        shares = labelled.sum(-1, keepdims=True) / sizes
+        # Residuals from the common share, so that a set within one cluster proves nothing.
+        common = labelled.sum((1, 2), keepdims=True) / sizes.sum(1, keepdims=True)
+        influence = np.diff((labelled - common * rows) / sizes, axis=1)[:, 0]
+        gap = np.abs(np.diff(shares[..., 0]))[:, 0]
+        survives: Array = gap >= z_for(1 - _SIGNIFICANCE) * np.sqrt((influence**2).sum(-1))
+        return survives
+
+
+def _edges(study: Study, blank: Source) -> Array:
+    """Quantiles of both kinds of row, which resolve the tails and where either kind begins."""
+    if not study.model.scores:
+        return np.empty(0)
+
+    def marks(ranking: Ranking) -> Array:
+        found = ranking.from_the_top((1 - _SHARES) * ranking.tally.total("rows"))
+        return ranking.short_thresholds(found)
+
+    edges = [marks(study.ranking)[1:], marks(rank(blank, study.scores, None))]
+    edges.append(np.array([] if study.threshold is None else [study.threshold]))
+    distinct = np.unique(np.concatenate(edges))
+    finite: Array = distinct[np.isfinite(distinct)]
+    return finite
+
+
+def _periods(study: Study, blank: Source) -> Key | None:
+    """Rows before the first label and after the last one fall in periods that hold no label."""
+    if not study.sample.timed:
+        return None
+    if blank.reduce({"timeless": lambda rows: rows["time"] == -np.inf})["timeless"].any():
+        return None
+    times = study.times.scores
+    ends = [times[0], np.nextafter(times[-1], np.inf)]
+    edges = np.union1d(even_edges(study.times, _PERIODS), ends)
+    return Key(lambda rows: rows.bin(rows["time"], edges), len(edges) + 1)

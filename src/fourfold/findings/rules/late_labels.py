@@ -1,0 +1,31 @@
+"""Positives that fade from the newest rows, as they do when they are reported late."""
+
+from fourfold.findings.rule import Needs, Outcome, Rule
+from fourfold.results.report import ReportResult
+from fourfold.results.wording import count
+
+
+def check(report: ReportResult) -> Outcome:
+    if not (report.labels and report.labels.fade_tested):
+        return Needs(
+            "more positives, over more dates" if report.periods else "a column of times (--time)"
+        )
+    if (fade := report.labels.fade) is None:
+        return None
+    return (
+        f"Rows from {fade.since} hold {fade.positives:,} positives, where their scores would "
+        f"earlier have given about {count(round(fade.expected))}. Either labels are still to come, "
+        f"or positives have really fallen. So the {fade.left_out:,} rows from "
+        f"{fade.left_out_since} are left out."
+    )
+
+
+RULE = Rule(
+    "late-labels",
+    "warning",
+    check,
+    fix="Say how long a positive may take to be reported, with --matures. If labels are never "
+    "late, give --matures 0 to measure every row.",
+    ask_for="the delay from each row to the report of its outcome",
+    tasks=("binary",),
+)

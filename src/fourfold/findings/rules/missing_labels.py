@@ -1,0 +1,46 @@
+"""Labels that are missing because of the score, as where flagged rows were blocked."""
+
+from fourfold.findings.rule import Needs, Outcome, Rule
+from fourfold.results.comparison import ComparisonResult
+from fourfold.results.report import ReportResult
+from fourfold.results.wording import count, percent, threshold
+
+
+def check(result: ReportResult | ComparisonResult) -> Outcome:
+    compared = isinstance(result, ComparisonResult)
+    report = next(iter(result.models.values())) if isinstance(result, ComparisonResult) else result
+    if (labels := report.labels) is None:
+        return Needs("the rows themselves")
+    if not (found := labels.selection or labels.censoring):
+        return None
+    whose = f" under {found.model}" if compared or found.model != report.about.model else ""
+    if uneven := labels.selection:
+        message = (
+            f"Of the {uneven.sparse_rows:,} {uneven.sparse}{whose}, "
+            f"{percent(uneven.sparse_share) if uneven.sparse_share else 'none'} have a label, "
+            f"against {percent(uneven.dense_share)} of {uneven.dense}, so the labelled rows do not "
+            "stand for the rest."
+        )
+        one_class = report.balance and not (report.balance.positives and report.balance.negatives)
+        return message + " If a blank means the other class, fill it in." * bool(one_class)
+    stop = labels.censoring
+    assert stop is not None
+    return (
+        f"Positives rise with the score and then stop: the {stop.rows:,} rows that score "
+        f"{threshold(stop.cut)} or more{whose} hold {stop.positives or 'none'}, where at least "
+        f"{count(round(stop.expected))} were to be expected. Rows that were blocked have probably "
+        "been saved as negatives."
+    )
+
+
+RULE = Rule(
+    "missing-labels",
+    "critical",
+    check,
+    fix="Label a random sample of the rows at every score, letting some through if they are "
+    "blocked, and give each labelled row a --weight of 1 over its chance of a label.",
+    ask_for="how each row came to have its label",
+    tasks=("binary",),
+    kinds=("report", "comparison"),
+    spares=("late-labels", "duplicate-rows", "scored-on-training-rows", "constant-score"),
+)

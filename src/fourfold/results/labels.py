@@ -1,0 +1,59 @@
+"""Evidence on whether a binary task's labels are all there."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Two sets of rows, told apart by the model's output, whose shares with a label differ."""
+
+    model: str
+    sparse: str
+    dense: str
+    """Each set in words, such as `rows that score 0.04 or more`."""
+    sparse_rows: int
+    sparse_share: float
+    dense_share: float
+
+
+@dataclass(frozen=True)
+class Censoring:
+    """A score above which positives stop, as when blocked rows are saved as negatives."""
+
+    model: str
+    cut: float
+    rows: int
+    positives: int
+    """Both are of the rows above the cut."""
+    expected: float
+    """The positives that they would hold at the rate just below it."""
+
+
+@dataclass(frozen=True)
+class Fade:
+    """The newest rows hold fewer positives than their scores gave before."""
+
+    since: str
+    positives: int
+    expected: float
+    left_out_since: str
+    left_out: int
+    """The rows from a little earlier, where the fade may have begun, which are not measured."""
+
+
+@dataclass(frozen=True)
+class LabelChecks:
+    unlabelled: int = 0
+    """Rows with a score and no truth."""
+    selection: Selection | None = None
+    censoring: Censoring | None = None
+    known: tuple[str, ...] = ()
+    """With either of those two: the metrics that can still be measured."""
+    fade: Fade | None = None
+    fade_tested: bool = False
+    """Whether a fade was looked for, or ruled out by `matures`."""
+
+    @property
+    def biased(self) -> bool:
+        """Whether the model's output decided which rows have a true label."""
+        return bool(self.selection or self.censoring)
