@@ -28,7 +28,7 @@ def plot(chart: Chart, ax: Axes | None) -> Axes:
             ax.plot(trail.x[trail.start], trail.y[trail.start], "o", color=INK)
     key = ax.get_legend()
     above = key.get_window_extent().height * 72 / ax.figure.dpi if key else 0
-    lines = fill(visible(chart.title), 60, max_lines=4, placeholder="…").split("\n")
+    lines = fill(visible(chart.title), 44, max_lines=5, placeholder="…").split("\n")
     title = "\n".join(map(with_direction_marks, lines))
     heading = ax.set_title(title, loc="left", pad=above + 10, color=INK, **AS_TYPED)
     # Under a dark style, the plot keeps the ground that its colours were chosen for.
