@@ -68,7 +68,9 @@ def cross_validate(
     X, truth, classes = examples.X, examples.truth, examples.options.classes
     whole, seed = examples.columns.get("groups"), options.seed
     splits = make_splits(cv, repeats, X, truth, whole, stratify=bool(classes), seed=seed)
-    fits = refit_all(estimators, X, truth, splits, classes=classes, seed=seed, n_jobs=n_jobs)
+    fits = refit_all(
+        estimators, X, truth, splits, groups=whole, classes=classes, seed=seed, n_jobs=n_jobs
+    )
     done = iter(_with_progress(fits, len(estimators) * len(splits)))
     refits = {name: [next(done) for _ in splits] for name in estimators}
     each, reports = _reports(examples, splits, refits)

@@ -1,7 +1,11 @@
 """Ask a fitted scikit-learn-style model for its predictions. scikit-learn itself is not needed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from inspect import getclosurevars
+from numbers import Number
+from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -9,6 +13,9 @@ import numpy as np
 from fourfold.errors import InputError, first_few
 from fourfold.inputs.roles import Outputs
 from fourfold.tally.rows import Array
+
+# Labels may differ from the highest score on this many rows just through tied votes.
+_TIED_VOTES = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,8 +104,11 @@ def answers_of(model: Any, X: Any, classes: Sequence[Any] | None) -> Answers:
     if not scoring(model) or (known is None and not probabilities):  # such as an outlier detector
         return Answers(predictions.ravel())
     scores = np.asarray(model.predict_proba(X) if probabilities else model.decision_function(X))
-    if scores.ndim == 1:
+    if scores.shape[1:] in ((), (1,)) and not (known is not None and len(known) == 1):
+        scores = scores.ravel()
         scores = np.column_stack([1 - scores if probabilities else -scores, scores])
+    elif not probabilities and _one_versus_one(model, scores, predictions.ravel(), _listed(known)):
+        return Answers(predictions.ravel())
     if known is not None and classes is not None:
         scores = _in_order(scores, _listed(known), classes, probabilities)
     return Answers(predictions.ravel(), scores, probabilities)
@@ -122,10 +132,56 @@ def _in_order(scores: Array, known: list[Any], classes: Sequence[Any], chances: 
 
 
 def scoring(model: Any) -> bool:
-    """Whether it gives a score for each class. A score for each pair of classes is no use."""
-    pairs = getattr(_last_step(model), "decision_function_shape", None) == "ovo"
-    pairs = pairs and len(getattr(model, "classes_", ())) > 2
-    return hasattr(model, "predict_proba") or (hasattr(model, "decision_function") and not pairs)
+    """Whether it gives scores as well as labels."""
+    return hasattr(model, "predict_proba") or hasattr(model, "decision_function")
+
+
+def _one_versus_one(model: Any, margins: Array, predictions: Array, known: list[Any]) -> bool:
+    """Whether the margins are those of each pair of classes, not a score for each class.
+
+    Three classes have three pairs, so there the model's labels tell: they follow either the
+    highest column or the pairs' votes. Where the rows are too few for that, its settings do.
+    """
+    if margins.shape[1] != len(known):
+        return True
+    if len(known) != 3:
+        return False
+    winners = np.where(margins > 0, [0, 0, 1], [1, 2, 2])
+    votes = (winners[:, :, None] == np.arange(3)).sum(1)
+    by_votes, by_highest = (
+        np.count_nonzero(np.asarray(known)[each.argmax(1)] == predictions)
+        for each in (votes, margins)
+    )
+    if not 0 <= by_votes - by_highest <= _TIED_VOTES:
+        return bool(by_votes > by_highest)
+    return any(getattr(part, "decision_function_shape", "") == "ovo" for part in parts_of(model))
+
+
+def parts_of(model: Any, entered: Callable[[Any], bool] | None = None) -> Iterator[Any]:
+    """The model, and all that it holds at any depth; with `entered`, only within those parts."""
+    waiting, seen = [model], {}
+    while waiting:
+        yield (part := waiting.pop())
+        if id(part) not in seen and (entered is None or entered(part)):
+            seen[id(part)] = part
+            waiting += _contents(part)
+
+
+def _contents(part: Any) -> list[Any]:
+    if part is None or isinstance(part, np.ndarray | np.generic | str | Number | type | ModuleType):
+        return []
+    if isinstance(part, MethodType):
+        return [part.__self__]
+    if isinstance(part, FunctionType):
+        with suppress(ValueError):  # a cell of its closure may be empty
+            used = getclosurevars(part)
+            named = (*used.nonlocals.values(), *used.globals.values())
+            return [value for value in named if hasattr(value, "fit")]
+    if isinstance(part, dict | list | tuple):
+        return list(part.values() if isinstance(part, dict) else part)
+    with suppress(TypeError):  # a compiled type shows its contents only for pickling, if at all
+        return list(vars(part).values()) if hasattr(part, "__dict__") else [part.__getstate__()]
+    return []
 
 
 def estimator_type(model: Any) -> str | None:
@@ -136,16 +192,26 @@ def estimator_type(model: Any) -> str | None:
         return getattr(model, "_estimator_type", None)
 
 
+def settings_of(model: Any) -> dict[str, Any]:
+    """The parameters that can be set, at every depth."""
+    return (
+        dict(model.get_params())
+        if hasattr(model, "set_params") and hasattr(model, "get_params")
+        else {}
+    )
+
+
 def name_of(model: Any) -> str:
     return type(_last_step(model)).__name__
 
 
 def check_methods(model: Any, *methods: str) -> None:
+    """A wrapper, such as a stack, may offer a method of its class only once it is fitted."""
     if isinstance(model, type):
         raise InputError(
             f"{model.__name__} is a class, not a model.", fix=f"pass {model.__name__}()."
         )
-    if not all(hasattr(model, method) for method in methods):
+    if not all(hasattr(model, method) or hasattr(type(model), method) for method in methods):
         raise InputError(
             f"A model needs {' and '.join(f'{name}()' for name in methods)}, which this "
             f"{type(model).__name__} lacks.",

@@ -1,6 +1,7 @@
 """Fit a fresh copy of an estimator on each fold."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,8 +9,10 @@ import numpy as np
 
 from fourfold.errors import InputError
 from fourfold.inputs.contenders import MOST_MODELS
-from fourfold.inputs.estimators import Answers, answers_of, check_methods, name_of
+from fourfold.inputs.estimators import Answers, answers_of, check_methods, name_of, settings_of
+from fourfold.inputs.fitting import FoldData
 from fourfold.inputs.folding import Split
+from fourfold.inputs.prefit import refuse_frozen, refuse_warm_start
 from fourfold.tally.rows import Array
 
 # The training score needs no more rows than this, and a slow model should not pay for them.
@@ -48,19 +51,13 @@ def scored_training_rows(split: Split, seed: int) -> Array:
     return np.sort(random.choice(split.training, MOST_SCORED_TRAINING_ROWS, replace=False))
 
 
-def take(values: Any, rows: Array) -> Any:
-    """Those rows of an array, a list, a sparse matrix, a series or a dataframe."""
-    from sklearn.utils import _safe_indexing
-
-    return _safe_indexing(values, rows)
-
-
 def refit_all(
     estimators: Mapping[str, Any],
     X: Any,
     truth: Array,
     splits: Sequence[Split],
     *,
+    groups: Array | None,
     classes: Sequence[Any] | None,
     seed: int,
     n_jobs: int | None,
@@ -68,39 +65,44 @@ def refit_all(
     """Each estimator's folds in turn, as they finish."""
     from sklearn.utils.parallel import Parallel, delayed
 
+    folds = [FoldData(X, truth, groups, split) for split in splits]
+    for name, estimator in estimators.items():
+        with _reporting_failure(f"{name} on fold 1"):
+            fresh = _fresh(estimator, seed)
+            refuse_frozen(name, fresh)
+            refuse_warm_start(name, fresh, folds[0])
     yield from Parallel(n_jobs=n_jobs, return_as="generator")(
-        delayed(_refit)(estimator, X, truth, split, classes, seed, f"{name} on fold {number}")
+        delayed(_refit)(estimator, fold, classes, seed, f"{name} on fold {number}")
         for name, estimator in estimators.items()
-        for number, split in enumerate(splits, start=1)
+        for number, fold in enumerate(folds, start=1)
     )
 
 
 def _refit(
-    estimator: Any,
-    X: Any,
-    truth: Array,
-    split: Split,
-    classes: Sequence[Any] | None,
-    seed: int,
-    what: str,
+    estimator: Any, fold: FoldData, classes: Sequence[Any] | None, seed: int, what: str
 ) -> Refit:
-    def inputs(rows: Array) -> Any:
-        """A precomputed kernel or distance has a column for each training row."""
-        chosen = take(X, rows)
-        return chosen[:, split.training] if _pairwise(estimator) else chosen
+    with _reporting_failure(what):
+        model = _fresh(estimator, seed)
+        fold.fit(model)
+        parts = fold.split.test, scored_training_rows(fold.split, seed)
+        return Refit(*(answers_of(model, fold.inputs(model, rows), classes) for rows in parts))
+
+
+@contextmanager
+def _reporting_failure(what: str) -> Iterator[None]:
+    from sklearn.exceptions import NotFittedError
 
     try:
-        model = _fresh(estimator, seed)
-        model.fit(inputs(split.training), truth[split.training])
-        parts = split.test, scored_training_rows(split, seed)
-        return Refit(*(answers_of(model, inputs(rows), classes) for rows in parts))
+        yield
     except InputError:
         raise
     except Exception as error:
         raise InputError(
             f"Could not fit and test {what}.",
             found=f"{type(error).__name__}: {error}",
-            fix="check that the estimator fits X and y by itself, and that every fold's training "
+            fix="have its fit() train every part, since a prefit or frozen one is not kept."
+            if isinstance(error, NotFittedError)
+            else "check that the estimator fits X and y by itself, and that every fold's training "
             "rows are enough for it.",
         ) from error
 
@@ -110,15 +112,8 @@ def _fresh(estimator: Any, seed: int) -> Any:
     from sklearn.base import clone
 
     model = clone(estimator, safe=False)
-    settings = model.get_params() if hasattr(model, "get_params") else {}
+    settings = settings_of(model)
     unset = [key for key in settings if key.endswith("random_state") and settings[key] is None]
     if unset:
         model.set_params(**{key: (seed + place) % 2**32 for place, key in enumerate(unset)})
     return model
-
-
-def _pairwise(estimator: Any) -> bool:
-    try:
-        return bool(estimator.__sklearn_tags__().input_tags.pairwise)
-    except AttributeError:
-        return False

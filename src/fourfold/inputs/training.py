@@ -9,11 +9,11 @@ import numpy as np
 
 from fourfold.errors import InputError, first_few, plural
 from fourfold.inputs.estimators import estimator_type, scoring
+from fourfold.inputs.fitting import take
 from fourfold.inputs.opening import open_table
 from fourfold.inputs.options import Options
 from fourfold.inputs.preparing import prepare
 from fourfold.inputs.reading.frames import check_lengths
-from fourfold.inputs.refitting import take
 from fourfold.inputs.roles import Outputs, Roles, are_names
 from fourfold.inputs.table import Kind, Request, Table
 from fourfold.tally.rows import Array
@@ -95,7 +95,9 @@ def check_examples(
     task = options.task or ("regression" if "regressor" in kinds else None)
     if task is None and ("classifier" in kinds or scored):
         task = "binary" if len(np.unique(truth)) <= 2 else "multiclass"
-    scores = np.full(len(truth), 0.5) if scored and task == "binary" else None
+    # A model that cannot predict until it is fitted may turn out to give scores too.
+    may_score = all(scoring(one) or not hasattr(one, "predict") for one in estimators)
+    scores = np.full(len(truth), 0.5) if may_score and task == "binary" else None
     trial = replace(roles, models=(Outputs("trial", scores, truth),))
     task = prepare(table, trial, replace(options, task=task)).task
     classes = None if task == "regression" else tuple(np.unique(truth).tolist())
