@@ -127,8 +127,11 @@ def _part(section: Section, charts: dict[str, Chart]) -> Part:
 
 
 def _first_screen(parts: list[Part], report: ReportResult | None) -> tuple[list[Part], list[Part]]:
-    """What goes above the four counts, and what below. Only the worst finding comes first."""
-    findings = report.findings[1:] if report else ()
+    """What goes above the four counts, and what below.
+
+    Only the worst finding comes first, and any that is the reason why no rule is recommended.
+    """
+    findings = [one for one in report.findings[1:] if one.code != report.no_rule] if report else []
     lesser = warnings([one for one in findings if one.severity != "critical"])
     opening, summary = [], []
     for part in parts:
@@ -140,7 +143,7 @@ def _first_screen(parts: list[Part], report: ReportResult | None) -> tuple[list[
             if rest := part.after[1:] if counted else part.after:
                 summary.append(Part(f"{part.key}_table", None, after=rest))
         elif part.key == "headline" and report and part.after:
-            cut = report.threshold if report.counts and not report.about.from_labels else None
+            cut = None if report.about.from_labels else report.threshold
             at = "" if cut is None else f" at threshold {threshold(cut)}"
             summary.append(replace(part, title=f"How good the model is{at}"))
         else:

@@ -113,22 +113,33 @@ def _without_model(report: ReportResult, alone: bool) -> list[Column]:
     decision, balance = report.decision, report.balance
     assert balance is not None
     rule, sizes = alone and decision and decision.rule, (balance.positives, balance.negatives)
-    nothing, cost = FourCounts(0, 0, *sizes), decision.flag_nothing if decision else math.nan
+    nothing, (cost, whole) = FourCounts(0, 0, *sizes), _extremes(report)
     best = []
     if decision and (plain := decision.without_model_rule) in ("largest_first", "random"):
         counts, bill = decision.without_model_counts, decision.without_model
         best = [_column(report, "Without a model", PLAIN_RULES[plain], counts, bill, rule == plain)]
-    if not decision or "flag_everyone" not in (rule, decision.without_model_rule):
+    cheaper = not decision and not math.isnan(whole)
+    if not cheaper and "flag_everyone" not in (rule, decision and decision.without_model_rule):
         return [
             *best,
             _column(report, "Doing nothing", "flag no one", nothing, cost, rule == "flag_nothing"),
         ]
-    everyone, whole = FourCounts(*sizes, 0, 0), decision.flag_everyone
+    everyone = FourCounts(*sizes, 0, 0)
     return [
         *best,
         _column(report, "Flag nothing", "no model", nothing, cost, rule == "flag_nothing"),
         _column(report, "Flag everyone", "no model", everyone, whole, rule == "flag_everyone"),
     ]
+
+
+def _extremes(report: ReportResult) -> tuple[float, float]:
+    """The cost of flagging nothing and everyone. With no decision, only the cheaper is known."""
+    if report.decision:
+        return report.decision.flag_nothing, report.decision.flag_everyone
+    if not (report.curves and report.curves.cost and "cost" in report.metrics):
+        return math.nan, math.nan
+    least = report.metrics["cost"].baseline
+    return (math.nan, least) if math.isclose(least, report.curves.cost[-1]) else (least, math.nan)
 
 
 def _column(

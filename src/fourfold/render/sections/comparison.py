@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from fourfold.render.blocks import Block, Callout, Document, Paragraph, Section, Table
 from fourfold.render.sections import decision
@@ -11,6 +12,7 @@ from fourfold.render.sections.report import first_metrics, notes, subtitle
 from fourfold.render.sections.rules import PLAIN_RULES, current_rule, ranking_note, rule_name
 from fourfold.results.comparison import ComparisonResult, Difference
 from fourfold.results.decision import Decision
+from fourfold.results.report import ReportResult
 from fourfold.results.wording import count, label, money, p_value, threshold
 
 _OF_THE_THRESHOLD = ("accuracy-trap", "costly-threshold")
@@ -37,7 +39,7 @@ def document(result: ComparisonResult) -> Document:
         *(
             section
             for name, report in result.models.items()
-            for section in check_sections(report, f" of {name}")
+            for section in check_sections(_own_findings(result, report), f" of {name}")
         ),
     ]
     heading = result.about.title or result.about.data or "Comparison"
@@ -148,11 +150,12 @@ def _advice(result: ComparisonResult) -> list[Block]:
     name = advised_model(result)
     advised, blocks = result.models[name], decision.advice(result.models[name])
     # Where a best rule has replaced the threshold, what is only wrong with that can wait.
-    moot, choice = _OF_THE_THRESHOLD if blocks else (), name
-    if _priced_as_they_are(result) and advised.threshold is not None and advised.curves:
-        moot, choice = (), f"{name}, at threshold {threshold(advised.threshold)}"
+    moot, choice = _OF_THE_THRESHOLD if advised.decision else (), name
+    at = advised.threshold if advised.curves and _priced_as_they_are(result) else None
+    if advised.decision and at is not None:
+        moot, choice = (), f"{name}, at threshold {threshold(at)}"
         blocks[:1] = [Callout("Best rule", do.text) for do in blocks[:1] if isinstance(do, Callout)]
-    if blocks:
+    if advised.decision:
         use = Callout("Use", choice, "good") if result.winner else Callout("Keep", choice)
         blocks.insert(0, use)
     for reversal in result.reversals:
@@ -167,12 +170,17 @@ def _advice(result: ComparisonResult) -> list[Block]:
             )
     blocks += warnings(result.findings)
     for model, report in result.models.items():
-        told = [
-            one.code for one in (*result.findings, *(advised.findings if model != name else ()))
-        ]
-        serious = [one for one in report.findings if one.code not in (*moot, *told)]
+        shared = () if model == name else [one.code for one in advised.findings]
+        own = _own_findings(result, report).findings
+        serious = [one for one in own if one.code not in (*moot, *shared)]
         blocks += warnings(serious, f"{model}: ")
     return blocks + requirement_callouts(result.requirements)
+
+
+def _own_findings(result: ComparisonResult, report: ReportResult) -> ReportResult:
+    """A model's report, less the findings that the comparison has told already."""
+    told = [one.code for one in result.findings]
+    return replace(report, findings=tuple(one for one in report.findings if one.code not in told))
 
 
 def _figure(result: ComparisonResult, row: Difference, value: float, signed: bool = False) -> str:
