@@ -216,14 +216,20 @@ def _(rng: np.random.Generator, planted: bool) -> Any:
     return ff.evaluate(truth=log["truth"] & ~blocked, score=log["score"])
 
 
-@world("missing-labels", "the same with 5% let through, against top scores that are outliers")
+@world("missing-labels", "the top 4% saved as negatives, but for one in twenty let through")
+def _(rng: np.random.Generator, planted: bool) -> Any:
+    log = binary(rng, 20_000, 0.03, 2)
+    blocked = (
+        planted & (log["score"] > np.quantile(log["score"], 0.96)) & (rng.random(20_000) > 0.05)
+    )
+    return ff.evaluate(truth=log["truth"] & ~blocked, score=log["score"])
+
+
+@world("missing-labels", "the top 5% saved as negatives, against top scores that are all outliers")
 def _(rng: np.random.Generator, planted: bool) -> Any:
     truth = rng.random(10_000) < 0.03
-    if not planted:
-        outlying = rng.standard_t(3, 10_000)
-        return ff.evaluate(truth=truth, score=np.where(truth, rng.normal(2, 0.7, 10_000), outlying))
-    score = rng.normal(2.0 * truth)
-    blocked = (score > np.quantile(score, 0.98)) & (rng.random(10_000) > 0.05)
+    score = np.where(truth, rng.normal(2, 0.7, 10_000), rng.standard_t(3, 10_000))
+    blocked = planted & (score > np.quantile(score, 0.95))
     return ff.evaluate(truth=truth & ~blocked, score=score)
 
 

@@ -44,8 +44,8 @@ class Contrast:
     groups: Key
     """0 for the rows to compare with, 1 for those in the span, and 2 for the rest."""
     words: tuple[str, str]
-    pattern: Array
-    """The change that it stands for, over the blocks of time."""
+    patterns: Array
+    """The shapes of change that it stands for, over the blocks of time."""
     tried: int = 1
     """How many spans it was the best of."""
 
@@ -64,10 +64,10 @@ def drifts(study: Study, headline: str) -> tuple[Drift | None, tuple[Drift, ...]
         p_values = {name: p for name, p in p_values.items() if not math.isnan(p)}
         found = []
         for name, p_value in p_values.items():
-            wander = (
-                _beyond_wander(series[name], contrast.pattern[None])[0] if name in series else 0
-            )
-            p_value = min(max(p_value * len(p_values), wander) * contrast.tried * _SHAPES, 1)
+            p_value *= len(p_values) * _SHAPES
+            if name in series:
+                p_value = max(p_value, _beyond_wander(series[name], contrast.patterns).min())
+            p_value = min(p_value * contrast.tried, 1)
             found.append(
                 Drift(name, *contrast.words, before[name].value, after[name].value, p_value)
             )
@@ -136,12 +136,16 @@ def _contrasts(study: Study, series: Mapping[str, Array]) -> Iterator[Contrast]:
         return
     blocks = len(next(iter(series.values()), ()))
     along = (np.arange(blocks) + 0.5) / max(blocks, 1)
-    for shares, pattern in [([1 / 3, 2 / 3], along), ([5 / 6, 5 / 6], along > 5 / 6)]:
+    slide, late_break = (
+        np.array([along, along > 1 / 3, along > 1 / 2, along > 2 / 3]),
+        along[None] > 5 / 6,
+    )
+    for shares, patterns in [([1 / 3, 2 / 3], slide), ([5 / 6, 5 / 6], late_break)]:
         end, start = times[
             times.searchsorted(quantiles(study.times, shares)).clip(1, len(times) - 1)
         ]
         words = f"rows before {moment(study, end)}", f"rows from {moment(study, start)}"
-        yield Contrast(_grouped([end, start], [0, 2, 1]), words, pattern)
+        yield Contrast(_grouped([end, start], [0, 2, 1]), words, patterns)
     edges = even_edges(study.times, _BLOCKS)
     if blocks == len(edges) + 1 and (incident := _incident(study, series, edges)):
         yield incident
@@ -159,14 +163,14 @@ def _incident(study: Study, series: Mapping[str, Array], edges: Array) -> Contra
     patterns = np.array([[start <= at < end for at in range(blocks)] for start, end in spans])
     p_values = np.min([_beyond_wander(values, patterns) for values in series.values()], axis=0)
     best = int(p_values.argmin())
-    if p_values[best] * len(spans) * _SHAPES > _SIGNIFICANCE:
+    if p_values[best] * len(spans) > _SIGNIFICANCE:
         return None
     ends = [edges[at - 1] for at in spans[best] if at < blocks]
     named = [moment(study, end) for end in ends]
     words = f"rows before {named[0]}", f"rows from {named[0]}"
     if named[1:]:
         words = "the other rows", f"rows from {named[0]} until {named[1]}"
-    return Contrast(_grouped(ends, [0, 1, 0]), words, patterns[best], len(spans))
+    return Contrast(_grouped(ends, [0, 1, 0]), words, patterns[[best]], len(spans))
 
 
 def _grouped(edges: list[float], codes: list[int]) -> Key:

@@ -133,6 +133,6 @@ def _sweep(report: ReportResult) -> Section:
 
 
 def _counted(amount: float, noun: str) -> str:
-    if amount == 1 or (noun.endswith("s") and not noun.endswith("ss")):
+    if amount == 1 or not noun[-1:].isascii() or (noun.endswith("s") and not noun.endswith("ss")):
         return f"{count(amount)} {noun}"
     return f"{count(amount)} {noun}{'es' if noun.endswith(('s', 'x', 'ch', 'sh')) else 's'}"
