@@ -7,7 +7,8 @@ import pytest
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import fourfold as ff
-from fourfold.inputs.dialects import UNITS, with_units
+from fourfold.inputs.bucketing import with_cluster_units
+from fourfold.inputs.dialects import UNITS
 from fourfold.inputs.engine import EngineSource, fetch
 from fourfold.inputs.memory import ArraySource
 from fourfold.tally.rows import column
@@ -63,7 +64,7 @@ def test_numpy_and_an_engine_give_the_same_tally(inside):
 def test_regular_ids_fall_into_buckets_as_if_at_random(ids):
     def buckets(values):
         frame = nw.from_native(pl.LazyFrame({"cluster": values}))
-        return fetch(with_units(frame, "cluster", 0))["unit"]
+        return fetch(with_cluster_units(frame, ROWS, 0))["unit"]
 
     sizes = np.bincount(buckets(ids), minlength=UNITS)
     assert sizes.var() / sizes.mean() == pytest.approx(1, abs=0.08)

@@ -19,6 +19,8 @@ _STRETCHES = 24
 _FEWEST_STRETCHES = 8
 _MOST_CELLS = 1 << 20
 _FEWEST_UNITS = 128
+# At least 16,384 steps to the span.
+_TIME_ZOOM = 5
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,17 @@ def even_edges(ranking: Ranking, parts: int) -> Array:
 
 
 def time_distribution(sample: Sample) -> Ranking:
-    return distribution(sample.source, column("time"))
+    """On a grid, the steps follow the span of the times and the last keeps a cell of its own.
+
+    So days stay apart, and the periods are those of the exact times.
+    """
+    source, time = sample.source, Scores(column("time"))
+    if source.exact:
+        return rank(source, time, None)
+    ends = source.reduce({}, most=time.ends)
+    first, last = -float(ends["minus_low"][0]), float(ends["high"][0])
+    grid = Grid(centre=2 * first - last, zoom=_TIME_ZOOM)
+    return rank(source, Scores(time.values, grid, exact_at=[last]), None)
 
 
 def stretches(times: Ranking) -> Units | None:

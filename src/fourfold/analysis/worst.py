@@ -9,6 +9,7 @@ from fourfold.analysis.study import Study
 from fourfold.analysis.units import Key, totals
 from fourfold.formulas import means
 from fourfold.formulas.metric import ratio
+from fourfold.inputs.labels import plain_label
 from fourfold.results.estimate import Estimate
 from fourfold.results.regression import WithoutWorst, WorstRow
 from fourfold.tally.rows import Array, Column, Rows, column
@@ -20,18 +21,24 @@ _FREAK = 10
 _MOST_FREAKS = 0.1
 _NEARLY_ALL = 0.8
 _DAY = 86_400
+_ROUNDING = 1e-12
 
 
 def worst_rows(study: Study, squared: float) -> tuple[WorstRow, ...]:
     """`squared` is the squared error of all rows."""
-    show = {"row": column("row"), "truth": column("truth"), "prediction": predicted(study)}
+    # In this order they break ties, so that a row's position counts only when all else is equal.
+    show = {"truth": column("truth"), "prediction": predicted(study)}
     show |= {"weight": column("weight")} if study.source.weighted else {}
+    show |= {"id": column("id")} if study.sample.id_name else {}
+    show["row"] = column("row")
     found = study.source.largest(miss_size(predicted(study)), _WORST, show)
-    errors, rows = found["truth"] - found["prediction"], found["row"].tolist()
+    errors, rows = np.subtract(found["truth"], found["prediction"]), found["row"]
     shares = ratio(errors**2 * found.get("weight", 1.0), squared)
-    columns = [values.tolist() for values in (found["truth"], found["prediction"], errors, shares)]
-    listed = zip(study.sample.identify(rows), rows, *columns, strict=True)
-    return tuple(row for row in (WorstRow(*fields) for fields in listed) if row.error)
+    named = zip(found.get("id", rows), rows, strict=True)
+    ids = [row if name is None else plain_label(name) for name, row in named]
+    columns = ids, rows, found["truth"], found["prediction"], errors.tolist(), shares.tolist()
+    listed = (WorstRow(*fields) for fields in zip(*columns, strict=True))
+    return tuple(row for row in listed if row.error)
 
 
 def without_worst(
@@ -39,28 +46,29 @@ def without_worst(
 ) -> tuple[WithoutWorst, ...]:
     """Without the worst 1, 3 and 10 rows, and without all the freaks where they are more.
 
-    Summed afresh, since taking a huge row from the total would leave only rounding.
+    Summed afresh, since taking a huge row from the total would leave only rounding. Rows that
+    tie at a cut are left out pro rata.
     """
     rows = study.sample.rows
     counts = [count for count in _LEFT_OUT if count <= len(worst) and 5 * count <= max(rows, 5)]
     if not counts or rows < 3:
         return ()
     size, freak = miss_size(predicted(study)), _FREAK * metrics["median_absolute_error"].value
-    listed = sorted((row.row, place) for place, row in enumerate(worst[: counts[-1]]))
-    # Each listed row is a bin of its own, between bins of the rows that are not listed.
-    edges = [edge for row, _ in listed for edge in (row - 0.5, row + 0.25)]
-    places = np.full(len(edges) + 1, _WORST)
-    places[1::2] = [place for _, place in listed]
+    cuts = np.array([abs(worst[count - 1].error) for count in counts])
+    # The size at each cut is a bin of its own, wide enough for a query's rounding between scans.
+    edges = np.unique([cuts * (1 - _ROUNDING), cuts * (1 + _ROUNDING)])
 
     def freakish(rows: Rows) -> Column:
         return size(rows) > freak
 
     wanted = error_sums(study, predicted(study), truth.median)
     wanted = {name: wanted[name] for name in ("absolute", "squared", "centred", "centred_squared")}
-    bins = Key(lambda rows: rows.bin(rows["row"], edges), len(places))
+    bins = Key(lambda rows: rows.bin(size(rows), edges), len(edges) + 1)
     sums = totals(study.source, wanted, bin=bins, freak=Key(freakish, 2))
-    found = [_rest(sums, (places >= count)[:, None] & [True, True]) for count in counts]
-    freaks = _rest(sums, np.broadcast_to([True, False], sums["rows"].shape))
+    sizes = sums["rows"].sum(1, keepdims=True)
+    above = sizes.sum() - sizes.cumsum(0)
+    found = [_rest(sums, np.clip((count - above) / sizes.clip(1), 0, 1)) for count in counts]
+    freaks = _rest(sums, np.array([0.0, 1.0]))
     if freak and 1 < freaks.rows <= _MOST_FREAKS * rows and (day := _day(study, Key(freakish, 2))):
         found = [one for one in found if one.rows != freaks.rows]
         return (WithoutWorst(freaks.rows, freaks.share, freaks.metrics, day), *found)
@@ -71,11 +79,12 @@ def without_worst(
     )
 
 
-def _rest(sums: Mapping[str, Array], kept: Array) -> WithoutWorst:
-    rest = {name: each[kept].sum() for name, each in sums.items()}
+def _rest(sums: Mapping[str, Array], left_out: Array) -> WithoutWorst:
+    """`left_out` is the share of each cell's rows that is left out."""
+    rest = {name: (each * (1 - left_out)).sum() for name, each in sums.items()}
     values = {metric.name: float(metric(rest)) for metric in (means.mae, means.rmse, means.r2)}
-    share = ratio(sums["squared"][~kept].sum(), sums["squared"].sum())
-    return WithoutWorst(int(sums["rows"][~kept].sum()), float(share), values)
+    share = ratio((sums["squared"] * left_out).sum(), sums["squared"].sum())
+    return WithoutWorst(round((sums["rows"] * left_out).sum()), float(share), values)
 
 
 def _day(study: Study, freaks: Key) -> str | None:

@@ -4,6 +4,7 @@ Each takes a frame and a column's name, and gives the frame with one more column
 """
 
 from collections.abc import Sequence
+from hashlib import md5
 from typing import Any
 
 import narwhals as nw
@@ -14,34 +15,45 @@ Frame = nw.LazyFrame[Any]
 # Rows or clusters are hashed into this many buckets, which intervals then treat as their units.
 UNITS = 4096
 
-_PRIME = 2**31 - 1
 
+def with_id_number(frame: Frame, name: str, key: str, portable: bool) -> Frame:
+    """A whole number for each id: itself if it is one, whatever type holds it, or else a hash.
 
-def with_units(frame: Frame, key: str, seed: int) -> Frame:
-    """Add `unit`, the bucket of each row's key.
-
-    Whole numbers are mixed by a polynomial that never leaves 64 bits, so every engine, and every
-    version of it, gives the same buckets. Only other text needs the engine's own hash.
+    MD5 is the one hash that all engines share. Polars has to borrow it from Python, which is
+    slow, so it uses its own unless the result is to be `portable`.
     """
-    if key == "row":
-        number = nw.col(key).cast(nw.Int64) % _PRIME
-    else:  # as text, so that the id 7 falls in one bucket whatever format held it
-        text = pl.col(key).cast(pl.String)
-        # DuckDB would round 0.5 to a whole number, and so merge clusters.
-        whole = f"try_cast(regexp_extract({key}::TEXT, '^-?[0-9]+$') AS BIGINT)"
-        frame = _added(
-            frame,
-            "unit",
-            pl.coalesce(text.cast(pl.Int64, strict=False), (text.hash() // 2).cast(pl.Int64)),
-            duckdb=f"coalesce({whole}, (hash({key}::TEXT) >> 1)::BIGINT)",
-            spark=f"coalesce(try_cast(string({key}) AS BIGINT), xxhash64(string({key})))",
-        )
-        number = (nw.col("unit") % _PRIME + _PRIME) % _PRIME
-    shift = (seed * 1_220_703_125 + 907_633_385) % _PRIME
-    frame = frame.with_columns(unit=(number * 1_583_458_089 + shift) % _PRIME)
-    mixed = nw.col("unit")
-    frame = frame.with_columns(unit=(mixed * mixed + 742_938_285) % _PRIME)
-    return frame.with_columns(unit=(mixed * mixed % _PRIME % UNITS).cast(nw.Int32))
+    dtype = frame.collect_schema()[key]
+    if dtype == nw.Datetime:
+        frame, key, dtype = with_seconds(frame, key), "seconds", nw.Float64()
+    text = nw.col(key).cast(nw.String)
+    if dtype.is_float():
+        small = nw.when(nw.col(key).abs() < 2.0**62).then(nw.col(key))
+        whole = small.cast(nw.Int64).cast(nw.String)
+        text = nw.when(small == small.floor()).then(whole).otherwise(text)
+    own = pl.col("_text")
+    number = own.cast(pl.Int64, strict=False)
+    if not dtype.is_integer() or dtype in (nw.UInt64, nw.Int128):
+        others = pl.when(number.is_null()).then(own)
+        hashed = others.map_batches(_md5_numbers, pl.Int64, is_elementwise=True)
+        number = pl.coalesce(number, hashed if portable else (own.hash() // 2).cast(pl.Int64))
+    # DuckDB would round 0.5 to a whole number, and so merge clusters.
+    digits = "try_cast(regexp_extract(_text, '^[-+]?[0-9]+$') AS BIGINT)"
+    return _added(
+        frame.with_columns(_text=text),
+        name,
+        number,
+        duckdb=f"coalesce({digits}, ('0x' || left(md5(_text), 14))::BIGINT)",
+        spark="coalesce(try_cast(_text AS BIGINT), bigint(conv(left(md5(_text), 14), 16, 10)))",
+    )
+
+
+def _md5_numbers(texts: pl.Series) -> pl.Series:
+    distinct = texts.drop_nulls().unique()
+    numbers = [
+        int.from_bytes(md5(text.encode(), usedforsecurity=False).digest()[:7])
+        for text in distinct.to_list()
+    ]
+    return texts.replace_strict(distinct, numbers, default=None, return_dtype=pl.Int64)
 
 
 def with_bin(frame: Frame, name: str, key: str, edges: Sequence[float]) -> Frame:

@@ -1,9 +1,9 @@
 """The back end for rows that stay in an engine: one Narwhals group-by for Polars, DuckDB, Spark."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from itertools import count
 from typing import Any
 
@@ -11,16 +11,17 @@ import narwhals as nw
 import numpy as np
 import polars as pl
 
+from fourfold.errors import InputError
 from fourfold.inputs.dialects import Frame, with_bin, with_lookup
 from fourfold.inputs.progress import WATCHED
 from fourfold.inputs.reading.store import damaged
-from fourfold.tally.rows import Array, Column, Expr
+from fourfold.tally.rows import Array, Column, Expr, column
 from fourfold.tally.table import Tally, row_sums
 
 # An exact tally of distinct scores is as large as the rows, and rows must not reach the driver.
 MOST_EXACT_IN_ENGINE = 100_000
 
-_ENGINES = {"polars", "duckdb", "_duckdb", "pyspark", "py4j"}
+_ENGINES = {"polars", "duckdb", "_duckdb", "pyspark", "py4j", "grpc"}
 _SCRATCH = (f"_step{number}" for number in count())
 
 
@@ -77,10 +78,54 @@ class EngineRows:
         return nw.col(found)
 
 
+class _NamesRead(EngineRows):
+    """A dry run of expressions, to learn which columns they read."""
+
+    def __init__(self) -> None:
+        self.names: set[str] = set()
+
+    def __getitem__(self, name: str) -> Column:
+        self.names.add(name)
+        return super().__getitem__(name)
+
+    def _step(self, add: Callable[..., Frame], values: Column, table: Array) -> Column:
+        return values
+
+
+@dataclass(eq=False)
+class Fingerprint:
+    """A count and a checksum that every scan must repeat, so that sums of unlike rows never mix."""
+
+    columns: Sequence[str] = ()
+    rows: int | None = None
+    checksum: float | None = None
+
+    def term(self) -> nw.Expr:
+        """Squared, so that it also changes when the same values are paired differently."""
+        values = [nw.col(name).cast(nw.Float64) for name in self.columns] or [nw.lit(0.0)]
+        return nw.sum_horizontal(values).clip(-1e100, 1e100) ** 2
+
+    def check(self, rows: int, checksum: float) -> None:
+        self.rows = rows if self.rows is None else self.rows
+        self.checksum = checksum if self.checksum is None else self.checksum
+        if rows == self.rows and not abs(checksum - self.checksum) > 1e-9 * checksum:
+            return
+        sizes = f"{self.rows:,} rows in one scan and {rows:,} in another"
+        raise InputError(
+            "The rows change from one scan of the query to the next, as they do with a random "
+            "sample, a LIMIT that cuts through ties, or a table that is being written to.",
+            found=sizes if rows != self.rows else f"{rows:,} rows each time, with other values",
+            fix="save the query's result as a table or as Parquet, and pass that.",
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class EngineSource:
     frame: Frame
     exact: bool
+    with_units: Callable[[], Frame] | None = None
+    """The frame with its `unit` column, which costs a sort and so is added only where needed."""
+    fingerprint: Fingerprint = field(default_factory=Fingerprint)
 
     @cached_property
     def weighted(self) -> bool:
@@ -92,7 +137,7 @@ class EngineSource:
         sums: Mapping[str, Expr] | None = None,
         most: Mapping[str, Expr] | None = None,
     ) -> Tally:
-        rows = EngineRows(self.frame)
+        rows = self._rows_for([*keys.values(), *(sums or {}).values(), *(most or {}).values()])
         # As floats, since a sum of integers overflows in one engine and is a decimal in another.
         terms = {name: rows.number(expr(rows)) for name, expr in (sums or {}).items()}
         if self.weighted:
@@ -101,29 +146,55 @@ class EngineSource:
             terms = {"weight": weight, **{name: term * weight for name, term in terms.items()}}
         parts = (
             {name: expr(rows) for name, expr in keys.items()},
-            terms,
+            {**terms, "_checksum": self.fingerprint.term()},
             {name: rows.number(expr(rows)) for name, expr in (most or {}).items()},
         )
         counts, (found, summed, largest) = _aggregate(rows.frame, *parts)
+        self.fingerprint.check(int(counts.sum()), float(summed.pop("_checksum").sum()))
         found = {name: _widened(values) for name, values in found.items()}
         return Tally(found, {**row_sums(counts), **summed}, largest).by(*keys)
 
-    def largest(self, by: Expr, count: int, show: Mapping[str, Expr]) -> dict[str, Array]:
-        rows = EngineRows(self.frame)
-        shown = {name: expr(rows) for name, expr in {**show, "_by": by}.items()}
-        frame = rows.frame.select(_row=nw.col("row"), **shown)
-        found = fetch(first_rows(frame, count, {"_by": True, "_row": False}))
-        return {name: found[name] for name in show}
+    def largest(self, by: Expr, count: int, show: Mapping[str, Expr]) -> dict[str, list[Any]]:
+        rows = self._rows_for([by, *show.values()])
+        shown = {name: expr(rows) for name, expr in {"_by": by, **show}.items()}
+        return largest_rows(rows.frame.select(**shown), count)
 
     def where(self, condition: Expr) -> "EngineSource":
-        rows = EngineRows(self.frame)
-        kept = condition(rows)
-        return replace(self, frame=rows.frame.filter(kept))
+        def filtered(rows: EngineRows) -> Frame:
+            kept = condition(rows)
+            return rows.frame.filter(kept)
+
+        fresh = Fingerprint(self.fingerprint.columns)
+        return replace(self._then(filtered, [condition]), fingerprint=fresh)
 
     def assign(self, columns: Mapping[str, Expr]) -> "EngineSource":
-        rows = EngineRows(self.frame)
-        added = {name: expr(rows) for name, expr in columns.items()}
-        return replace(self, frame=rows.frame.with_columns(**added))
+        def widened(rows: EngineRows) -> Frame:
+            added = {name: expr(rows) for name, expr in columns.items()}
+            return rows.frame.with_columns(**added)
+
+        source = self._then(widened, columns.values())
+        if columns.keys().isdisjoint(self.fingerprint.columns):
+            return source
+        return replace(source, fingerprint=replace(self.fingerprint, checksum=None))
+
+    def _then(self, step: Callable[[EngineRows], Frame], exprs: Iterable[Expr]) -> "EngineSource":
+        later = cache(lambda: step(self._rows_for([column("unit")])))
+        return replace(self, frame=step(self._rows_for(exprs)), with_units=later)
+
+    def _rows_for(self, exprs: Iterable[Expr]) -> EngineRows:
+        read = _NamesRead()
+        for expr in exprs:
+            expr(read)
+        return EngineRows(
+            self.with_units() if self.with_units and "unit" in read.names else self.frame
+        )
+
+
+def largest_rows(frame: Frame, count: int) -> dict[str, list[Any]]:
+    """The other columns of the rows where the first is largest. They break ties, in their order."""
+    by, *others = frame.collect_schema()
+    found = collect(first_rows(frame, count, {by: True, **dict.fromkeys(others, False)}))
+    return {name: found[name].to_list() for name in others}
 
 
 def first_rows(frame: Frame, count: int, descending: Mapping[str, bool]) -> Frame:
@@ -167,8 +238,7 @@ def _aggregate(frame: Frame, *parts: Mapping[str, nw.Expr]) -> tuple[Array, list
         [f"c{number}_{place}" for place in range(len(part))] for number, part in enumerate(parts)
     ]
     exprs = [expr for part in parts for expr in part.values()]
-    if exprs:
-        frame = frame.select(**dict(zip([*keys, *sums, *most], exprs, strict=True)))
+    frame = frame.select(**dict(zip([*keys, *sums, *most], exprs, strict=True)))
     totals = [nw.len().alias("rows"), *map(nw.sum, sums), *map(nw.max, most)]
     found = _grouped(frame, keys, totals)
     return found["rows"].astype(np.int64), [

@@ -3,9 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import prod
+from typing import Any
 
+import narwhals as nw
 import numpy as np
+import polars as pl
 
+from fourfold.inputs.engine import largest_rows
 from fourfold.tally.blocks import BLOCK
 from fourfold.tally.ordering import pack, tally_scores
 from fourfold.tally.rows import Array, Column, Expr
@@ -62,7 +66,10 @@ class ArrayRows:
 
 @dataclass(frozen=True, eq=False)
 class ArraySource:
-    """A column may be given as a function, which is called when it is first needed."""
+    """A column may be given as a function, which is called when it is first needed.
+
+    `id` may be a Polars series, as only `largest` reads it.
+    """
 
     columns: dict[str, Array | Callable[[], Array]]
     length: int
@@ -108,12 +115,13 @@ class ArraySource:
                     return self._count(values, ranges, sums, most)
             return self._sort(values, sums, most)
 
-    def largest(self, by: Expr, count: int, show: Mapping[str, Expr]) -> dict[str, Array]:
+    def largest(self, by: Expr, count: int, show: Mapping[str, Expr]) -> dict[str, list[Any]]:
         values = self.evaluate(by)
         kth = max(self.length - count, 0)
         candidates = np.flatnonzero(values >= np.partition(values, kth)[kth])
-        best = self._taken(candidates[np.argsort(-values[candidates], kind="stable")[:count]])
-        return {name: best.evaluate(expr) for name, expr in show.items()}
+        rows = ArrayRows(self._taken(candidates).column)
+        shown = {"_by": values[candidates], **{name: expr(rows) for name, expr in show.items()}}
+        return largest_rows(nw.from_native(pl.LazyFrame(shown)), count)
 
     def where(self, condition: Expr) -> "ArraySource":
         return self._taken(np.flatnonzero(self.evaluate(condition)))

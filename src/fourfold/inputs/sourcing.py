@@ -2,19 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache, partial
+from typing import Any
 
 import narwhals as nw
+import polars as pl
 
 from fourfold.inputs import engine, table
-from fourfold.inputs.dialects import Frame, with_units
-from fourfold.inputs.engine import EngineSource, collect, count_rows
+from fourfold.inputs.bucketing import hashed_columns, row_units, with_cluster_units, with_row_units
+from fourfold.inputs.dialects import Frame
+from fourfold.inputs.engine import EngineSource, Fingerprint, collect, count_rows
 from fourfold.inputs.labels import plain_label
 from fourfold.inputs.memory import ArraySource
-from fourfold.inputs.numbering import steadily_numbered
+from fourfold.inputs.numbering import without_gaps
 from fourfold.inputs.progress import WATCHED
 from fourfold.inputs.table import Columns
 from fourfold.results.estimate import Label
-from fourfold.tally.rows import Array
 from fourfold.tally.source import Source
 
 
@@ -22,7 +25,7 @@ def scannable(read: Columns) -> Columns:
     """Make rows that were left in an engine fit to be scanned many times."""
     if read.in_memory:
         return read
-    frame = steadily_numbered(read.frame)
+    frame = without_gaps(read.frame)
     if (progress := WATCHED.get()) and frame.implementation.is_polars():
         frame = nw.from_native(progress.counted(frame.to_native()))
     return replace(read, frame=frame)
@@ -32,21 +35,37 @@ def source_of(
     frame: Frame, rows: int | None, *, columns: Sequence[str], in_memory: bool, seed: int
 ) -> tuple[Source, int]:
     """The source and its rows, which are counted if they are not given."""
-    frame = with_units(frame, "cluster" if "cluster" in frame.collect_schema() else "row", seed)
+    schema = frame.collect_schema()
+    if "index" in schema and "id" not in schema:
+        frame = frame.with_columns(id=nw.col("index"))
     rows = count_rows(frame) if rows is None else rows
+    if "cluster" in schema:
+        with_units = partial(with_cluster_units, frame, rows, seed)
+    else:
+        with_units = partial(with_row_units, frame, columns, rows, seed)
     if not in_memory:
         most = table.MOST_ROWS_IN_MEMORY
         if not frame.implementation.is_polars():
             most = min(most, engine.MOST_EXACT_IN_ENGINE)
-        return EngineSource(frame, exact=rows <= most), rows
+        # Seconds since 1970 would drown the other columns.
+        checked = Fingerprint([name for name in hashed_columns(columns) if name != "time"], rows)
+        return EngineSource(frame, rows <= most, cache(with_units), checked), rows
 
-    def later(name: str) -> Callable[[], Array]:
-        return lambda: collect(frame.select(name))[name].to_numpy()
+    def series(rows: Frame, name: str) -> pl.Series:
+        found: pl.Series = collect(rows.select(name))[name].to_native()
+        return found
 
     # Streaming would cut each column into pieces, which NumPy would have to copy together again.
-    whole = frame.select(columns).collect(engine="in-memory")
+    whole: pl.DataFrame = frame.select(columns).collect(engine="in-memory").to_native()
     held = {one.name: one.to_numpy() for one in whole.iter_columns()}
-    return ArraySource({**held, "row": later("row"), "unit": later("unit")}, rows), rows
+    later: dict[str, Callable[[], Any]] = {
+        "row": lambda: series(frame, "row").to_numpy(),
+        "id": lambda: series(frame, "id"),
+        "unit": partial(row_units, whole, seed),
+    }
+    if "cluster" in schema:
+        later["unit"] = lambda: series(with_units(), "unit").to_numpy()
+    return ArraySource({**held, **later}, rows), rows
 
 
 def identify(frame: Frame, rows: Sequence[int]) -> list[Label]:

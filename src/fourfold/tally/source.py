@@ -1,9 +1,9 @@
 """Rows that can be scanned again and again, but only ever answer with sums."""
 
 from collections.abc import Mapping
-from typing import Protocol
+from typing import Any, Protocol
 
-from fourfold.tally.rows import Array, Expr
+from fourfold.tally.rows import Expr
 from fourfold.tally.table import Tally
 
 
@@ -28,8 +28,8 @@ class Source(Protocol):
         booleans; at most one is a float, and only a single boolean may follow it.
         """
 
-    def largest(self, by: Expr, count: int, show: Mapping[str, Expr]) -> dict[str, Array]:
-        """The rows where `by` is largest, largest first; a tie goes to the earlier row."""
+    def largest(self, by: Expr, count: int, show: Mapping[str, Expr]) -> dict[str, list[Any]]:
+        """The rows where `by` is largest, largest first; ties go by the values shown."""
 
     def where(self, condition: Expr) -> "Source":
         """The rows that meet the condition."""
