@@ -1,9 +1,9 @@
 """The few column functions that Narwhals lacks, in each engine's own words.
 
-Each takes a frame and a column's name, and gives the frame with one more column.
+Each takes a frame and a column's name, and gives the frame with more columns.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import md5
 from typing import Any
 
@@ -98,18 +98,84 @@ def with_seconds(frame: Frame, key: str) -> Frame:
     )
 
 
+def with_keys_and_values(frame: Frame, key: str, fields: tuple[str, str] | None) -> Frame:
+    """Add the lists `_keys`, as text, and `_values`: of a map, or of these fields of structs."""
+    if fields is None:
+        entries = f"map_entries({key})"
+        frame = _added(frame, "_entries", pl.col(key).map.entries(), duckdb=entries, spark=entries)
+        key, fields = "_entries", ("key", "value")
+    label, score = (pl.element().struct.field(name) for name in fields)
+    own_label, own_score = (f"one.{quoted(frame, name)}" for name in fields)
+    lists = {
+        "_keys": (label.cast(pl.String), f"CAST({own_label} AS STRING)"),
+        "_values": (score, own_score),
+    }
+    return _all_added(
+        frame,
+        {
+            name: (
+                pl.col(key).list.eval(polars),
+                f"list_transform({key}, lambda one: {sql})",
+                f"transform({key}, one -> {sql})",
+            )
+            for name, (polars, sql) in lists.items()
+        },
+    )
+
+
+def with_elements(frame: Frame, names: Sequence[str]) -> Frame:
+    """Add the first elements of the list `_values`; null where it is too short."""
+    values = pl.col("_values").list
+    return _all_added(
+        frame,
+        {
+            name: (values.get(at, null_on_oob=True), f"_values[{at + 1}]", f"get(_values, {at})")
+            for at, name in enumerate(names)
+        },
+    )
+
+
+def with_entries(frame: Frame, wanted: Mapping[str, str]) -> Frame:
+    """Add the element of `_values` that stands where `_keys` has each text; else null."""
+    keys, columns = pl.col("_keys").list, {}
+    for name, text in wanted.items():
+        at = pl.when(keys.contains(pl.lit(text))).then(
+            keys.eval(pl.element() == text).list.arg_max()
+        )
+        # In hexadecimal, as the engines escape text differently.
+        code = text.encode().hex()
+        columns[name] = (
+            pl.col("_values").list.get(at, null_on_oob=True),
+            f"_values[list_position(_keys, decode(unhex('{code}')))]",
+            f"get(_values, int(array_position(_keys, string(X'{code}'))) - 1)",
+        )
+    return _all_added(frame, columns)
+
+
 def _literal(number: float) -> str:
     """As text, since both engines read a bare 0.1 as a decimal."""
     return f"CAST('{repr(number).replace('inf', 'Infinity').replace('nan', 'NaN')}' AS DOUBLE)"
 
 
+def quoted(frame: Frame, name: str) -> str:
+    """A name in DuckDB's or Spark's SQL, both of which would read a dot in it as a path."""
+    mark = '"' if frame.implementation.is_duckdb() else "`"
+    return mark + name.replace(mark, mark * 2) + mark
+
+
 def _added(frame: Frame, name: str, polars: pl.Expr, *, duckdb: str, spark: str) -> Frame:
+    return _all_added(frame, {name: (polars, duckdb, spark)})
+
+
+def _all_added(frame: Frame, columns: Mapping[str, tuple[pl.Expr, str, str]]) -> Frame:
+    """Each column is given for Polars, for DuckDB and for Spark."""
     native = frame.to_native()
     if frame.implementation.is_polars():
-        native = native.with_columns(polars.alias(name))
+        native = native.with_columns(**{name: ways[0] for name, ways in columns.items()})
     elif frame.implementation.is_duckdb():
-        native = native.project(f"*, {duckdb} AS {name}")
+        listed = ", ".join(f"{ways[1]} AS {name}" for name, ways in columns.items())
+        native = native.project(f"*, {listed}")
     else:
-        native = native.selectExpr("*", f"{spark} AS {name}")
+        native = native.selectExpr("*", *(f"{ways[2]} AS {name}" for name, ways in columns.items()))
     added: Frame = nw.from_native(native)
     return added

@@ -4,16 +4,21 @@ from collections.abc import Mapping
 from typing import Any
 
 import narwhals as nw
+import polars as pl
 
 from fourfold.errors import InputError, first_few
-from fourfold.inputs.reading.labels import BOOLEANS, MOST_LABELS_SURVEYED, absent_labels
-from fourfold.inputs.reading.numbers import MISSING_WORDS, PLAIN_NUMBER, WHOLE_NUMBER
+from fourfold.inputs.dialects import quoted
+from fourfold.inputs.reading.dates import parse_times
+from fourfold.inputs.reading.labels import BOOLEANS, MOST_LABELS_SURVEYED, absent_labels, are_codes
+from fourfold.inputs.reading.numbers import CELL, MISSING_WORDS, PLAIN_NUMBER, WHOLE_NUMBER
 from fourfold.inputs.reading.store import ROW, Field, Store, wrong_type
-from fourfold.inputs.table import Kind
+from fourfold.inputs.table import SLICING, Kind
 
-_ISO_DATE = (
-    r"^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])([T ]([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?)?$"
-)
+_DAY = r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])"
+_ISO_DATE = rf"^{_DAY}([T ]([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?)?$"
+_ZONE = r" ?(Z|UTC|[-+]\d\d(:?\d\d)?)$"
+# Dates in any other spelling are read on the driver, and looked up in the engine.
+_MOST_SPELLED_DATES = 5_000
 
 
 class EngineStore(Store):
@@ -28,16 +33,32 @@ class EngineStore(Store):
         return None
 
     def fetch(self, fields: Mapping[str, Field], collect: bool) -> nw.LazyFrame[Any]:
-        # Selected natively and quoted, since both engines read a dot in a name as a path.
-        native = self._frame.to_native()
-        mark = '"' if self._frame.implementation.is_duckdb() else "`"
+        frame, native = self._frame, self._frame.to_native()
+        chosen = [
+            f"{quoted(frame, self.columns[field.position])} AS {quoted(frame, key)}"
+            for key, field in fields.items()
+        ]
+        if frame.implementation.is_duckdb():
+            native = native.project(", ".join(chosen))
+        else:
+            native = _without_user_types(native.selectExpr(*chosen))
+        return nw.from_native(native).lazy()  # type: ignore[no-any-return]
 
-        def quoted(name: str) -> str:
-            return mark + name.replace(mark, mark * 2) + mark
 
-        chosen = [f"{quoted(self.columns[f.position])} AS {quoted(k)}" for k, f in fields.items()]
-        frame = native.project(", ".join(chosen)) if mark == '"' else native.selectExpr(*chosen)
-        return nw.from_native(frame).lazy()  # type: ignore[no-any-return]
+def _without_user_types(spark_frame: Any) -> Any:
+    """MLlib's vectors as the structs that they are stored as."""
+    from pyspark.sql import functions, types
+
+    names = [
+        one.name for one in spark_frame.schema if isinstance(one.dataType, types.UserDefinedType)
+    ]
+    structs = {name: functions.unwrap_udt(spark_frame[name]) for name in names}
+    return spark_frame.withColumns(structs) if structs else spark_frame
+
+
+def is_skipped(field: Field, dtype: pl.DataType | nw.dtypes.DType) -> bool:
+    """Whether a search of every column passes over this one, which then counts as empty."""
+    return field.role == "searched" and (dtype.is_nested() or dtype in (pl.Binary, nw.Binary))
 
 
 def is_engine(frame: nw.DataFrame[Any] | nw.LazyFrame[Any]) -> bool:
@@ -59,7 +80,7 @@ def numbered(frame: nw.LazyFrame[Any], name: str = ROW) -> nw.LazyFrame[Any]:
 
 def first_values(frame: nw.LazyFrame[Any], key: str, most: int = 6) -> list[Any]:
     """A few values of one column, brought out of any engine."""
-    return list(frame.select(key).head(most).collect()[key].to_list())
+    return list(frame.select(key).head(most).collect(backend="polars")[key].to_list())
 
 
 def typed_in_engine(
@@ -67,21 +88,39 @@ def typed_in_engine(
 ) -> tuple[nw.Expr, tuple[str, ...]]:
     """The expression that gives a column its kind, and notes on what was inferred."""
     dtype, column = frame.collect_schema()[key], nw.col(key)
+    if is_skipped(field, dtype):
+        return nw.lit(None, nw.Float64), ()
     if dtype in (nw.String, nw.Categorical, nw.Enum):
         text = column.cast(nw.String).str.strip_chars()
         return _from_text(frame, nw.when(text != "").then(text), field)
     if dtype.is_float():
         return nw.when(~column.is_nan()).then(column), ()
-    if dtype.is_decimal():
-        return (column if field.kind is Kind.KEY else column.cast(nw.Float64)), ()
+    if dtype.is_decimal() or dtype in (nw.Int128, nw.UInt128):
+        return column.cast(nw.String if field.kind is Kind.KEY else nw.Float64), ()
     if dtype == nw.Boolean and field.kind is not Kind.TIME:
         return (column.cast(nw.Int32) if field.kind is Kind.NUMBER else column), ()
+    if dtype == nw.Datetime and field.kind is Kind.TIME:
+        return column, _zone_notes(getattr(dtype, "time_zone", None), field)
     is_date = dtype in (nw.Date, nw.Datetime)
     if dtype.is_integer() or (is_date and field.kind in (Kind.TIME, Kind.KEY)):
         return column, ()
+    if dtype.is_nested() and field.role == "score":
+        return column, ()
     if dtype.is_nested() or field.kind in (Kind.NUMBER, Kind.TIME):
         raise wrong_type(field, dtype)
-    return column.cast(nw.String), ()
+    text = column.cast(nw.String)
+    return (
+        text.str.replace_all(r"( 00:00:00)?([-+]\d\d(:\d\d)?)?$", "")
+        if dtype == nw.Datetime
+        else text
+    ), ()
+
+
+def _zone_notes(zone: str | None, field: Field) -> tuple[str, ...]:
+    """Neither engine keeps a column's own time zone: both show an instant in the session's."""
+    if zone is None or zone.removeprefix("Etc/") in ("UTC", "GMT", "Z", "+00:00"):
+        return ()
+    return (f"Column {field.title} was read in the session's time zone, {zone}.",)
 
 
 def _from_text(
@@ -95,14 +134,14 @@ def _from_text(
     def unlike(pattern: str) -> list[str]:
         return first_values(cells.filter(~nw.col("cell").str.contains(pattern)), "cell")
 
-    if field.kind is not Kind.NUMBER and not unlike(WHOLE_NUMBER):
-        return given.cast(nw.Int64), ()
-    if not (others := unlike(PLAIN_NUMBER)):
-        return given.cast(nw.Float64), ()
+    others = unlike(PLAIN_NUMBER)
+    if not others and not (field.role in SLICING and are_codes(_distinct(cells))):
+        whole = field.kind is not Kind.NUMBER and not unlike(WHOLE_NUMBER)
+        return given.cast(nw.Int64 if whole else nw.Float64), ()
     if field.kind is Kind.LABEL:
         return _labels(frame, text, field)
-    if field.kind is Kind.TIME and not (others := unlike(_ISO_DATE)):
-        return given.cast(nw.Datetime), ()
+    if field.kind is Kind.TIME and (dates := _dates(cells, given, field)):
+        return dates
     wanted = "date" if field.kind is Kind.TIME else "number"
     raise InputError(
         f"Column {field.title} has text that is not a plain {wanted}.",
@@ -111,11 +150,42 @@ def _from_text(
     )
 
 
+def _distinct(cells: nw.LazyFrame[Any], most: int = MOST_LABELS_SURVEYED) -> pl.Series:
+    return pl.Series("cell", first_values(cells.drop_nulls().unique(), "cell", most), pl.String)
+
+
+def _dates(
+    cells: nw.LazyFrame[Any], text: nw.Expr, field: Field
+) -> tuple[nw.Expr, tuple[str, ...]] | None:
+    """Times on the clock that they were written by, as in a file. None if they are not dates."""
+
+    def local(moment: nw.Expr) -> nw.Expr:
+        timed = moment.str.contains(":")
+        return nw.when(timed).then(moment.str.replace_all(_ZONE, "")).otherwise(moment)
+
+    if not first_values(cells.filter(~local(nw.col("cell")).str.contains(_ISO_DATE)), "cell"):
+        return local(text).cast(nw.Datetime), ()
+    written = _distinct(cells, _MOST_SPELLED_DATES + 1).sort().to_frame()
+    if len(written) > _MOST_SPELLED_DATES:
+        return None
+    try:
+        reading, notes = parse_times(written.lazy(), field, ".", CELL)
+    except InputError:  # whose row numbers would be those of the distinct values
+        return None
+    moments = written.select(reading).to_series()
+    if not moments.dtype.is_temporal():
+        return None
+    spelled = moments.cast(pl.String).to_list()
+    found = text.replace_strict(
+        written["cell"].to_list(), spelled, default=None, return_dtype=nw.String
+    )
+    return found.cast(nw.Datetime), notes
+
+
 def _labels(
     frame: nw.LazyFrame[Any], text: nw.Expr, field: Field
 ) -> tuple[nw.Expr, tuple[str, ...]]:
-    distinct = frame.select(cell=text).drop_nulls().unique()
-    labels = set(first_values(distinct, "cell", MOST_LABELS_SURVEYED))
+    labels = set(_distinct(frame.select(cell=text)))
     absent, notes = absent_labels(labels, field)
     if absent:
         text = nw.when(~text.is_in(sorted(absent))).then(text)

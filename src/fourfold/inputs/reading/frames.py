@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from fourfold.errors import InputError
-from fourfold.inputs.reading.engines import EngineStore, is_engine
+from fourfold.inputs.reading.engines import EngineStore, is_engine, is_skipped
 from fourfold.inputs.reading.store import Field, Store, gather, readable
 from fourfold.inputs.reading.values import as_series, index_of, is_pandas
 
@@ -29,11 +29,17 @@ class HeldStore(Store):
         return self._rows
 
     def fetch(self, fields: Mapping[str, Field], collect: bool) -> nw.LazyFrame[Any]:
-        series = {
-            key: as_series(self._column(field.position), f"Column {field.title}")
-            for key, field in fields.items()
-        }
+        series = {key: self._series(field) for key, field in fields.items()}
         return nw.from_native(pl.DataFrame(series).lazy())
+
+    def _series(self, field: Field) -> pl.Series:
+        values, title = self._column(field.position), f"Column {field.title}"
+        try:
+            return as_series(values, title, nested=field.role == "score")
+        except InputError:
+            if field.role != "searched":
+                raise
+            return pl.repeat(None, self._rows, eager=True)
 
 
 class ScanStore(Store):
@@ -43,7 +49,8 @@ class ScanStore(Store):
         self.name = name
         self._scan = scan
         with readable(name):
-            self.columns = tuple(scan.collect_schema())
+            self._schema = scan.collect_schema()
+        self.columns = tuple(self._schema)
 
     @cached_property
     def rows(self) -> int:
@@ -51,7 +58,11 @@ class ScanStore(Store):
             return int(gather(self._scan.select(pl.len())).item())
 
     def fetch(self, fields: Mapping[str, Field], collect: bool) -> nw.LazyFrame[Any]:
-        chosen = self._scan.select(pl.nth(f.position).alias(key) for key, f in fields.items())
+        def column(field: Field) -> pl.Expr:
+            skipped = is_skipped(field, self._schema[self.columns[field.position]])
+            return pl.repeat(None, pl.len()) if skipped else pl.nth(field.position)
+
+        chosen = self._scan.select(column(field).alias(key) for key, field in fields.items())
         with readable(self.name):
             return nw.from_native(gather(chosen).lazy() if collect else chosen)
 

@@ -7,7 +7,7 @@ import narwhals as nw
 import polars as pl
 
 from fourfold.inputs.reading.dates import from_serial_days, parse_times
-from fourfold.inputs.reading.engines import is_engine, typed_in_engine
+from fourfold.inputs.reading.engines import is_engine, is_skipped, typed_in_engine
 from fourfold.inputs.reading.labels import BOOLEANS, parse_labels
 from fourfold.inputs.reading.numbers import CELL, given, parse_numbers, stripped
 from fourfold.inputs.reading.store import Field, Read, gather, wrong_type
@@ -57,6 +57,8 @@ def _is_text(dtype: pl.DataType) -> bool:
 def _reading(
     frame: pl.LazyFrame, key: str, dtype: pl.DataType, field: Field, mark: str | None
 ) -> tuple[pl.Expr, tuple[str, ...]]:
+    if is_skipped(field, dtype):
+        return pl.lit(None, pl.Float64), ()
     if not _is_text(dtype):
         return _cast(pl.col(key), dtype, field), ()
     if dtype == pl.Binary and field.kind is Kind.KEY:
@@ -79,11 +81,12 @@ def _cast(column: pl.Expr, dtype: pl.DataType, field: Field) -> pl.Expr:
     kind = field.kind
     if dtype == pl.Null:
         return column.cast(pl.String if kind is Kind.KEY else pl.Float64)
-    if dtype.is_decimal() and kind is Kind.KEY:
+    wide = dtype.is_decimal() or dtype in (pl.Int128, pl.UInt128)
+    if wide and kind is Kind.KEY:
         return column.cast(pl.String)
-    if dtype.is_decimal() or dtype == pl.Float16:
+    if wide or dtype == pl.Float16:
         return column.cast(pl.Float64)
-    if dtype.is_numeric():
+    if dtype.is_numeric() or (dtype.is_nested() and field.role == "score"):
         return column
     if dtype == pl.Boolean and kind is not Kind.TIME:
         return column.cast(pl.Int64) if kind is Kind.NUMBER else column
@@ -94,5 +97,5 @@ def _cast(column: pl.Expr, dtype: pl.DataType, field: Field) -> pl.Expr:
     if dtype == pl.Duration and field.role in SLICING:
         return column.dt.total_milliseconds() / 1000
     if field.role == "searched":  # nobody asked for it, so it counts as empty
-        return pl.when(column.is_null()).then(pl.lit(None, pl.Float64))
+        return pl.lit(None, pl.Float64)
     raise wrong_type(field, dtype)

@@ -1,7 +1,7 @@
 """Labels in text, where NA may be a gap or North America and None may be a class."""
 
 import re
-from collections.abc import Set
+from collections.abc import Iterable, Set
 
 import polars as pl
 
@@ -19,8 +19,8 @@ from fourfold.inputs.table import SLICING
 
 BOOLEANS = frozenset({"true", "false"})
 MOST_LABELS_SURVEYED = 100_000
+MOST_VERSIONS = 100
 
-_MOST_VERSIONS = 100
 _ANSWERS = BOOLEANS | {"yes", "no", "y", "n", "t", "f"}
 _NEVER_LABELS = SPREADSHEET_ERRORS | {"nan", "<na>", "\\n", "(null)"}
 _MOSTLY_GAPS = frozenset({"na", "n/a", "n.a.", "null"})
@@ -78,9 +78,18 @@ def parse_labels(
 
 
 def _are_codes(cells: pl.LazyFrame) -> bool:
-    """Whether reading these as numbers would lose something, as with 02100, or 1.1 beside 1.10."""
     texts = gather(cells.unique().head(MOST_LABELS_SURVEYED).select(stripped(CELL))).to_series()
-    if texts.str.contains(r"^0\d+$").any():
+    return are_codes(texts.drop_nulls())
+
+
+def are_codes(texts: pl.Series) -> bool:
+    """Whether slicing by these as numbers would lose something: 02100, or 1.1 beside 1.10."""
+    if texts.str.contains(r"^(0\d+|\d{19,})$").any():
         return True
-    dotted = texts.filter(texts.str.contains(r"^\d+\.\d*[1-9]0*$")).unique()
-    return len(texts) <= _MOST_VERSIONS and dotted.cast(pl.Float64).n_unique() < len(dotted)
+    return len(texts) <= MOST_VERSIONS and spell_one_number_twice(texts)
+
+
+def spell_one_number_twice(texts: Iterable[str]) -> bool:
+    """Whether two of these differ as codes but not as numbers. 1 and 1.0 differ in neither way."""
+    codes = {re.sub(r"\.0+$", "", text) for text in texts if re.fullmatch(r"\d+(\.\d+)?", text)}
+    return len(set(map(float, codes))) < len(codes)

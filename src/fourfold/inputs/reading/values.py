@@ -38,8 +38,13 @@ def name_of(values: Any) -> str | None:
     return name if isinstance(name, str) and name else None
 
 
-def as_series(values: Any, title: str) -> pl.Series:
-    """One value for each row, sharing the caller's memory where the types allow."""
+def as_series(values: Any, title: str, nested: bool = False) -> pl.Series:
+    """One value for each row, sharing the caller's memory where the types allow.
+
+    With `nested`, that value may be a list, a vector or a dict.
+    """
+    if nested and (rows := _nested_rows(values)) is not None:
+        return _from_nested(rows, title)
     if isinstance(values, nw.Series | nw.DataFrame):
         values = values.to_native()
     if isinstance(values, pl.DataFrame) or is_pandas(values, "DataFrame"):
@@ -53,7 +58,7 @@ def as_series(values: Any, title: str) -> pl.Series:
         return _from_pandas(values, title)
     if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
         series = pl.Series(values)
-        is_table = series.dtype == pl.Struct
+        is_table = series.dtype == pl.Struct and not (nested and len(series.struct.fields) > 1)
         return as_series(series.struct.unnest(), title) if is_table else series
     if hasattr(values, "__array__"):
         return _from_numpy(_as_array(values, title), title)
@@ -64,6 +69,48 @@ def as_series(values: Any, title: str) -> pl.Series:
         found=f"a value of type {type(values).__name__}",
         fix="pass a column name, a list, an array or a series.",
     )
+
+
+def _nested_rows(values: Any) -> list[Any] | None:
+    """The rows as plain lists and dicts, if they are Python objects that hold several values."""
+    if is_pandas(values, "Series") and values.dtype == object:
+        values = values.to_numpy()
+    if isinstance(values, np.ndarray):
+        if values.dtype != object and not (values.ndim == 2 and values.shape[1] > 1):
+            return None
+    elif not isinstance(values, list | tuple):
+        return None
+    first = _plain(next((row for row in values if row is not None and not is_missing(row)), None))
+    return [_plain(row) for row in values] if isinstance(first, list | dict) else None
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "toArray"):  # a vector of Spark MLlib
+        value = value.toArray()
+    if hasattr(value, "asDict"):  # a row of Spark
+        value = value.asDict()
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {_as_text(key): _plain(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        items = [item if type(item) is float else _plain(item) for item in value]
+        is_map = bool(items) and all(isinstance(one, list) and len(one) == 2 for one in items)
+        return [{"key": key, "value": inner} for key, inner in items] if is_map else items
+    return None if is_missing(value) else float(value) if isinstance(value, Decimal) else value
+
+
+def _from_nested(rows: list[Any], title: str) -> pl.Series:
+    """Typed by all the rows, through the one constructor of Polars that looks at them all."""
+    try:
+        records = [{"row": row} for row in rows]
+        return pl.from_dicts(records, infer_schema_length=None).to_series()
+    except (pl.exceptions.PolarsError, TypeError, ValueError, OverflowError) as error:
+        raise InputError(
+            f"The rows of {title} are not all laid out alike.",
+            found=repr(str(error).partition("\n")[0][:200]),
+            fix="give one number for each class in every row.",
+        ) from error
 
 
 def _check_shape(shape: tuple[int, ...], title: str) -> None:
