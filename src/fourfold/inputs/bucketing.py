@@ -68,18 +68,15 @@ def _tie_order(columns: Sequence[str]) -> list[str]:
 
 def _with_hash(frame: Frame, columns: Sequence[str]) -> Frame:
     """Add `_hash`: a sum over the columns, so that the order of the models does not matter."""
-    terms = []
-    for name in hashed_columns(columns):
-        # As float32, since a sum inside the user's query may differ in its last bits by scan.
-        value = nw.col(name).cast(nw.Float64).fill_null(0.0).clip(-1e15, 1e15).cast(nw.Float32)
-        key = f"_term{len(terms)}"
-        terms.append((key, value.cast(nw.Float64)))
-    frame, keys = frame.with_columns(**dict(terms)), [key for key, _ in terms]
+    # As float32, since a sum inside the user's query may differ in its last bits from scan to scan.
+    values = nw.col(hashed_columns(columns)).cast(nw.Float64).fill_null(0.0).clip(-1e15, 1e15)
+    rounded = values.cast(nw.Float32).cast(nw.Float64).name.prefix("_rounded_")
+    keys = [f"_rounded_{name}" for name in hashed_columns(columns)]
     whole = [
         ((nw.col(key) / (nw.col(key).abs() + 1) + 1) * 2.0**52).floor().cast(nw.Int64) % _PRIME
         for key in keys
     ]
-    return frame.with_columns(_hash=nw.sum_horizontal(whole) % _PRIME).drop(keys)
+    return frame.with_columns(rounded).with_columns(_hash=nw.sum_horizontal(whole) % _PRIME)
 
 
 def _occurrences(hashes: Array, held: pl.DataFrame) -> Array:

@@ -12,7 +12,8 @@ import polars as pl
 from fourfold.inputs.engine import largest_rows
 from fourfold.tally.blocks import BLOCK
 from fourfold.tally.ordering import pack, tally_scores
-from fourfold.tally.rows import Array, Column, Expr
+from fourfold.tally.rows import Array, Column, Expr, column
+from fourfold.tally.source import Source
 from fourfold.tally.table import Tally, ones, row_sums
 
 
@@ -212,6 +213,15 @@ class ArraySource:
             {**row_sums(ones(self.length), weight), **terms},
             {name: self.evaluate(expr)[order] for name, expr in most.items()},
         ).merge_runs()
+
+
+def held_rows(source: Source, rows: int, names: Sequence[str]) -> ArraySource:
+    """These columns in memory, from a source whose rows are few."""
+    if isinstance(source, ArraySource):
+        return source
+    shown = {name: column(name) for name in names}
+    found = source.largest(lambda each: each.number(each[names[0]]), rows, shown)
+    return ArraySource({name: np.array(values) for name, values in found.items()}, rows)
 
 
 def _places(keys: Sequence[Array], ranges: Sequence[range]) -> Array:

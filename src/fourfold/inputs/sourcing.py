@@ -52,7 +52,7 @@ def source_of(
         return EngineSource(frame, rows <= most, cache(with_units), checked), rows
 
     def series(rows: Frame, name: str) -> pl.Series:
-        found: pl.Series = collect(rows.select(name))[name].to_native()
+        found: pl.Series = rows.select(name).collect(engine="in-memory")[name].to_native()
         return found
 
     # Streaming would cut each column into pieces, which NumPy would have to copy together again.

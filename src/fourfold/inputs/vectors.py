@@ -1,7 +1,8 @@
 """Scores of every class in one nested column, unpacked into one column for each class."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import narwhals as nw
 
@@ -9,8 +10,10 @@ from fourfold.errors import InputError, first_few
 from fourfold.inputs.dialects import Frame, with_elements, with_entries, with_keys_and_values
 from fourfold.inputs.engine import collect
 from fourfold.inputs.labels import Classes
-from fourfold.inputs.table import Columns
+from fourfold.inputs.roles import are_names, has_column
+from fourfold.inputs.table import Columns, Kind, Request, Table
 from fourfold.inputs.tasks import MOST_CLASSES
+from fourfold.tally.rows import Array
 
 # How Spark MLlib stores a vector. A dense one has no size and no indices.
 _MLLIB_FIELDS = {"type", "size", "indices", "values"}
@@ -32,6 +35,34 @@ def unpacked(read: Columns, key: str, prefix: str) -> tuple[Columns, dict[str, s
         frame = frame.collect().lazy()
     names = {name: title for name, title in read.names.items() if name != key}
     return replace(read, frame=frame, names=names | dict.fromkeys(scores, read.names[key])), scores
+
+
+def score_matrix(
+    table: Table, scores: Any, classes: Classes, places: Sequence[int]
+) -> Array | None:
+    """New rows' nested scores as a matrix, each class in its place. None if they are not nested."""
+    if isinstance(scores, str):
+        if not has_column(table.columns, scores):
+            return None
+    elif (
+        are_names(scores) or isinstance(scores, Mapping) or len(getattr(scores, "shape", [0])) != 1
+    ):
+        return None
+    read = table.read({"scores": Request(scores, Kind.NUMBER, "score")})
+    if not read.frame.collect_schema()["scores"].is_nested():
+        return None
+    read, labels = unpacked(read, "scores", "score")
+    if len(labels) != len(places):
+        raise InputError(
+            f"The rule needs one score for each of {len(places):,} classes.",
+            found=f"{len(labels):,} in each row",
+            fix="pass scores laid out as they were for the report.",
+        )
+    matrix: Array = collect(read.frame.select(*labels)).to_numpy()
+    codes = [classes.named_by(label) for label in labels.values()]
+    if set(codes) != set(range(len(places))):
+        return matrix
+    return matrix[:, [codes.index(places.index(place)) for place in range(len(places))]]
 
 
 def _float_type(dtype: nw.dtypes.DType) -> nw.dtypes.DType:

@@ -28,7 +28,7 @@ class Source(Protocol):
         booleans; at most one is a float, and only a single boolean may follow it.
         """
 
-    def largest(self, by: Expr, count: int, show: Mapping[str, Expr]) -> dict[str, list[Any]]:
+    def largest(self, by: Expr, count: int, show: Mapping[str, Expr]) -> Mapping[str, Any]:
         """The rows where `by` is largest, largest first; ties go by the values shown."""
 
     def where(self, condition: Expr) -> "Source":

@@ -12,6 +12,7 @@ from fourfold.inputs.reading.dates import parse_times
 from fourfold.inputs.reading.labels import BOOLEANS, MOST_LABELS_SURVEYED, absent_labels, are_codes
 from fourfold.inputs.reading.numbers import CELL, MISSING_WORDS, PLAIN_NUMBER, WHOLE_NUMBER
 from fourfold.inputs.reading.store import ROW, Field, Store, wrong_type
+from fourfold.inputs.reading.values import NO_MULTILABEL
 from fourfold.inputs.table import SLICING, Kind
 
 _DAY = r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])"
@@ -66,6 +67,14 @@ def is_engine(frame: nw.DataFrame[Any] | nw.LazyFrame[Any]) -> bool:
     return bool(frame.implementation.is_duckdb() or frame.implementation.is_spark_like())
 
 
+def unusable(field: Field, dtype: pl.DataType | nw.dtypes.DType) -> InputError:
+    """The error for a column's type, which names the likely cause if it is lists of labels."""
+    error = wrong_type(field, dtype)
+    if field.role in ("truth", "prediction") and dtype.is_nested():
+        return InputError(error.problem, found=error.found, fix=f"{error.fix} {NO_MULTILABEL}")
+    return error
+
+
 def numbered(frame: nw.LazyFrame[Any], name: str = ROW) -> nw.LazyFrame[Any]:
     """With each row's number, which costs nothing until it is selected."""
     native = frame.to_native()
@@ -100,14 +109,14 @@ def typed_in_engine(
     if dtype == nw.Boolean and field.kind is not Kind.TIME:
         return (column.cast(nw.Int32) if field.kind is Kind.NUMBER else column), ()
     if dtype == nw.Datetime and field.kind is Kind.TIME:
-        return column, _zone_notes(getattr(dtype, "time_zone", None), field)
+        return column, _zone_notes(frame, getattr(dtype, "time_zone", None), field)
     is_date = dtype in (nw.Date, nw.Datetime)
     if dtype.is_integer() or (is_date and field.kind in (Kind.TIME, Kind.KEY)):
         return column, ()
     if dtype.is_nested() and field.role == "score":
         return column, ()
     if dtype.is_nested() or field.kind in (Kind.NUMBER, Kind.TIME):
-        raise wrong_type(field, dtype)
+        raise unusable(field, dtype)
     text = column.cast(nw.String)
     return (
         text.str.replace_all(r"( 00:00:00)?([-+]\d\d(:\d\d)?)?$", "")
@@ -116,8 +125,10 @@ def typed_in_engine(
     ), ()
 
 
-def _zone_notes(zone: str | None, field: Field) -> tuple[str, ...]:
+def _zone_notes(frame: nw.LazyFrame[Any], zone: str | None, field: Field) -> tuple[str, ...]:
     """Neither engine keeps a column's own time zone: both show an instant in the session's."""
+    if zone and frame.implementation.is_spark_like():  # Narwhals remembers the first that it saw
+        zone = frame.to_native().sparkSession.conf.get("spark.sql.session.timeZone")
     if zone is None or zone.removeprefix("Etc/") in ("UTC", "GMT", "Z", "+00:00"):
         return ()
     return (f"Column {field.title} was read in the session's time zone, {zone}.",)

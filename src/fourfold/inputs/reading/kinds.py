@@ -7,10 +7,10 @@ import narwhals as nw
 import polars as pl
 
 from fourfold.inputs.reading.dates import from_serial_days, parse_times
-from fourfold.inputs.reading.engines import is_engine, is_skipped, typed_in_engine
+from fourfold.inputs.reading.engines import is_engine, is_skipped, typed_in_engine, unusable
 from fourfold.inputs.reading.labels import BOOLEANS, parse_labels
 from fourfold.inputs.reading.numbers import CELL, given, parse_numbers, stripped
-from fourfold.inputs.reading.store import Field, Read, gather, wrong_type
+from fourfold.inputs.reading.store import Field, Read, gather
 from fourfold.inputs.table import SLICING, Kind
 
 
@@ -98,4 +98,4 @@ def _cast(column: pl.Expr, dtype: pl.DataType, field: Field) -> pl.Expr:
         return column.dt.total_milliseconds() / 1000
     if field.role == "searched":  # nobody asked for it, so it counts as empty
         return pl.lit(None, pl.Float64)
-    raise wrong_type(field, dtype)
+    raise unusable(field, dtype)

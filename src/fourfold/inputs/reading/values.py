@@ -18,6 +18,8 @@ from numpy.typing import NDArray
 from fourfold.errors import InputError
 from fourfold.inputs.arrays import is_missing
 
+NO_MULTILABEL = "Several labels in a row (multilabel) are not supported."
+
 
 def is_pandas(value: object, *classes: str) -> bool:
     """Whether this is one of the named pandas classes, without importing pandas."""
@@ -94,7 +96,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {_as_text(key): _plain(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
-        items = [item if type(item) is float else _plain(item) for item in value]
+        items: list[Any] = [item if type(item) is float else _plain(item) for item in value]
         is_map = bool(items) and all(isinstance(one, list) and len(one) == 2 for one in items)
         return [{"key": key, "value": inner} for key, inner in items] if is_map else items
     return None if is_missing(value) else float(value) if isinstance(value, Decimal) else value
@@ -115,10 +117,11 @@ def _from_nested(rows: list[Any], title: str) -> pl.Series:
 
 def _check_shape(shape: tuple[int, ...], title: str) -> None:
     if len(shape) != 1 and shape[1:] != (1,):
+        fix = "pass one column, of shape (n,) or (n, 1)."
         raise InputError(
             f"{title} must hold one value for each row.",
             found=f"shape {shape}" if shape else "a single value",
-            fix="pass one column, of shape (n,) or (n, 1).",
+            fix=f"{fix} {NO_MULTILABEL}" if len(shape) == 2 else fix,
         )
 
 
