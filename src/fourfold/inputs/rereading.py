@@ -13,7 +13,7 @@ from fourfold.inputs.reading.labels import MOST_VERSIONS, spell_one_number_twice
 from fourfold.inputs.reading.numbers import MISSING_WORDS
 from fourfold.inputs.roles import Plan
 from fourfold.inputs.survey import Survey
-from fourfold.inputs.table import Columns, Kind, Table
+from fourfold.inputs.table import Columns, Kind, Request, Table
 from fourfold.inputs.tasks import MOST_CLASSES
 from fourfold.inputs.vectors import unpacked
 
@@ -39,8 +39,8 @@ def read_planned(table: Table, plan: Plan) -> tuple[Columns, Plan]:
     return read, replace(plan, requests=requests, scores=tuple(scores))
 
 
-def as_class_codes(table: Table, plan: Plan, found: Survey, options: Options) -> Plan | None:
-    """The plan with the labels as typed, if reading them as numbers merged or renamed classes.
+def as_class_codes(table: Table, plan: Plan, found: Survey, options: Options) -> dict[str, Request]:
+    """Requests for the labels as typed, if reading them as numbers merged or renamed classes.
 
     1.1 and 1.10 are two versions of a program, but one length. Only the task tells which.
     """
@@ -51,16 +51,16 @@ def as_class_codes(table: Table, plan: Plan, found: Survey, options: Options) ->
     ]
     fractional = any(found.contents[key].fractional for key in numbers)
     if options.task in ("regression", "graded") or not (fractional or max(ends, default=0) > 1):
-        return None
+        return {}
     classified = bool(options.task or options.classes or any(plan.scores))
     most = MOST_VERSIONS if fractional and not classified else MOST_CLASSES
     labels = {}
     for key in keys:
         if (values := found.labels(key, most)) is None:
-            return None
+            return {}
         labels[key] = {spelling(value) for value in values}
     if not classified and any(2 * len(one & labels["truth"]) < len(one) for one in labels.values()):
-        return None
+        return {}
     as_typed = {key: replace(plan.requests[key], kind=Kind.KEY) for key in numbers}
     frame = table.read(as_typed).frame
     as_typed = {
@@ -73,8 +73,8 @@ def as_class_codes(table: Table, plan: Plan, found: Survey, options: Options) ->
     for key in as_typed:
         cells = frame.select(_without_gap_words(key)).drop_nulls().unique().head(2 * MOST_CLASSES)
         if _are_codes(set(collect(cells)[key].to_list()), labels[key], words):
-            return replace(plan, requests={**plan.requests, **as_typed})
-    return None
+            return as_typed
+    return {}
 
 
 def _are_codes(typed: Set[str], as_numbers: Set[str], words: Set[str]) -> bool:
