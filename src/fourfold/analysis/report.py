@@ -101,6 +101,7 @@ def about(study: Study) -> About:
         else None,
         weighted=sample.source.weighted,
         resampled=tuple(units.name for units in study.units),
+        dated=sample.dated,
         prevalence=options.prevalence,
         currency=options.costs.currency if options.costs else None,
     )

@@ -38,18 +38,19 @@ def curves(study: Study, decision: Decision | None) -> Curves:
         named += [decision.hindsight.short_threshold] if decision.hindsight else []
     own = [threshold for threshold in named if threshold is not None]
     thresholds = np.unique([*ranking.short_thresholds(scores), *own])[::-1]
-    counts = ranking.counts(thresholds)
+    counts, rows = ranking.counts(thresholds), ranking.counts(thresholds, "rows")
     rates = (formulas.recall, formulas.precision, formulas.false_alarm_rate)
     recall, precision, false_alarm_rate = (tuple(metric(counts).tolist()) for metric in rates)
     return Curves(
         tuple(thresholds.tolist()),
         tuple(map(plain_count, counts.caught)),
         tuple(map(plain_count, counts.false_alarms)),
-        tuple(ranking.counts(thresholds, "rows").flagged.astype(int).tolist()),
+        tuple(rows.flagged.astype(int).tolist()),
         recall,
         precision,
         false_alarm_rate,
         tuple(_costs(study, thresholds).tolist()) if study.options.costs else (),
+        tuple(rows.caught.astype(int).tolist()),
     )
 
 

@@ -57,6 +57,8 @@ class About:
     title: str | None = None
     positive_name: str | None = None
     command: str | None = None
+    dated: bool = False
+    """The times are dates, not plain numbers."""
     shared: bool = False
     """This is the copy from `without_rows`, which holds no small group and no id."""
     prevalence: float | None = None

@@ -20,11 +20,13 @@ _SIGNIFICANCE = 0.005
 _BLOCKS = 24
 _FEWEST_BLOCKS = 3
 _FEWEST_POSITIVES = 10
-_MATERIAL = 0.75
+_MATERIAL, _LEAST_FALL = 0.75, 0.2
 # A fade begins before it shows, so rows are left out from this many times as far back.
 _MARGIN = 2
 _MOST_LEFT_OUT = 0.75
 _FEWEST_FOR_DISPERSION = 4
+# Of the absolute difference between two standard normal values.
+_MEDIAN_DIFFERENCE = 0.954
 
 
 def fade(study: Study) -> tuple[bool, Fade | None, float]:
@@ -59,7 +61,7 @@ def fade(study: Study) -> tuple[bool, Fade | None, float]:
     best = int(np.where(found, evidence, 0).argmax())
     young = math.ceil(_MARGIN * (block.size - starts[best]))
     kept = min(max(block.size - young, round((1 - _MOST_LEFT_OUT) * block.size), 1), starts[best])
-    if not _beyond_wander(ratio(counts, expected[best]), kept, starts[best]):
+    if not _beyond_wander(ratio(counts, expected[best]), starts[best]):
         return True, None, math.inf
     cutoff = float(edges[kept - 1])
     faded = Fade(
@@ -72,18 +74,17 @@ def fade(study: Study) -> tuple[bool, Fade | None, float]:
     return True, faded, cutoff
 
 
-def _beyond_wander(ratios: Array, kept: int, start: int) -> bool:
+def _beyond_wander(ratios: Array, start: int) -> bool:
     """Whether the last blocks' observed over expected is low beside the earlier blocks' spread."""
-    earlier, last = ratios[:kept][np.isfinite(ratios[:kept])], np.nan_to_num(ratios[start:])
+    earlier, last = ratios[:start][np.isfinite(ratios[:start])], np.nan_to_num(ratios[start:])
     if len(earlier) < _FEWEST_FOR_DISPERSION:
         return bool(last[-1] <= _MATERIAL * earlier.min(initial=np.inf))
-    # The median, so that an early burst of positives is not taken for the usual level.
+    # Medians, so that neither a burst of positives nor the fade's own start sets the scale.
     usual = np.median(earlier)
-    spread = np.sqrt(np.mean(np.minimum(earlier - usual, 0) ** 2) * 2)
+    spread = np.median(np.abs(np.diff(earlier))) / _MEDIAN_DIFFERENCE
     noise = spread * np.sqrt(1 / len(last) + 1 / len(earlier))
-    shortfall = usual - last.mean()
     return bool(
-        shortfall >= max(t_for(0.95, len(earlier) - 1) * noise, (1 - _MATERIAL) * usual * 0.8)
+        usual - last.mean() >= max(t_for(0.99, len(earlier) - 1) * noise, _LEAST_FALL * usual)
     )
 
 

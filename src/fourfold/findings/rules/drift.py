@@ -26,6 +26,9 @@ def check(report: ReportResult) -> Outcome:
         )
     if not report.drifts:
         return None
+    fewer = any(one.metric == "prevalence" and one.after < one.before for one in report.drifts)
+    if fewer and report.labels and report.labels.fade:
+        return Needs("late-labels to be put right, since it would explain this too")
     told = sorted(report.drifts, key=lambda one: one.metric not in _TITLES)[:_MOST_TOLD]
     (title, before, after), *others = (_words(one, report.about.currency) for one in told)
     message = (

@@ -28,4 +28,5 @@ RULE = Rule(
     "late, give --matures 0 to measure every row.",
     ask_for="the delay from each row to the report of its outcome",
     tasks=("binary",),
+    explains=("miscalibrated",),
 )
