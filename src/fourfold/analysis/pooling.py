@@ -35,6 +35,7 @@ _WITHHELD = Estimate(
     undefined="each fold's model trained on a different class balance, which distorts the order "
     "of the pooled scores (use 5 or 10 stratified folds)",
 )
+_NO_RULE = "pooled-folds"
 _CAUTION = "unreliable: pooling these folds biases the figure, so the model may do better"
 _WITHIN = (
     "Pooling these folds' scores distorts their order, so ROC-AUC and PR-AUC are measured within "
@@ -154,7 +155,8 @@ def _with_cautions(report: ReportResult, folds: Folds) -> ReportResult:
     }
     if not _labels_inverted(folds):
         metrics["kappa"] = _reaching(metrics["kappa"], 0.0)
-    return replace(report, metrics=metrics)
+    no_rule = _NO_RULE if report.no_rule == "inverted-score" else report.no_rule
+    return replace(report, metrics=metrics, no_rule=no_rule)
 
 
 def _within_folds(report: ReportResult, folds: Folds) -> ReportResult:
@@ -189,5 +191,6 @@ def _unranked(report: ReportResult) -> ReportResult:
         top=(),
         calibration=None,
         decision=None,
+        no_rule=_NO_RULE if report.decision else report.no_rule,
         hygiene=report.hygiene and replace(report.hygiene, training=None),
     )

@@ -27,8 +27,9 @@ def audit(
     The claims are any of a report's metrics by name (`accuracy`, `roc_auc`, `mae`, ...), `rows`,
     `positives`, `negatives`, `prevalence`, `flagged`, and the four counts `caught`, `false_alarms`,
     `missed` and `correct_passes`. A metric stands for every value that rounds to its digits, so
-    pass text to keep a trailing zero: `"0.80"` and `"80%"` say more than `0.8`.
+    pass text to keep a trailing zero: `"0.80"` and `"80%"` say more than `0.8`. A `prevalence`
+    that differs from the test's own counts restates the claim for production.
     """
     options = check_options(threshold=threshold, costs=costs, task=task, level=level)
     about = about_run(options, title)
-    return Output(examine_claims(work_out(check_claims(claims, options, measured_on), about)))
+    return Output(examine_claims(*work_out(check_claims(claims, options, measured_on), about)))

@@ -10,6 +10,7 @@ from fourfold.results.findings import Finding, Status
 from fourfold.results.report import About, Task
 
 MeasuredOn = Literal["train", "test"]
+BaselineRule = Literal["flagging nothing", "flagging everyone"]
 
 
 @dataclass(frozen=True)
@@ -73,3 +74,8 @@ class AuditResult:
     findings: tuple[Finding, ...] = ()
     checks: Mapping[str, Status] = field(default_factory=dict)
     not_checked: Mapping[str, str] = field(default_factory=dict)
+    rule_without_model: BaselineRule | None = None
+    """The rule that `cost_without_model` is the cost of."""
+    test_prevalence: float | None = None
+    """The test's own share of positives, where `counts`, `metrics` and `ranges` were restated for
+    another `prevalence`. `positives` is still the test's."""

@@ -4,18 +4,43 @@ from dataclasses import replace
 
 from fourfold.analysis.claims.contradictions import broken_law, no_table
 from fourfold.analysis.claims.figures import claimed_estimates, idle_costs, table_estimates
+from fourfold.analysis.claims.production import production_prevalence, restated
 from fourfold.analysis.claims.questions import questions
 from fourfold.analysis.claims.tables import PRICED_ROWS, Ranges, allowed
 from fourfold.analysis.pricing import flat_prices
+from fourfold.formulas.cost import Prices
 from fourfold.inputs.claims import CELLS, Claims
 from fourfold.results.audit import AuditResult
 from fourfold.results.classification import FourCounts
 from fourfold.results.report import About
 
 
-def work_out(claims: Claims, about: About) -> AuditResult:
+def work_out(claims: Claims, about: About) -> tuple[AuditResult, AuditResult]:
+    """The audit, and that of the test as it was run. They differ where it is restated."""
+    costs, figures = claims.options.costs, dict(claims.figures)
+    prices = flat_prices(costs) if costs and costs.given else None
+    if (production := production_prevalence(claims)) is not None:
+        del figures["prevalence"]
+    audit = tested = _as_tested(replace(claims, figures=figures), about, prices)
+    if production is not None and not tested.contradiction:
+        audit = restated(tested, claims, production, prices)
+    audit = replace(audit, claims=claims.figures)
+    if prices and audit.ranges:
+        audit = _priced(audit, prices)
+    return replace(audit, questions=questions(audit)), tested
+
+
+def _priced(audit: AuditResult, prices: Prices) -> AuditResult:
+    audit = replace(audit, priced_rows=(rows := audit.rows or PRICED_ROWS))
+    if audit.prevalence is None:
+        return audit
+    costs = idle_costs(audit.prevalence, prices, rows)
+    rule = min(costs, key=costs.__getitem__)
+    return replace(audit, cost_without_model=costs[rule], rule_without_model=rule)
+
+
+def _as_tested(claims: Claims, about: About, prices: Prices | None) -> AuditResult:
     figures, options = claims.figures, claims.options
-    prices = flat_prices(options.costs) if options.costs and options.costs.given else None
     fitting = allowed(figures, prices) if claims.task == "binary" else {}
     contradiction = no_table(figures) if fitting is None else broken_law(claims, fitting)
     ranges = fitting if fitting and not contradiction else {}
@@ -29,7 +54,7 @@ def work_out(claims: Claims, about: About) -> AuditResult:
     metrics = claimed_estimates(claims, ranges, prevalence)
     if counts:
         metrics |= table_estimates(counts, options, prices)
-    result = AuditResult(
+    return AuditResult(
         claims.task,
         about,
         figures,
@@ -43,11 +68,6 @@ def work_out(claims: Claims, about: About) -> AuditResult:
         metrics,
         ranges,
     )
-    if prices and ranges:
-        priced = rows or PRICED_ROWS
-        idle = None if prevalence is None else min(idle_costs(prevalence, prices, priced).values())
-        result = replace(result, priced_rows=priced, cost_without_model=idle)
-    return replace(result, questions=questions(result))
 
 
 def _known(claims: Claims, ranges: Ranges) -> dict[str, float]:

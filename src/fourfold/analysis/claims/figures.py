@@ -13,10 +13,10 @@ from fourfold.formulas import means
 from fourfold.formulas.cost import Prices, bill
 from fourfold.inputs.claims import COUNTS, Claims
 from fourfold.inputs.options import Options
-from fourfold.results.audit import Claim
+from fourfold.results.audit import BaselineRule, Claim
 from fourfold.results.classification import FourCounts
 from fourfold.results.estimate import Estimate
-from fourfold.tally.counts import Counts
+from fourfold.tally.counts import Counts, Values
 from fourfold.uncertainty.quantiles import t_for
 from fourfold.uncertainty.shares import WILSON, wilson
 from fourfold.uncertainty.tables import CountTable
@@ -37,7 +37,9 @@ def idle_scores(prevalence: float) -> dict[str, float]:
     return scores | {"average_precision": prevalence, "brier": spread, "log_loss": surprise}
 
 
-def idle_costs(prevalence: float, prices: Prices, rows: float = PRICED_ROWS) -> dict[str, float]:
+def idle_costs(
+    prevalence: float, prices: Prices, rows: float = PRICED_ROWS
+) -> dict[BaselineRule, float]:
     """The bill of each rule that needs no model."""
     sizes = prevalence * rows, (1 - prevalence) * rows
     return {
@@ -47,24 +49,33 @@ def idle_costs(prevalence: float, prices: Prices, rows: float = PRICED_ROWS) -> 
 
 
 def table_estimates(
-    four: FourCounts, options: Options, prices: Prices | None
+    four: FourCounts,
+    options: Options,
+    prices: Prices | None,
+    weights: tuple[float, float] | None = None,
 ) -> dict[str, Estimate]:
-    """Every count metric, by the methods of a report."""
-    counts = Counts(*np.array([[cell] for cell in vars(four).values()], dtype=float))
-    table, idle = CountTable.unweighted(counts), doing_nothing(counts)
+    """Every count metric, by the methods of a report. With `weights`, each positive and each
+    negative row stands for so many in production, where the share of positives is given."""
+    rows = np.array([[cell] for cell in vars(four).values()], dtype=float)
+    weight = np.tile(weights or (1.0, 1.0), 2)[:, None]
+    counts = Counts(*rows * weight)
+    table, idle = CountTable(counts, Counts(*rows * weight**2)), doing_nothing(counts)
     bounds = table.bounds(COUNT_METRICS, options.level, options.seed)
     found = {
         metric.name: estimates(metric, metric(counts), *bounds[metric.name], metric(idle))[0]
         for metric in COUNT_METRICS
     }
     if prices:
-        ends = table.drawn(
-            lambda drawn: bill(drawn, prices) / drawn.total * four.total,
-            1.0,
-            options.level,
-            options.seed,
-        )
-        cheapest = min(idle_costs(four.positives / four.total, prices, four.total).values())
+
+        def cost(drawn: Counts) -> Values:
+            if weights is None:
+                return bill(drawn, prices) / drawn.total * four.total
+            scales = counts.positives / drawn.positives, counts.negatives / drawn.negatives
+            return bill(drawn.map(np.multiply, Counts(*scales, *scales)), prices)
+
+        ends = table.drawn(cost, 1.0, options.level, options.seed)
+        prevalence = counts.positives.item() / four.total
+        cheapest = min(idle_costs(prevalence, prices, four.total).values())
         [found["cost"]] = estimates(
             means.cost, bill(counts, prices), ends, "resampled counts (Jeffreys)", cheapest
         )

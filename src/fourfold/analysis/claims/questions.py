@@ -25,7 +25,7 @@ def questions(audit: AuditResult) -> tuple[Question, ...]:
 
 
 def _metric(audit: AuditResult) -> _Answer:
-    known = set(audit.metrics)
+    known = {name for name, estimate in audit.metrics.items() if not estimate.undefined}
     if audit.counts:
         return False, "The four counts are known, so any count metric can be worked out."
     if audit.task == "regression":
@@ -39,7 +39,8 @@ def _metric(audit: AuditResult) -> _Answer:
                 True,
                 "Ask for recall and precision together: the catch, and the false alarms.",
             )
-    return False, f"Quoted: {listed([spoken(name) for name in audit.metrics]) or 'some counts'}."
+    names = [spoken(name) for name in audit.metrics if name in audit.claims]
+    return False, f"Quoted: {listed(names) or 'some counts'}."
 
 
 def _balance(audit: AuditResult) -> _Answer:
@@ -49,7 +50,10 @@ def _balance(audit: AuditResult) -> _Answer:
         return True, "Ask how many test rows each class had."
     if audit.prevalence is None:
         return True, "Ask how many of the test rows were positive, and how many are in real use."
-    return False, f"{wording.percent(audit.prevalence)} of the rows are positive."
+    said = f"{wording.percent(audit.prevalence)} of the rows are positive"
+    if audit.test_prevalence is not None:
+        said += f" in production, and {wording.percent(audit.test_prevalence)} in the test"
+    return False, f"{said}."
 
 
 def _data(audit: AuditResult) -> _Answer:

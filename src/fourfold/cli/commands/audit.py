@@ -18,7 +18,11 @@ _OPTIONS = [
     option("rows", "COUNT", "How many rows it was measured on."),
     option("positives", "COUNT", "How many of them were positive."),
     option("negatives", "COUNT", "How many were negative."),
-    option("prevalence", "SHARE", "The positives' share: 4%, 0.04 or '1 in 25'."),
+    option(
+        "prevalence",
+        "SHARE",
+        "The positives' share, in the test or in use: 4% or '1 in 25'.",
+    ),
     option("flagged", "COUNT", "How many rows the model flagged."),
     option("caught", "COUNT", "Positives flagged (TP)."),
     option("false_alarms", "COUNT", "Negatives flagged (FP)."),

@@ -18,7 +18,8 @@ _ORDINARY_TAILS = math.sqrt(2)
 def accuracy_trap(audit: AuditResult) -> Outcome:
     if "accuracy" not in audit.claims and not (audit.counts and "caught" in audit.claims):
         return Needs("a claimed accuracy")
-    accuracy, balance = audit.metrics["accuracy"].value, _balance(audit)
+    known, balance = audit.metrics["accuracy"], _balance(audit)
+    accuracy = audit.claims["accuracy"].value if known.undefined else known.value
     rarest = min(balance.low, 1 - balance.high)
     halves_the_errors = 1 - accuracy <= rarest / 2 or _rare_class_is_found(audit, balance)
     if 1 - rarest <= LOPSIDED or accuracy < LOOKS_GOOD or halves_the_errors:
@@ -62,7 +63,7 @@ def _rare_class_is_found(audit: AuditResult, balance: Range) -> bool:
 
 
 def _worst_recall(audit: AuditResult) -> str:
-    if counts := audit.counts:
+    if (counts := audit.counts) and audit.test_prevalence is None:
         missed = (
             f", and the model misses {count(counts.missed)} of {count(counts.positives)} positives"
         )
@@ -70,7 +71,7 @@ def _worst_recall(audit: AuditResult) -> str:
     if "recall" not in audit.ranges or "recall" in audit.metrics:
         return ""
     least = percent(audit.ranges["recall"].low)
-    if audit.positives and "caught" in audit.ranges:
+    if audit.positives and "caught" in audit.ranges and audit.test_prevalence is None:
         least = f"{count(audit.ranges['caught'].low)} in {audit.positives:,}"
     return f", and recall could be as low as {least}"
 
@@ -83,14 +84,13 @@ def roc_flatters(audit: AuditResult) -> Outcome:
     false_alarms = min((1 - auc) / (1 - USEFUL_RECALL), 1) * (1 - rare)
     caught = USEFUL_RECALL * rare
     worst = caught / (caught + false_alarms) if false_alarms else 1.0
-    shown = [worst]
-    if "average_precision" in audit.metrics:
-        shown.append(audit.metrics["average_precision"].value)
+    area = audit.metrics.get("average_precision")
+    shown = [worst, area.value] if area and not area.undefined else [worst]
     if _recall(audit) >= USEFUL_RECALL:
         shown.append(audit.ranges.get("precision", _ANY_SHARE).low)
     if auc < HIGH or max(shown) >= auc - SHORTFALL:
         return None
-    if "average_precision" in audit.metrics:
+    if area and not area.undefined:
         return f"ROC-AUC {share(auc)} flatters: PR-AUC is only {share(shown[1])}."
     if audit.prevalence is None:
         return (

@@ -8,6 +8,7 @@ from fourfold.render.sections.binary import four_counts, outcome
 from fourfold.render.sections.checks import check_sections, warnings
 from fourfold.render.sections.figures import footnotes, metric_table, title
 from fourfold.results.audit import AuditResult, Claim, Range
+from fourfold.results.classification import FourCounts
 from fourfold.results.wording import count, money, percent
 
 _FIRST = ("recall", "precision", "f1", "accuracy", "cost")
@@ -21,9 +22,12 @@ _NO_INTERVAL = "no interval: "
 
 
 def document(audit: AuditResult) -> Document:
-    first = [name for name in (*audit.claims, *_FIRST) if name in audit.metrics]
-    rest = [name for name in audit.metrics if name not in first] if audit.counts else []
+    restated = audit.test_prevalence is not None
+    usual = (*_FIRST, *["npv"] * restated)
+    first = [name for name in (*audit.claims, *usual) if name in audit.metrics]
+    rest = [name for name in audit.metrics if name not in first] if audit.counts or restated else []
     sections = [
+        Section("notes", None, _restating(audit), detail=False),
         Section("verdict", None, _verdict(audit), detail=False),
         Section("headline", None, _metrics(audit, first), detail=False),
         Section("ranges", None, _ranges(audit), detail=False),
@@ -37,21 +41,42 @@ def document(audit: AuditResult) -> Document:
     return Document(audit.about.title or "Audit", claimed, [one for one in sections if one.blocks])
 
 
+def _restating(audit: AuditResult) -> list[Block]:
+    if audit.test_prevalence is None or audit.prevalence is None:
+        return []
+    said = (
+        f"Restated for {percent(audit.prevalence)} positives; the test held "
+        f"{percent(audit.test_prevalence)}. Counts are what as many rows would give in production, "
+        "and intervals rest on the test's own rows."
+    )
+    return [Paragraph(said, "aside")]
+
+
 def _verdict(audit: AuditResult) -> list[Block]:
     if audit.contradiction:
         return [Paragraph("These figures cannot all be true.", "lead")]
     if audit.counts:
-        said = f"By these figures the model {outcome(audit.counts)}."
-        return [Paragraph(said, "lead"), four_counts(audit.counts)]
+        return [Paragraph(_outcome(audit, audit.counts), "lead"), four_counts(audit.counts)]
     still_open = sum(question.open for question in audit.questions)
     said = (
         "The claim may be true, but it does not show that the model is good."
-        if audit.findings
+        if audit.findings or _loses_money(audit)
         else "Nothing in the claim points to a trap."
     )
     if still_open:
         said += f" Of the five questions below, it leaves {still_open} open."
     return [Paragraph(said, "lead")]
+
+
+def _outcome(audit: AuditResult, counts: FourCounts) -> str:
+    """Restated counts may be fractions of a row, so they are told as shares."""
+    if audit.test_prevalence is None or audit.metrics["precision"].undefined:
+        return f"By these figures the model {outcome(counts)}."
+    recall, precision = (percent(audit.metrics[name].value) for name in ("recall", "precision"))
+    return (
+        f"In production the model would catch {recall} of the positives, and {precision} of its "
+        "flags would be right."
+    )
 
 
 def _metrics(audit: AuditResult, names: list[str]) -> list[Block]:
@@ -63,8 +88,11 @@ def _metrics(audit: AuditResult, names: list[str]) -> list[Block]:
     for name in shown:
         if (method := metrics[name].method or "").startswith(_NO_INTERVAL):
             lacking.setdefault(method.removeprefix(_NO_INTERVAL), []).append(spoken(name))
+    priced = "cost" in shown and not math.isnan(metrics["cost"].baseline)
+    everyone = priced and audit.rule_without_model == "flagging everyone"
     return [
-        metric_table(metrics, shown, about.level, about.currency),
+        *([metric_table(metrics, shown, about.level, about.currency)] if shown else []),
+        *[Paragraph("For cost, doing nothing means flagging everyone.", "aside")] * everyone,
         *footnotes(metrics, names),
         *(
             Paragraph(f"No interval for {listed(which)}: {why}.", "aside")
@@ -85,7 +113,7 @@ def _ranges(audit: AuditResult) -> list[Block]:
             percent(span.high),
         )
         for name in (*_RANGED, *["prevalence"] * (audit.prevalence is None))
-        if name not in audit.metrics
+        if (name not in audit.metrics or audit.metrics[name].undefined)
         and (span := ranges.get(name))
         and (span.low > 0.001 or span.high < 0.95)
     ]
@@ -100,16 +128,31 @@ def _ranges(audit: AuditResult) -> list[Block]:
 
 
 def _cost(audit: AuditResult) -> list[Block]:
-    if "cost" not in audit.ranges or audit.counts:  # a fixed cost is among the metrics
+    if "cost" not in audit.ranges:
         return []
     currency, cost, idle = audit.about.currency, audit.ranges["cost"], audit.cost_without_model
-    which = "these" if audit.rows else "every"
+    which = "these" if audit.rows and audit.test_prevalence is None else "every"
     said = f"{_amounts(cost, currency)} for {which} {audit.priced_rows:,} rows."
-    if idle is not None:
-        said += (
-            f" The cheaper of flagging nothing and flagging everyone costs {money(idle, currency)}."
-        )
-    return [Callout("Costs", said)]
+    if idle is None:
+        return [Callout("Costs", said)]
+    rule = audit.rule_without_model or "the cheaper of flagging nothing and flagging everyone"
+    loses = _loses_money(audit)
+    verdict = (
+        ", which is cheaper than the model"
+        if loses
+        else ", which may be cheaper than the model" * _above(cost.high, idle)
+    )
+    said += f" With no model, {rule} costs {money(idle, currency)}{verdict}."
+    return [Callout("Costs", said, "warning" if loses else "plain")]
+
+
+def _loses_money(audit: AuditResult) -> bool:
+    idle = audit.cost_without_model
+    return idle is not None and _above(audit.ranges["cost"].low, idle)
+
+
+def _above(cost: float, other: float) -> bool:
+    return cost > other and not math.isclose(cost, other)
 
 
 def _amounts(span: Range, currency: str | None) -> str:
