@@ -25,6 +25,8 @@ from fourfold.uncertainty.proportions import likelihood_root
 from fourfold.uncertainty.quantiles import upper_tail, z_for
 
 _SIGNIFICANCE = 0.01
+# The second test, against the blocks' own variation, has few degrees of freedom.
+_WANDER = 0.03
 # The change that matters, as a share of the metric's size or of its distance from 1.
 _MATERIAL, _MATERIAL_IN_ROWS = 0.1, 0.2
 _LEAST_CHANGE_IN_RECALL = 0.02
@@ -64,10 +66,10 @@ def drifts(study: Study, headline: str) -> tuple[Drift | None, tuple[Drift, ...]
         p_values = {name: p for name, p in p_values.items() if not math.isnan(p)}
         found = []
         for name, p_value in p_values.items():
-            p_value *= len(p_values) * _SHAPES
+            p_value = min(p_value * len(p_values) * _SHAPES * contrast.tried, 1)
             if name in series:
-                p_value = max(p_value, _beyond_wander(series[name], contrast.patterns).min())
-            p_value = min(p_value * contrast.tried, 1)
+                wander = _beyond_wander(series[name], contrast.patterns).min() * contrast.tried
+                p_value = p_value if wander <= _WANDER else min(max(p_value, float(wander)), 1)
             found.append(
                 Drift(name, *contrast.words, before[name].value, after[name].value, p_value)
             )

@@ -24,7 +24,7 @@ _MATERIAL, _LEAST_FALL = 0.75, 0.2
 # A fade begins before it shows, so rows are left out from this many times as far back.
 _MARGIN = 2
 _MOST_LEFT_OUT = 0.75
-_FEWEST_FOR_DISPERSION = 4
+_FEWEST_FOR_DISPERSION = 6
 # Of the absolute difference between two standard normal values.
 _MEDIAN_DIFFERENCE = 0.954
 
@@ -61,7 +61,7 @@ def fade(study: Study) -> tuple[bool, Fade | None, float]:
     best = int(np.where(found, evidence, 0).argmax())
     young = math.ceil(_MARGIN * (block.size - starts[best]))
     kept = min(max(block.size - young, round((1 - _MOST_LEFT_OUT) * block.size), 1), starts[best])
-    if not _beyond_wander(ratio(counts, expected[best]), starts[best]):
+    if not _beyond_wander(counts, expected[best], starts[best]):
         return True, None, math.inf
     cutoff = float(edges[kept - 1])
     faded = Fade(
@@ -74,17 +74,19 @@ def fade(study: Study) -> tuple[bool, Fade | None, float]:
     return True, faded, cutoff
 
 
-def _beyond_wander(ratios: Array, start: int) -> bool:
+def _beyond_wander(counts: Array, expected: Array, start: int) -> bool:
     """Whether the last blocks' observed over expected is low beside the earlier blocks' spread."""
+    ratios = ratio(counts, expected)
     earlier, last = ratios[:start][np.isfinite(ratios[:start])], np.nan_to_num(ratios[start:])
     if len(earlier) < _FEWEST_FOR_DISPERSION:
         return bool(last[-1] <= _MATERIAL * earlier.min(initial=np.inf))
     # Medians, so that neither a burst of positives nor the fade's own start sets the scale.
     usual = np.median(earlier)
     spread = np.median(np.abs(np.diff(earlier))) / _MEDIAN_DIFFERENCE
-    noise = spread * np.sqrt(1 / len(last) + 1 / len(earlier))
+    overdispersion = max(spread**2 - usual / expected[:start].mean(), 0)
+    noise = np.sqrt(overdispersion) * np.sqrt(1 / len(last) + 1 / len(earlier))
     return bool(
-        usual - last.mean() >= max(t_for(0.99, len(earlier) - 1) * noise, _LEAST_FALL * usual)
+        usual - last.mean() >= max(t_for(0.95, len(earlier) - 1) * noise, _LEAST_FALL * usual)
     )
 
 
