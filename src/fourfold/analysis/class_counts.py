@@ -66,7 +66,9 @@ def _average_estimates(
     units = [np.count_nonzero(ledger.positives.sum(-1), axis=0) for ledger in table.ledgers]
     method, found = study.method("Wilson for each class, combined"), {}
     for part in CLASS_METRICS:
-        values, by_row = part(counts), apart.by_row(part)
+        values, by_row = formulas.to_average(part, counts), apart.by_row(part)
+        # A class that was never predicted could have any precision, were it predicted at all.
+        ends = np.nan_to_num(each[part.name][0][0]), np.nan_to_num(each[part.name][0][1], nan=1.0)
         variances = np.nan_to_num(by_row.spread().variance)
         # F1 runs low in a small class, and that does not average away as the noise does.
         shortfall = np.nansum(by_row.shifts * by_row.times, 0) if part is formulas.f1 else 0.0
@@ -82,7 +84,7 @@ def _average_estimates(
             variance = _variance(study, moves)
             stretch = np.fmax(ratio(variance, (weights**2 * variances).sum(-1)), 1)
             least = z_for(study.level) * np.sqrt(variance)
-            low, high = combine(values, each[part.name][0], weights, stretch, least)
+            low, high = combine(values, ends, weights, stretch, least)
             high = high + np.maximum((weights * shortfall).sum(-1), 0)
             bounds = np.clip(low, 0, 1), np.clip(high, 0, 1)
             found[metric.name] = estimates(metric, metric(counts), bounds, method, metric(idle))

@@ -74,7 +74,11 @@ def balanced_accuracy(counts: Counts) -> Values:
 def mcc(counts: Counts) -> Values:
     """The correlation between truth and prediction (Matthews)."""
     each = counts.each_class()
-    spreads = (each.positives * each.negatives).sum(-1) * (each.flagged * each.passed).sum(-1)
+    predicted = (each.flagged * each.passed).sum(-1)
+    if each is counts:  # answers that are no class make up one more predicted label
+        total, answered = each.positives.sum(-1), each.flagged.sum(-1)
+        predicted += np.where(total - answered > 1e-12 * total, total - answered, 0) * answered
+    spreads = (each.positives * each.negatives).sum(-1) * predicted
     return ratio(_agreement(each), np.sqrt(spreads))
 
 
@@ -103,10 +107,17 @@ def average(values: Values, support: Values = 1.0) -> Values:
     return ratio((np.where(defined, values, 0.0) * weights).sum(-1), weights.sum(-1))
 
 
+def to_average(each: Metric, classes: Counts) -> Values:
+    """Each class's value. One that occurs and is never predicted has a precision of 0 here, or
+    ignoring a class would raise the average."""
+    values = each(classes)
+    return np.where(np.isnan(values) & (classes.positives > 0), 0.0, values)
+
+
 def _averaged(each: Metric, how: str) -> Metric:
     def formula(counts: Counts) -> Values:
         classes = counts.each_class()
-        return average(each(classes), classes.positives if how == "weighted" else 1.0)
+        return average(to_average(each, classes), classes.positives if how == "weighted" else 1.0)
 
     title = f"{how.capitalize()} {each.title if each is f1 else each.title.lower()}"
     reason = "it is undefined for every class"

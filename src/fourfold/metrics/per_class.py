@@ -18,6 +18,7 @@ from fourfold.tally.counts import ClassCounts
 from fourfold.tally.rows import Array
 
 _ADVICE = " Set zero_division to use a number instead."
+_IN_AVERAGE = " In the average such a class counts as 0 if it has true rows; else it is left out."
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +51,11 @@ class Chosen:
             values[np.isnan(values)] = zero_division
         elif not quiet:
             labels = ["the classes together"] if average == "micro" else self.labels
-            explain_classes(metric, values, labels, averaged, _ADVICE)
+            explain_classes(metric, values, labels, False, _IN_AVERAGE * averaged + _ADVICE)
         if not averaged:
             return values if average is None else float(values[0])
+        if zero_division == "warn":
+            values = counts.to_average(metric, self.each)
         mean = float(mean_over_classes(values, self.support if average == "weighted" else 1.0))
         if mean != mean and zero_division != "warn":
             return float(mean_over_classes(values))

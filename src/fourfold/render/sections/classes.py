@@ -35,14 +35,14 @@ def class_section(report: ReportResult) -> Section:
     ]
     blocks: list[Block] = [Table(("class", "precision", "recall", "F1", "support"), rows)]
     for name in _PARTS:
-        if undefined := [row for row in report.per_class if getattr(row, name).undefined]:
-            names = ", ".join(label(row.label) for row in undefined[:5]) + (
-                ", ..." if len(undefined) > 5 else ""
-            )
-            why = getattr(undefined[0], name).undefined
-            blocks.append(
-                Paragraph(f"Left out of the {name} averages, as {why}: {names}.", "aside")
-            )
+        undefined = [row for row in report.per_class if getattr(row, name).undefined]
+        for occurs, fate in ((True, "Counted as 0 in"), (False, "Left out of")):
+            if these := [row for row in undefined if bool(row.support) == occurs]:
+                names = ", ".join(label(row.label) for row in these[:5]) + ", ..." * (
+                    len(these) > 5
+                )
+                why = getattr(these[0], name).undefined
+                blocks.append(Paragraph(f"{fate} the {name} averages, as {why}: {names}.", "aside"))
     some = len(shown) < len(report.per_class)
     return Section(
         "classes",
