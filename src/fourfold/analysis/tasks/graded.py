@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from fourfold.analysis.measured import (
     Measured,
     by_group,
@@ -32,8 +34,8 @@ def measure(study: Study, groups: Key | None = None) -> list[Measured]:
     moves = [Jackknife.of(mean_grade, each, each["rows"]) for each in ledgers]
     if study.model.pass_fail:
         found = share_estimates(study, mean_grade, mean_grade(sums), moves, sums["rows"])
-    elif study.model.low == study.model.high:  # nothing shows how far a grade can stray
-        found = estimates(mean_grade, mean_grade(sums))
+    elif study.model.low == study.model.high:
+        found = _constant(study, sums, moves)
     else:
         found = _numeric(study, sums, moves)
     return by_group(sums["rows"], {"mean_grade": found})
@@ -49,6 +51,18 @@ def weaknesses(study: Study) -> dict[str, tuple[Expr, Expr | None]]:
     return {
         "mean_grade": (lambda rows: rows[str(study.model.prediction)] * -1 + study.model.high, None)
     }
+
+
+def _constant(study: Study, sums: dict[str, Array], moves: list[Jackknife]) -> list[Estimate]:
+    """Every grade is the same: Wilson's bound on the share that could differ, each by as much as
+    the grade's own size, since nothing shows the scale."""
+    value = mean_grade(sums)
+    if study.sample.rows < _FEWEST_FOR_RANGE:
+        return estimates(mean_grade, value)
+    same = share_estimates(study, mean_grade, value * 0 + 1, moves, sums["rows"])
+    reach = (1 - np.array([one.low for one in same])) * max(abs(study.model.high), 1)
+    method = study.method("Wilson, on the share of grades that could differ")
+    return estimates(mean_grade, value, (value - reach, value + reach), method)
 
 
 def _numeric(study: Study, sums: dict[str, Array], moves: list[Jackknife]) -> list[Estimate]:
