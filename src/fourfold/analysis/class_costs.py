@@ -15,12 +15,13 @@ def class_cost(study: Study) -> tuple[Expr, Array]:
     """What each row costs, and the prices by true class, then predicted class."""
     costs, classes = study.options.costs, study.sample.classes
     assert costs is not None
-    prices = read_matrix(costs.matrix, classes, ordered=bool(study.options.classes))
-    return choice_cost(prices, column(str(study.model.prediction))), prices
+    ordered, model = bool(study.options.classes), study.model
+    prices = read_matrix(costs.matrix, classes, ordered, model.non_answers)
+    return choice_cost(prices, column(str(model.prediction))), prices[:, : len(classes)]
 
 
 def choice_cost(prices: Array, choice: Expr) -> Expr:
-    return lambda rows: rows.lookup(rows["truth"] * len(prices) + choice(rows), prices.ravel())
+    return lambda rows: rows.lookup(rows["truth"] * prices.shape[1] + choice(rows), prices.ravel())
 
 
 def with_cheapest_class(source: Scanned, scores: Sequence[str], prices: Array) -> Scanned:

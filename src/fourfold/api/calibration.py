@@ -1,30 +1,47 @@
 """A report's calibration, with the map that corrects new scores."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from fourfold.errors import InputError, first_few
 from fourfold.formulas.calibration import Line, from_log_odds, log_odds
+from fourfold.inputs.fresh import from_confidence
 from fourfold.results.calibration import Calibration
+from fourfold.results.derivation import Derivation
+from fourfold.results.estimate import Label
 from fourfold.tally.losses import EPSILON
 from fourfold.tally.rows import Array
 
 
+@dataclass(frozen=True)
 class Calibrator(Calibration):
     """What `report.calibration` is: the fields of its JSON, and `apply`."""
 
-    def apply(self, scores: Any) -> Array:
+    derivation: Derivation | None = None
+    """Set where the report's scores came from a predicted label and its confidence."""
+    labels: tuple[Label | None, ...] = (0, 1)
+    """The negative class, then the positive one."""
+
+    def apply(self, scores: Any = None, *, prediction: Any = None, confidence: Any = None) -> Array:
         """The same model's scores for new rows, as probabilities that fitted the report's rows.
 
-        A higher score never gets a lower probability, and none is exactly 0 or 1.
+        A higher score never gets a lower probability, and none is exactly 0 or 1. Where the
+        report read a confidence, pass a table with both its columns, or `prediction` and
+        `confidence`; the result is still the positive class's probability.
         """
         fitted = self.recalibration
         if fitted is None:
             raise InputError(
-                "There is no recalibration map, as the report's rows hold only one class.",
-                fix="evaluate rows that hold both classes.",
+                "There is no recalibration map, as the report's rows hold only one class, or it "
+                "was shared without rows.",
+                fix="use the full report, on rows that hold both classes.",
             )
+        if self.derivation:
+            scores = from_confidence(self.derivation, self.labels, scores, prediction, confidence)
+        elif prediction is not None or confidence is not None:
+            raise InputError("The report read no confidence.", fix="pass the scores alone.")
         values = _probabilities(scores)
         if fitted.method == "isotonic":
             return np.asarray(np.interp(values, fitted.scores, fitted.probabilities))

@@ -1,23 +1,26 @@
 """Compare models on the same rows."""
 
-from collections.abc import Sequence
-from dataclasses import fields
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
 from typing import Any
+
+import numpy as np
 
 from fourfold.analysis.comparison import compare_reports
 from fourfold.analysis.report import studies
 from fourfold.api.evaluate import report_on
 from fourfold.api.judged import Judged
 from fourfold.api.report import Report
+from fourfold.errors import InputError, first_few
 from fourfold.findings import examine
 from fourfold.findings.gate import requirements_of
 from fourfold.inputs.contenders import open_models
 from fourfold.inputs.options import check_options
 from fourfold.inputs.preparing import prepare
-from fourfold.inputs.roles import Roles
+from fourfold.inputs.roles import Outputs, Roles, are_names
 from fourfold.results.comparison import ComparisonResult
 
-_OUTPUTS = ("score", "prediction", "grade", "confidence")
+_OUTPUTS = ("score", "prediction", "grade")
 
 
 class Comparison(Judged[ComparisonResult]):
@@ -42,7 +45,8 @@ def compare(
 
     `score`, `prediction` and `grade` each take a list of column names, or a mapping from a
     model's name to its column, its values, or its columns for many classes. With a list of files
-    and one column name, each file is a model. The other roles and options are `evaluate`'s.
+    and one column name, each file is a model. `confidence` takes one for each `prediction`, in
+    their order or by the models' names. The other roles and options are `evaluate`'s.
     """
     requirements = requirements_of(require, comparing=True)
     given = {
@@ -50,12 +54,35 @@ def compare(
         for field in fields(Roles)
         if field.name != "models"
     }
+    confidence = settings.pop("confidence", None)
     # In the order of the call, since the first model named is the one to beat.
     outputs = {role: settings.pop(role) for role in list(settings) if role in _OUTPUTS}
     options = check_options(**settings)
     table, models = open_models(data, outputs, sheet=sheet, encoding=encoding, on=given["id"])
-    roles = Roles(models, **given)
+    roles = Roles(_with_confidence(models, confidence), **given)
     each = studies(prepare(table, roles, options), options)
     result = compare_reports(each, [report_on(study, table, roles) for study in each])
     comparison = Comparison(examine(result), table.paths).with_requirements(requirements)
     return comparison.with_words(title=title, positive_name=positive_name)
+
+
+def _with_confidence(models: tuple[Outputs, ...], given: Any) -> tuple[Outputs, ...]:
+    """One column's name serves every model where each has its own file."""
+    if given is None:
+        return models
+    labelled = [model for model in models if model.prediction is not None]
+    names = [model.name for model in labelled]
+    if not isinstance(given, Mapping):
+        several = are_names(given) or (isinstance(given, list | tuple) and np.ndim(given[:1]) > 1)
+        values = list(given) if several else [given]
+        if are_names(values) and len(values) == 1 and len({one.part for one in labelled}) > 1:
+            values *= len(names)
+        given = dict(zip(names, values, strict=True)) if len(values) == len(names) else {}
+    given = {str(name): value for name, value in given.items()}
+    if not given or not given.keys() <= set(names):
+        raise InputError(
+            "Each --confidence belongs to one model's --prediction.",
+            found=f"predictions for {first_few(names) or 'no model'}",
+            fix="give one for each, in the same order (in Python, or a mapping by model name).",
+        )
+    return tuple(replace(model, confidence=given.get(model.name)) for model in models)

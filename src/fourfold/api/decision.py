@@ -9,12 +9,20 @@ import numpy as np
 from fourfold.analysis.class_costs import with_cheapest_class
 from fourfold.analysis.decision.rules import flags
 from fourfold.errors import InputError, first_few
-from fourfold.inputs.fresh import class_columns, is_table, read_fresh
-from fourfold.inputs.labels import Classes, side, spelling
+from fourfold.inputs.fresh import (
+    class_columns,
+    from_confidence,
+    from_logits,
+    is_table,
+    positive_labels,
+    read_fresh,
+)
+from fourfold.inputs.labels import Classes
 from fourfold.inputs.memory import ArraySource
 from fourfold.inputs.opening import open_table
 from fourfold.inputs.table import Kind, Request
 from fourfold.results import decision as results
+from fourfold.results.derivation import Derivation
 from fourfold.results.estimate import Label
 from fourfold.tally.ranking import in_precision
 from fourfold.tally.rows import Array
@@ -30,16 +38,31 @@ class Decision(results.Decision):
     """The classes. For a binary task, the negative one and then the positive one."""
     places: tuple[int, ...] = ()
     """Where each class stood among the score columns that the report read."""
+    derivation: Derivation | None = None
+    """How the report computed the score, where no column held it."""
 
     def apply(
-        self, data: Any = None, *, score: Any = None, prediction: Any = None, **prices: Any
+        self,
+        data: Any = None,
+        *,
+        score: Any = None,
+        prediction: Any = None,
+        confidence: Any = None,
+        **prices: Any,
     ) -> Array:
         """Which new rows the rule flags, as booleans; else their classes or shifted predictions.
 
         `data` is the scores themselves, or a path, frame or dict with the columns that the report
         read. `score`, and each price that differs by row, can also be given as values or as
         another column's name: a price by its own name (`miss=`) or by its column's (`amount=`).
+        Where the report read a confidence, or two logits, new rows need both columns too.
         """
+        if self.derivation and self.derivation.method == "confidence":
+            sure = score if confidence is None else confidence
+            scores = from_confidence(self.derivation, self.labels, data, prediction, sure)
+            return self._flags(data, scores, self._given_prices(prices))
+        if confidence is not None and self.counts:
+            raise InputError("The report read no confidence.", fix="pass the columns that it read.")
         output = prediction if score is None else score
         if data is not None and not is_table(data):
             if output is not None:
@@ -52,6 +75,8 @@ class Decision(results.Decision):
             return np.zeros(0, dtype=bool)
         if self.matrix:
             return self._classes(data, output)
+        if self.derivation:
+            output = from_logits(self.derivation, self.places, data, output)
         output = self.column if output is None else output
         if self.counts is None:
             predicted: Array = _read(data, output, Kind.NUMBER, "prediction")["output"]
@@ -117,16 +142,7 @@ class Decision(results.Decision):
         read = _read(data, labels, Kind.LABEL, "prediction")["output"]
         if self.rule != "predictions":
             return np.full(len(read), self.rule == "flag_everyone")
-        seen, places = np.unique(read, return_inverse=True)
-        known = [_meaning(label) for label in self.labels]
-        if strays := [label for label in seen.tolist() if _meaning(label) not in known]:
-            raise InputError(
-                "The rule follows the model's labels, and these are not among them.",
-                found=first_few(strays),
-                fix=f"pass {first_few(self.labels)}.",
-            )
-        flagged: Array = np.array([_meaning(label) == known[1] for label in seen.tolist()])[places]
-        return flagged
+        return positive_labels(read, self.labels)
 
     def _classes(self, data: Any, scores: Any) -> Array:
         if not self.places:  # the report had labels alone
@@ -153,9 +169,3 @@ class Decision(results.Decision):
 
 def _read(data: Any, output: Any, kind: Kind, role: str, **prices: Request) -> dict[str, Array]:
     return read_fresh(open_table(data), {"output": Request(output, kind, role), **prices})
-
-
-def _meaning(label: Any) -> bool | str:
-    """Equal for two spellings of one class, and for 1, true and yes."""
-    usual = side(label)
-    return spelling(label) if usual is None else usual

@@ -7,13 +7,14 @@ from typing import Any
 import narwhals as nw
 
 from fourfold.errors import InputError, first_few
+from fourfold.inputs.binary_scores import Sides, binary_score
 from fourfold.inputs.labels import Classes, among, conventional, plain_label, side
-from fourfold.inputs.multiclass import match_columns, spelling_notes
+from fourfold.inputs.multiclass import spelling_notes
 from fourfold.inputs.options import Options
 from fourfold.inputs.roles import Plan
 from fourfold.inputs.sample import Model, TaskColumns
 from fourfold.inputs.survey import Survey
-from fourfold.inputs.tasks import class_labels
+from fourfold.inputs.tasks import class_labels, non_answers
 
 
 def binary_columns(
@@ -21,40 +22,41 @@ def binary_columns(
 ) -> TaskColumns:
     seen = class_labels(found, "truth")
     scores = [dict(columns) for columns in plan.scores]
-    predicted, notes = {}, []
+    predicted, unanswered, notes = {}, {}, []
     for number, columns in enumerate(scores):
         key = f"prediction{number}"
-        if key in found.contents and not columns and _holds_scores(found, key, seen):
+        alone = not columns and f"confidence{number}" not in found.contents
+        if key in found.contents and alone and _holds_scores(found, key, seen):
             columns[key] = found.names[key]
             notes.append(f"{found.names[key]!r} holds no labels, so it was read as a score.")
         elif key in found.contents:
-            predicted[key] = class_labels(found, key)
+            unanswered[key] = list(others := non_answers(found, key, options))
+            predicted[key] = [label for label in class_labels(found, key) if label not in others]
     classes = _two_classes(found, seen, predicted, options)
-    positive = _positive(found, classes, scores, options, notes)
-
-    def is_positive(label: Any) -> bool:
-        code = classes.code(label)
-        return side(label) == side(positive) if code is None else code == classes.code(positive)
-
-    columns_read = {
-        key: among(found, key, [label for label in labels if is_positive(label)])
-        for key, labels in {"truth": seen, **predicted}.items()
+    sides = Sides(classes, _positive(found, classes, scores, options, notes))
+    read = {
+        key: sides.rows(found, key, labels) for key, labels in {"truth": seen, **predicted}.items()
     }
-    models = []
+    models: list[Model] = []
     for number, name in enumerate(names):
-        score = _score_of(positive, classes, scores[number], options, notes)
-        prediction = key if (key := f"prediction{number}") in predicted else None
-        if score:
-            columns_read[score] = nw.col(score).cast(nw.Float64)
-        place = list(scores[number]).index(score) if score and len(scores[number]) == 2 else None
-        places = () if place is None else (1 - place, place)
-        column = found.names[str(score or prediction)]
-        models.append(replace(_model(found, name, score, prediction), column=column, places=places))
-    negative = next((label for label in classes.labels if not is_positive(label)), None)
-    shown = next((label for label in classes.labels if is_positive(label)), positive)
-    return TaskColumns(
-        columns_read, tuple(models), (negative, shown), (*notes, *spelling_notes(classes))
-    )
+        model = Model(name)
+        if (key := f"prediction{number}") in predicted:
+            model = Model(name, key, column=found.names[key])
+        if unanswered.get(key):
+            neither = among(found, key, unanswered[key])
+            read[key] = read[key] | (neither & ~read["truth"])
+            model = replace(model, unanswered=found.count(neither & _reported(found)))
+        score = binary_score(found, plan, options, sides, read, model, scores[number], number)
+        read |= score.columns
+        models += score.models
+        notes += score.notes
+    negative = next((label for label in classes.labels if not sides.is_positive(label)), None)
+    shown = next(filter(sides.is_positive, classes.labels), sides.positive)
+    return TaskColumns(read, tuple(models), (negative, shown), (*notes, *spelling_notes(classes)))
+
+
+def _reported(found: Survey) -> nw.Expr:
+    return ~nw.col("training") if "split" in found.contents else ~nw.col("truth").is_null()
 
 
 def _holds_scores(found: Survey, key: str, truth: Sequence[Any]) -> bool:
@@ -76,7 +78,8 @@ def _two_classes(
             "task has two.",
             found=f"labels {first_few(classes.labels, 8)}",
             fix="correct any stray label. For many classes give one --score for each, or "
-            "--prediction; for a quantity give --prediction.",
+            "--prediction (with --confidence for its probability); for a quantity give "
+            "--prediction.",
         )
     for key, labels in predicted.items():
         # 0/1 against -1/1 is not translated: outlier detectors write -1 for the rare class.
@@ -127,48 +130,4 @@ def _positive(
         found=f"labels {' and '.join(map(repr, labels))}",
         fix=f"add {' or '.join(f'--positive {label!r}' for label in labels)}: the class that a "
         "high score or a flag stands for.",
-    )
-
-
-def _score_of(
-    positive: Any,
-    classes: Classes,
-    columns: Mapping[str, str | None],
-    options: Options,
-    notes: list[str],
-) -> str | None:
-    if len(columns) > 2:
-        raise InputError(
-            f"A binary task takes one score, or one for each class, not {len(columns)}."
-        )
-    if len(columns) < 2:
-        name = next(iter(columns.values()), None)
-        if classes.named_by(name) not in (None, classes.code(positive)):
-            notes.append(
-                f"{name!r} is named after the other class, yet was read as the score for "
-                f"{positive!r}."
-            )
-        return next(iter(columns), None)
-    numbers = not any(isinstance(label, str) for label in classes.labels)
-    if numbers and not options.classes and not any(columns.values()):
-        # scikit-learn orders the columns of predict_proba by the sorted labels.
-        lower = any(label > positive for label in classes.labels) or side(positive) is False
-        return list(columns)[0 if lower else 1]
-    matched, keys = match_columns(classes, columns, options)
-    code = matched.code(positive)
-    return keys[1 if code is None else code]
-
-
-def _model(found: Survey, name: str, score: str | None, prediction: str | None) -> Model:
-    if score is None:
-        return Model(name, prediction)
-    held = found.contents[score]
-    if held.dtype.is_integer() and max(-held.low, held.high) > 2**53:
-        fix = "subtract the lowest score from them all."
-        large = nw.col(score).cast(nw.Float64).abs() >= 2.0**53
-        raise found.refuse(score, large, "is too large to tell whole numbers apart", fix)
-    why = f"the scores run from {held.low:.4g} to {held.high:.4g}, so they are not probabilities"
-    single = held.dtype == nw.Float32
-    return Model(
-        name, prediction, (score,), None if held.probabilities else why, single, held.low, held.high
     )

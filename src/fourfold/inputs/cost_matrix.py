@@ -22,11 +22,20 @@ Entry = tuple[Any, Any, Any]
 _SHAPES = "give {truth: {prediction: price}}, {(truth, prediction): price}, an array or a CSV file."
 
 
-def read_matrix(matrix: Any, labels: Sequence[Any], ordered: bool) -> Array:
-    """By true class, then predicted class. A right answer costs 0 unless it has a price.
+def is_array(matrix: Any) -> bool:
+    """Whether it holds bare prices, with no labels."""
+    named = isinstance(matrix, Mapping | str | os.PathLike) or hasattr(matrix, "columns")
+    return matrix is not None and not named
+
+
+def read_matrix(
+    matrix: Any, true: Sequence[Any], ordered: bool, non_answers: Sequence[Any] = ()
+) -> Array:
+    """By true class, then predicted class or non-answer. A right answer is free unless priced.
 
     `ordered` says that the user gave the order of the labels.
     """
+    labels = [*true, *non_answers]
     classes = Classes.of(labels, labels)
     prices, strays = np.full((len(labels),) * 2, np.nan), []
     for truth, prediction, price in _entries(matrix, classes, ordered):
@@ -41,6 +50,7 @@ def read_matrix(matrix: Any, labels: Sequence[Any], ordered: bool) -> Array:
                 )
             prices[codes[0], codes[1]] = _number(truth, prediction, price)
     np.fill_diagonal(prices, np.nan_to_num(prices.diagonal()))
+    prices = prices[: len(true)]
     if len(gaps := np.argwhere(np.isnan(prices))):
         found = "(truth, prediction) = " + first_few((labels[at], labels[to]) for at, to in gaps)
         unknown = f"; the data has no class {first_few(dict.fromkeys(strays))}" if strays else ""
@@ -71,9 +81,9 @@ def _entries(matrix: Any, classes: Classes, ordered: bool) -> Iterator[Entry]:
         return ((truth, *pair) for truth, row in rows for pair in zip(matrix, row, strict=True))
     if isinstance(matrix, Mapping):
         return _from_mapping(matrix)
-    if isinstance(matrix, str | os.PathLike) or hasattr(matrix, "columns"):
+    if not is_array(matrix):
         return _from_table(matrix, classes)
-    return _from_array(matrix, classes.labels, ordered)
+    return _from_array(matrix, (classes if ordered else Classes.of(classes.labels)).labels, ordered)
 
 
 def _from_mapping(matrix: Mapping[Any, Any]) -> Iterator[Entry]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import narwhals as nw
 
+from fourfold.inputs.names import stated_class
 from fourfold.inputs.survey import Survey
 from fourfold.results.estimate import Label
 
@@ -88,8 +89,20 @@ class Classes:
             tuple(shown[text] for text in order), codes, keep_case, tuple(dict.fromkeys(merged))
         )
 
+    def followed_by(self, seen: Sequence[Any]) -> "Classes":
+        """With any other labels among these, coded after the classes."""
+        return Classes.of(seen, self.labels)
+
     def code(self, value: Any) -> int | None:
         return self.codes.get(spelling(value, self.keep_case))
+
+    def answer_code(self, value: Any) -> int | None:
+        """Like `code`, but a predicted 1 also stands for a true `yes`, and the like."""
+        code = self.code(value)
+        if code is None and conventional(self.labels):
+            sides = [side(label) for label in self.labels]
+            return sides.index(side(value)) if side(value) in sides else None
+        return code
 
     def coded(self, key: str, values: Sequence[Any]) -> nw.Expr:
         """The column's class codes, given its distinct values."""
@@ -108,7 +121,8 @@ class Classes:
         """The class that a score column is named after, as in `Class1` or `.pred_good`."""
         if column is None:
             return None
-        if (code := self.code(column)) is not None:
+        stated = stated_class(column)
+        if (code := self.code(stated or column)) is not None or stated:
             return code
         spans = list(re.finditer(r"-?\d+|[^\W\d_]+", column))
         words = [span.group().casefold() for span in spans]

@@ -1,12 +1,22 @@
 """Truth and predictions for many classes: which score column belongs to which class."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import narwhals as nw
 
 from fourfold.errors import InputError, first_few
+from fourfold.inputs.class_order import (
+    check_numbered_names,
+    numbered_columns,
+    sorts_two_ways,
+    unknown_order,
+)
+from fourfold.inputs.confidence import ROUNDING, check_confidence, share_high_scores
+from fourfold.inputs.cost_matrix import is_array
 from fourfold.inputs.engine import collect
 from fourfold.inputs.labels import Classes
+from fourfold.inputs.names import stated_class
 from fourfold.inputs.options import Options
 from fourfold.inputs.roles import Plan
 from fourfold.inputs.sample import Model, Standing, TaskColumns
@@ -22,42 +32,113 @@ def multiclass_columns(
 ) -> TaskColumns:
     keys = ["truth", *(key for key in found.contents if key.startswith("prediction"))]
     seen = {key: class_labels(found, key) for key in keys}
+    classes = Classes.of(seen["truth"], options.classes or ())
     everything = [label for labels in seen.values() for label in labels]
-    classes = Classes.of(everything, options.classes or ())
-    _check_labels(found, classes, seen, options)
-    notes = spelling_notes(classes)
-    matches = [
-        match_columns(classes, columns, options) if columns else None for columns in plan.scores
-    ]
-    unseen = [label for match in matches if match for label in match[0].labels]
+    answers = Classes.of(everything, options.classes or ())
+    _check_labels(found, answers, seen, options)
+    notes, scored = list(spelling_notes(answers)), {}
+    for number, given in enumerate(plan.scores):
+        if unused := _confidence(found, number, given, len(answers.labels)):
+            notes.append(
+                f"{found.names[unused]!r} is taken as the confidence of the predicted label. With "
+                "no score for each class, only the labels are measured."
+            )
+        elif given:
+            scored[number] = _named(found, plan, given, classes, options, notes)
+    matches = [match_columns(classes, given, options)[0] for given in scored.values()]
+    unseen = [label for match in matches for label in match.labels]
     classes = Classes.of([*classes.labels, *unseen], options.classes or ())
-    columns = {key: classes.coded(key, labels) for key, labels in seen.items()}
+    _check_matrix_order(classes, plan, options)
+    answers = classes.followed_by(everything)
+    columns = {key: answers.coded(key, labels) for key, labels in seen.items()}
     derived, models = {}, []
-    for number, (name, match) in enumerate(zip(names, matches, strict=True)):
-        prediction = f"prediction{number}"
-        if match is None:
-            models.append(Model(name, prediction, column=found.names[prediction]))
+    for number, name in enumerate(names):
+        key = f"prediction{number}"
+        model = Model(name, key, non_answers=answers.labels[len(classes.labels) :])
+        if number not in scored:
+            models.append(replace(model, column=found.names[key]))
             continue
-        scores = match_columns(classes, plan.scores[number], options)[1]
-        columns |= {key: nw.col(key).cast(nw.Float64) for key in scores}
-        if prediction not in seen:
+        scores = match_columns(classes, scored[number], options)[1]
+        columns |= {score: nw.col(score).cast(nw.Float64) for score in scores}
+        if key not in seen:
             derived[f"best{number}"] = nw.max_horizontal(scores)
-            derived[prediction] = _first_class_at(scores, f"best{number}")
+            derived[key] = _first_class_at(scores, f"best{number}")
         standing = Standing(
             *(f"{part}{number}" for part in ("chance", "above", "level", "squares"))
         )
         derived |= _standing(scores, standing)
-        ends = [
-            end for key in scores for end in (found.contents[key].low, found.contents[key].high)
-        ]
-        why = _why_not_probabilities(found, scores)
-        given = {key: place for place, key in enumerate(plan.scores[number])}
-        places = tuple(given[key] for key in scores)
-        model = Model(
-            name, prediction, scores, why, False, min(ends), max(ends), standing, places=places
-        )
-        models.append(model)
-    return TaskColumns(columns, tuple(models), classes.labels, notes, derived)
+        models.append(_with_scores(found, model, scores, list(scored[number]), standing))
+    return TaskColumns(columns, tuple(models), classes.labels, tuple(notes), derived)
+
+
+def _with_scores(
+    found: Survey, model: Model, scores: tuple[str, ...], given: Sequence[str], standing: Standing
+) -> Model:
+    places = {key: place for place, key in enumerate(given)}
+    one, *others = {found.names[key] for key in scores}
+    return replace(
+        model,
+        scores=scores,
+        not_probabilities=_why_not_probabilities(found, scores),
+        low=min(found.contents[key].low for key in scores),
+        high=max(found.contents[key].high for key in scores),
+        standing=standing,
+        column=None if others else one,
+        places=tuple(places[key] for key in scores),
+    )
+
+
+def _confidence(
+    found: Survey, number: int, scores: Mapping[str, str | None], classes: int
+) -> str | None:
+    """The model's column of confidences, whether it was given as that or as its only score."""
+    if (key := f"confidence{number}") in found.contents:
+        check_confidence(found, key)
+        return key
+    if len(scores) != 1 or (prediction := f"prediction{number}") not in found.contents:
+        return None
+    held = found.contents[key := next(iter(scores))]
+    within = held.probabilities and held.low >= 1 / classes - ROUNDING
+    if within and share_high_scores(found.frame, key, prediction):
+        return key
+    raise InputError(
+        f"There are {classes:,} classes, but {found.names[key]!r} is the only score.",
+        found=f"labels {first_few(class_labels(found, 'truth'), 8)}",
+        fix="if it is the probability of the predicted label, pass it as --confidence. "
+        "Otherwise give one --score for each class, or none.",
+    )
+
+
+def _named(
+    found: Survey,
+    plan: Plan,
+    columns: Mapping[str, str | None],
+    classes: Classes,
+    options: Options,
+    notes: list[str],
+) -> Mapping[str, str | None]:
+    """The score columns; those without names are named after their numbered classes."""
+    keys = list(columns)
+    if options.classes or not set(classes.labels) <= set(range(len(keys))):
+        return columns
+    if any(columns.values()):
+        if list(map(Classes.of(range(len(keys))).named_by, columns.values())) == [
+            *range(len(keys))
+        ]:
+            check_numbered_names(found, plan, keys, classes)
+        return columns
+    order = numbered_columns(found, plan, keys, classes)
+    if order == sorted(order):
+        return columns
+    notes.append("The score columns were taken in the order of the labels as text: 0, 1, 10, ...")
+    return dict(zip(keys, map(str, order), strict=True))
+
+
+def _check_matrix_order(classes: Classes, plan: Plan, options: Options) -> None:
+    unnamed = options.costs and is_array(options.costs.matrix) and not options.classes
+    numbers = not any(isinstance(label, str) for label in classes.labels)
+    if unnamed and numbers and sorts_two_ways(classes.labels, plan):
+        raise unknown_order("the cost matrix's rows", classes.labels)
 
 
 def match_columns(
@@ -91,7 +172,9 @@ def match_columns(
     example = str(names[codes.index(0)])
     prefix = example[: max(example.casefold().rfind(str(classes.labels[0]).casefold()), 0)]
     labels = [
-        str(name).removeprefix(prefix) if code is None else classes.labels[code]
+        _as_given(stated_class(name) or str(name).removeprefix(prefix), textual)
+        if code is None
+        else classes.labels[code]
         for name, code in zip(names, codes, strict=True)
     ]
     classes = Classes.of([*classes.labels, *labels], options.classes or ())
@@ -99,6 +182,10 @@ def match_columns(
         raise InputError("Two score columns are named after one class.", found=first_few(names, 8))
     order = sorted(range(len(keys)), key=lambda place: classes.code(labels[place]) or 0)
     return classes, tuple(keys[place] for place in order)
+
+
+def _as_given(label: str, textual: bool) -> str | int:
+    return int(label) if label.isdecimal() and not textual else label
 
 
 def spelling_notes(classes: Classes) -> tuple[str, ...]:
@@ -112,16 +199,16 @@ def spelling_notes(classes: Classes) -> tuple[str, ...]:
 def _check_labels(
     found: Survey, classes: Classes, seen: Mapping[str, Sequence[object]], options: Options
 ) -> None:
-    true_codes = set(map(classes.code, seen["truth"]))
+    declared = len(options.classes or classes.labels)
+    if strays := [label for label in seen["truth"] if (classes.code(label) or 0) >= declared]:
+        raise InputError(
+            f"Column {found.names['truth']!r} holds labels that are not among --classes.",
+            found=first_few(strays),
+            fix="list every class, spelled as in the data.",
+        )
+    known = set(map(classes.code, options.classes or seen["truth"]))
     for key, labels in seen.items():
-        declared = len(options.classes or classes.labels)
-        if strays := [label for label in labels if (classes.code(label) or 0) >= declared]:
-            raise InputError(
-                f"Column {found.names[key]!r} holds labels that are not among --classes.",
-                found=first_few(strays),
-                fix="list every class, spelled as in the data.",
-            )
-        if not options.classes and true_codes.isdisjoint(map(classes.code, labels)):
+        if known.isdisjoint(map(classes.code, labels)):
             raise InputError(
                 f"Column {found.names[key]!r} shares no label with the truth.",
                 found=f"{first_few(labels)}, while the truth has {first_few(seen['truth'])}",

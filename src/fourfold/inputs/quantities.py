@@ -7,6 +7,7 @@ import narwhals as nw
 from fourfold.errors import InputError, first_few
 from fourfold.inputs.labels import among, side, spelling
 from fourfold.inputs.options import Options
+from fourfold.inputs.repeats import check_one_row_for_each_item
 from fourfold.inputs.roles import Plan
 from fourfold.inputs.sample import Model, TaskColumns
 from fourfold.inputs.survey import Survey, require_finite
@@ -27,7 +28,7 @@ def regression_columns(
         given = [
             key for key in [f"prediction{number}", *plan.scores[number]] if key in found.contents
         ]
-        if len(given) != 1:
+        if len(given) != 1 or f"confidence{number}" in found.contents:
             raise InputError(
                 "Regression takes one column of predictions.", fix="give only --prediction."
             )
@@ -42,6 +43,7 @@ def regression_columns(
 def graded_columns(
     found: Survey, plan: Plan, options: Options, names: Sequence[str]
 ) -> TaskColumns:
+    check_one_row_for_each_item(found, plan)
     columns, models = {}, []
     for number, name in enumerate(names):
         held = found.contents[key := f"grade{number}"]
@@ -79,7 +81,7 @@ def quantity(found: Survey, key: str) -> nw.Expr:
     if not held.numeric and held.dtype != nw.Boolean:
         number = nw.col(key).cast(nw.String).str.contains(r"^[-+]?[0-9.,]+([eE][-+]?[0-9]+)?$")
         raise found.refuse(
-            key, ~number, "holds text where a number belongs", "correct or empty those cells."
+            key, ~number, "holds text where a number belongs", "correct or empty those cells.", True
         )
     require_finite(found, key)
     if max(-held.low, held.high) > _LARGEST:

@@ -1,24 +1,20 @@
 """Which data plays which role, and the columns that must be read for it."""
 
-import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 
-from fourfold.errors import InputError, first_few, nearest
+from fourfold.errors import InputError, first_few
 from fourfold.inputs.costs import Costs
 from fourfold.inputs.table import Kind, Request, Table
 from fourfold.tally.blocks import BLOCK, blocks
 from fourfold.tally.rows import Array
 
 MOST_SEARCHED_COLUMNS = 200
-
-_TRUTH_NAMES = "truth label target y y_true actual outcome class observed true ground_truth"
-_SCORE_NAMES = "score probability proba prob y_score y_prob y_proba risk"
-_PREDICTION_NAMES = "prediction predicted pred y_pred y_hat forecast"
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +54,18 @@ class Plan:
     """The keys of the `by` columns, each with the name it was given in a mapping."""
     searched: tuple[str, ...]
     """Those of them that `by="auto"` added."""
+    table: Table
+    """For the checks that need a second look at the data."""
+
+    @cached_property
+    def truth_is_text(self) -> bool:
+        """Whether the truth was text as given, even if it has since been read as numbers."""
+        as_typed = {"truth": replace(self.requests["truth"], kind=Kind.KEY)}
+        dtype = self.table.read(as_typed).frame.collect_schema()["truth"]
+        return dtype == nw.String
+
+    def other_columns(self, used: Sequence[str]) -> list[str]:
+        return _unused(self.table, used)
 
 
 def plan(table: Table, roles: Roles, costs: Costs | None) -> Plan:
@@ -80,6 +88,9 @@ def plan(table: Table, roles: Roles, costs: Costs | None) -> Plan:
         for role in ("prediction", "grade"):
             if (value := getattr(model, role)) is not None:
                 requests[f"{role}{number}"] = Request(value, Kind.LABEL, role, model.part)
+        if model.confidence is not None:
+            request = Request(model.confidence, Kind.NUMBER, "confidence", model.part)
+            requests[f"confidence{number}"] = request
     features: dict[str, str | None] = {}
     searched = []
     for title, value in _by_columns(table, roles.by):
@@ -91,7 +102,7 @@ def plan(table: Table, roles: Roles, costs: Costs | None) -> Plan:
                 title,
             )
             searched += [key] if auto else []
-    return Plan(requests, tuple(scores), features, tuple(searched))
+    return Plan(requests, tuple(scores), features, tuple(searched), table)
 
 
 def are_names(value: Any) -> bool:
@@ -163,8 +174,7 @@ def _other_columns(table: Table, requests: Mapping[str, Request], roles: Roles) 
         if isinstance(request.value, str) and not key.startswith("price_")
     ]
     used += [name for name in _listed(roles.by) if isinstance(name, str)]
-    others = [name for name in table.columns if name.strip() and not has_column(used, name)]
-    others = [name for name in others if table.columns.count(name) == 1]
+    others = _unused(table, used)
     if len(others) > MOST_SEARCHED_COLUMNS:
         raise InputError(
             f"--by auto searches at most {MOST_SEARCHED_COLUMNS} columns.",
@@ -174,11 +184,24 @@ def _other_columns(table: Table, requests: Mapping[str, Request], roles: Roles) 
     return others
 
 
+def _unused(table: Table, used: Sequence[str]) -> list[str]:
+    others = [name for name in table.columns if name.strip() and not has_column(used, name)]
+    return [name for name in others if table.columns.count(name) == 1]
+
+
 def _listed(value: Any) -> list[Any]:
     return list(value) if are_names(value) else [value]
 
 
 def _check_complete(table: Table, roles: Roles) -> None:
+    for model in roles.models:
+        if model.confidence is not None and (model.prediction is None or model.score is not None):
+            raise InputError(
+                "--confidence is the probability of the predicted label, so it goes with "
+                "--prediction, and with no --score.",
+                fix="name the column of predicted labels with --prediction; or pass the "
+                "positive class's probability as --score alone.",
+            )
     graded = any(model.grade is not None for model in roles.models)
     predicted = [model.score is not None or model.prediction is not None for model in roles.models]
     if graded and (any(predicted) or roles.truth is not None):
@@ -192,32 +215,9 @@ def _check_complete(table: Table, roles: Roles) -> None:
     problem = f"Say which column holds {' and which holds '.join(lacking)}."
     if not table.columns:
         raise InputError(problem, fix="pass truth=, and score= or prediction=.")
+    # Imported here, as a suggestion is tried out on the data before it is made.
+    from fourfold.inputs.suggesting import suggest
+
     raise InputError(
-        problem,
-        found=f"columns {first_few(table.columns, 40)}",
-        fix=f"try {_suggest(table, roles)}",
+        problem, found=f"columns {first_few(table.columns, 40)}", fix=suggest(table, roles)
     )
-
-
-def _suggest(table: Table, roles: Roles) -> str:
-    """A command to try, from the columns' names alone."""
-
-    def guess(names: str, among: Sequence[str]) -> str | None:
-        exact = (column for name in names.split() for column in among if has_column([column], name))
-        partial = (
-            column
-            for name in names.split()
-            for column in among
-            if len(name) > 3 and name in column.lower()
-        )
-        return next(exact, None) or next(partial, None)
-
-    score = guess(_SCORE_NAMES, table.columns)
-    output = score or guess(_PREDICTION_NAMES, table.columns) or table.columns[-1]
-    rest = [column for column in table.columns if column != output] or [output]
-    named_like_file = nearest((table.name or "").rsplit(".", 1)[0], rest)
-    truth = roles.truth if isinstance(roles.truth, str) else guess(_TRUTH_NAMES, rest)
-    truth = truth or next(iter(named_like_file), rest[-1])
-    path = str(table.paths[0]) if len(table.paths) == 1 else "FILE"
-    role = "--score" if score else "--prediction"
-    return shlex.join(["fourfold", "report", path, "--truth", truth, role, output])

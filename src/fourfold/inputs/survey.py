@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import narwhals as nw
@@ -13,6 +13,8 @@ from fourfold.inputs.engine import collect, count_rows, first_rows
 
 # Enough rows to see at once that a column is continuous, without scanning all of it.
 _GLANCE = 50_000
+
+MOST_CLASSES = 5_000
 
 
 @dataclass(frozen=True)
@@ -46,23 +48,40 @@ class Survey:
     rows: int
     contents: Mapping[str, Contents]
     names: Mapping[str, str]
+    _values: dict[tuple[str, int], dict[Any, int] | None] = field(
+        default_factory=dict, init=False, repr=False
+    )
 
     def filter(self, keep: nw.Expr) -> "Survey":
         return survey(self.frame.filter(keep), self.contents, self.names)
 
-    def refuse(self, key: str, bad: nw.Expr, problem: str, fix: str) -> InputError:
+    def count(self, condition: nw.Expr) -> int:
+        return count_rows(self.frame.filter(condition))
+
+    def refuse(
+        self, key: str, bad: nw.Expr, problem: str, fix: str, quote: bool = False
+    ) -> InputError:
         """The error for some rows of a column; `problem` ends where their count goes."""
-        rows = self.frame.filter(bad).select("row")
-        count = count_rows(rows)
-        first = collect(first_rows(rows, 6, {"row": False}))["row"].to_list()
+        rows, count = self.frame.filter(bad).select("row", key), self.count(bad)
+        first = collect(first_rows(rows, 6, {"row": False}))
+        cells = f"{first_few(dict.fromkeys(first[key]))}, " if quote else ""
+        where = f"{'first at rows' if count > 1 else 'at row'} {first_few(first['row'])}"
         return InputError(
             f"Column {self.names[key]!r} {problem} in {plural(count, 'row')}.",
-            found=f"{'first at rows' if count > 1 else 'at row'} {first_few(first)} of the data",
+            found=f"{cells}{where} of the data",
             fix=fix,
         )
 
-    def values(self, key: str, most: int) -> dict[Any, int] | None:
+    def examples(self, key: str, most: int) -> list[Any]:
+        return list(collect(self.frame.select(key).drop_nulls().head(most))[key].to_list())
+
+    def values(self, key: str, most: int = MOST_CLASSES) -> dict[Any, int] | None:
         """The column's distinct values with their rows, or None if there are more than `most`."""
+        if (key, most) not in self._values:
+            self._values[key, most] = self._distinct(key, most)
+        return self._values[key, most]
+
+    def _distinct(self, key: str, most: int) -> dict[Any, int] | None:
         present = self.frame.select(key).drop_nulls()
         for frame in [present.head(_GLANCE), present] if self.rows > _GLANCE else [present]:
             found = collect(frame.group_by(key).agg(nw.len().alias("_rows")).head(most + 1))
@@ -70,7 +89,7 @@ class Survey:
                 return None
         return dict(found.sort(key).rows())
 
-    def labels(self, key: str, most: int) -> list[Any] | None:
+    def labels(self, key: str, most: int = MOST_CLASSES) -> list[Any] | None:
         """The distinct values, commonest first. Plain 0 and 1 need no scan."""
         held = self.contents[key]
         if held.dtype == nw.Boolean or (held.high - held.low <= 1 and not held.fractional):
@@ -111,7 +130,7 @@ def _facts(key: str, dtype: nw.dtypes.DType) -> dict[str, nw.Expr]:
         values = values.cast(nw.Int8)
     if dtype.is_numeric() or dtype == nw.Boolean:
         facts |= {"<": values.min(), ">": values.max()}
-    if dtype.is_float() and not key.startswith(("score", "weight", "price")):
+    if dtype.is_float() and not key.startswith(("score", "confidence", "weight", "price")):
         facts["fractional"] = (values != values.round(0)).cast(nw.Int8).max()
     return facts
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from fourfold.results.derivation import Derivation
 from fourfold.results.estimate import Label
 from fourfold.results.report import Task
 
@@ -31,3 +32,12 @@ class Outline:
     notes: tuple[str, ...] = ()
     shards: tuple[str, ...] = ()
     """A fingerprint of each shard, so that none is counted twice; empty text where it has none."""
+    derivation: Derivation | None = None
+    non_answers: tuple[Label, ...] = ()
+    """Multiclass: predicted labels that are no class. Their codes follow those of the classes."""
+    unanswered: int = 0
+    """Binary: the rows whose predicted label was neither class."""
+
+    @property
+    def derived_from(self) -> str:
+        return self.derivation.method if self.derivation else "a column of scores"

@@ -65,8 +65,10 @@ def from_document(saved: Mapping[str, Any], name: str) -> Digest:
             outline
         ):
             raise ValueError("its tables lack a column, or have one too many")
-        codes = tables["labels"].keys.values() if "labels" in tables else ()
-        if not all(np.isin(one, range(len(outline.classes))).all() for one in codes):
+        codes = tables["labels"].keys if "labels" in tables else {}
+        sizes = {"truth": len(outline.classes)}
+        sizes["prediction"] = sizes["truth"] + len(outline.non_answers)
+        if not all(np.isin(one, range(sizes[key])).all() for key, one in codes.items()):
             raise ValueError("it counts a class that it does not name")
     except (TypeError, ValueError, KeyError, AttributeError, OverflowError) as error:
         raise InputError(f"{name} is damaged.", found=str(error), fix="save it again.") from None

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold.analysis.summaries.digest import Digest, centre_of, grid_of
+from fourfold.analysis.summaries.regridding import on_one_scale
 from fourfold.errors import InputError, first_few
 from fourfold.inputs.labels import Classes, side, spelling
 from fourfold.results.estimate import Label
@@ -19,6 +20,7 @@ _ALIKE = {
     "labelled": ("whether there are predicted labels", "give the same roles"),
     "weighted": ("whether the rows have weights", "give the same roles"),
     "probabilities": ("whether the scores are probabilities", "put the scores on one scale"),
+    "derived_from": ("what the scores come from", "give the same roles, --confidence included"),
     "single": ("whether the scores are float32", "cast the scores to one type"),
     "threshold": ("the threshold", "give the same --threshold"),
     "sweep": ("the sweep", "give the same --sweep"),
@@ -28,6 +30,7 @@ _ALIKE = {
 
 
 def merge(first: Digest, second: Digest) -> Digest:
+    first, second = on_one_scale(first, second), on_one_scale(second, first)
     outline = _outline(first.outline, second.outline)
     own, other = (_moved(digest, outline) for digest in (first, second))
     return Digest(outline, {name: table + other[name] for name, table in own.items()})
@@ -42,11 +45,15 @@ def _outline(first: Outline, second: Outline) -> Outline:
             "Two of the summaries hold the same rows, which would be counted twice.",
             fix="name each shard once, and leave out any total that already includes it.",
         )
+    classes = _classes(first, second)
+    answers = Classes.of(classes, classes).followed_by([*first.non_answers, *second.non_answers])
     return replace(
         first,
         rows=first.rows + second.rows,
         left_out=first.left_out + second.left_out,
-        classes=_classes(first, second),
+        classes=classes,
+        non_answers=answers.labels[len(classes) :],
+        unanswered=first.unanswered + second.unanswered,
         pass_fail=first.pass_fail and second.pass_fail,
         output_range=_span(*first.output_range, *second.output_range),
         truth_range=_span(*first.truth_range, *second.truth_range),
@@ -99,8 +106,9 @@ def _moved(digest: Digest, merged: Outline) -> Mapping[str, Tally]:
     if merged.task == "regression":
         shift = centre_of(digest.outline) - centre_of(merged)
         tables["errors"] = _recentred(tables["errors"], shift)
-    if merged.task == "multiclass" and not merged.scored:
-        tables["labels"] = _recoded(tables["labels"], digest.outline.classes, merged.classes)
+    if merged.task == "multiclass":
+        own, both = ((*one.classes, *one.non_answers) for one in (digest.outline, merged))
+        tables["labels"] = _recoded(tables["labels"], own, both)
     return tables
 
 

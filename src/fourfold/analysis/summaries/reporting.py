@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold.analysis.errors import MEAN_METRICS
+from fourfold.analysis.misses import by_size
 from fourfold.analysis.probabilities import LOSS_METRICS
 from fourfold.analysis.report import about, analyse
 from fourfold.analysis.study import Study
@@ -20,6 +21,7 @@ from fourfold.inputs.standin import Cellular
 from fourfold.results.estimate import Estimate
 from fourfold.results.regression import Rival
 from fourfold.results.report import ReportResult
+from fourfold.tally.rows import column
 from fourfold.tally.table import Tally
 
 
@@ -90,8 +92,10 @@ def _regression(digest: Digest, study: Study) -> ReportResult:
         mean=centre_of(digest.outline) + offset,
         median=idle.regression.median,
         rivals=tuple(_rival(one, metrics[one.metric]) for one in result.regression.rivals),
+        by_size=by_size(study, column("truth"), *digest.outline.truth_range),
+        bands_by="truth",
     )
-    return replace(result, metrics=metrics, regression=detail)
+    return replace(result, headline=idle.headline, metrics=metrics, regression=detail)
 
 
 def _alone(

@@ -49,10 +49,10 @@ def cell_ends(table: Tally) -> tuple[Array, Array]:
 
 def valued(table: Tally, name: str, others: Mapping[str, Array], dealt: bool = True) -> Cellular:
     """A table on a grid, with its values as the column `name`."""
-    return Cellular(table, {name: _mean(table), **others}, {name: cell_ends(table)}, dealt)
+    return Cellular(table, {name: cell_means(table), **others}, {name: cell_ends(table)}, dealt)
 
 
-def _mean(table: Tally) -> Array:
+def cell_means(table: Tally) -> Array:
     """Held within the cell, so that a cell of one value gives exactly that value."""
     low, high = -table["minus_low"], table["high"]
     mean: Array = np.clip(np.nan_to_num(table["total"] / table["weight"]), low, high)
@@ -72,6 +72,10 @@ def _model(outline: Outline) -> Model:
         _STANDING if many else None,
         places=tuple(range(count)) if many else (),
         pass_fail=outline.pass_fail,
+        column=outline.derivation.columns[1] if outline.derivation else None,
+        derivation=outline.derivation,
+        non_answers=outline.non_answers,
+        unanswered=outline.unanswered,
     )
 
 
@@ -84,7 +88,7 @@ def _tables(digest: Digest) -> list[Cellular]:
         return [labels, *(_class_tables(digest) if outline.scored else [])]
     if outline.task == "regression":
         table = tables["errors"]
-        truth = _mean(table)
+        truth = cell_means(table)
         error = table["error"] / table["weight"]
         return [Cellular(table, {"truth": truth, "prediction": truth + error})]
     table = tables["scores"]

@@ -54,6 +54,9 @@ def _outline(study: Study) -> Outline:
         tolerance_is_share=bool(options.tolerance and options.tolerance.share),
         # Rows left out are counted afresh over all the shards.
         notes=tuple(note for note in sample.notes if not note.startswith("Left out")),
+        derivation=model.derivation,
+        non_answers=model.non_answers,
+        unanswered=model.unanswered,
     )
 
 

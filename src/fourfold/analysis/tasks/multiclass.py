@@ -28,6 +28,7 @@ from fourfold.errors import InputError
 from fourfold.formulas import counts as formulas
 from fourfold.formulas.metric import ratio
 from fourfold.results.classification import Mixup
+from fourfold.results.estimate import Estimate
 from fourfold.tally.counts import ClassCounts, Counts, plain_count
 from fourfold.tally.rows import Expr, column
 from fourfold.tally.table import Tally
@@ -57,11 +58,14 @@ def describe(study: Study) -> dict[str, Any]:
         ranked, macro = class_rankings(study)
         per_class = tuple(replace(row, **each) for row, each in zip(per_class, ranked, strict=True))  # type: ignore[arg-type]
         metrics |= macro
+    else:
+        unscored = Estimate(np.nan, undefined="it needs a score for each class")
+        metrics |= dict.fromkeys(["macro_roc_auc", "macro_average_precision"], unscored)
     if study.model.probabilities and (standing := study.model.standing):
         sure = study.source.reduce({"sure": lambda rows: rows[standing.chance] < CERTAIN})
         fields["certain_and_wrong"] = int(sure.dense("rows", sure=2)[1])
     size = len(study.sample.classes)
-    confusion = tally.dense("weight", truth=size, prediction=size)
+    confusion = _answered(study, tally).dense("weight", truth=size, prediction=size)
     whole = confusion if study.source.weighted else confusion.astype(int)
     return fields | {
         "headline": "macro_f1",
@@ -122,7 +126,15 @@ def _class_counts(study: Study, tally: Tally, name: str, **sizes: int) -> ClassC
     size = len(study.sample.classes)
     hits = tally.take(tally["truth"] == tally["prediction"])
     caught, support = (part.dense(name, **sizes, truth=size) for part in (hits, tally))
-    return ClassCounts.from_classes(caught, support, tally.dense(name, **sizes, prediction=size))
+    predicted = _answered(study, tally).dense(name, **sizes, prediction=size)
+    return ClassCounts.from_classes(caught, support, predicted)
+
+
+def _answered(study: Study, tally: Tally) -> Tally:
+    """Without the answers that are no class: each is a miss, and no class's false alarm."""
+    if not study.model.non_answers:
+        return tally
+    return tally.take(tally["prediction"] < len(study.sample.classes))
 
 
 def _ledger(study: Study, units: Units, groups: Key | None) -> ClassCounts:
@@ -179,7 +191,7 @@ def _measure(study: Study, groups: Key | None, tally: Tally, table: CountTable) 
 def _mixups(study: Study, tally: Tally, counts: Counts) -> tuple[Mixup, ...]:
     wrong = tally.take(tally["truth"] != tally["prediction"])
     worst = wrong.take(np.argsort(-wrong["weight"], kind="stable")[:_MOST_MIXUPS])
-    labels: Mapping[int, Any] = dict(enumerate(study.sample.classes))
+    labels: Mapping[int, Any] = dict(enumerate((*study.sample.classes, *study.model.non_answers)))
     return tuple(
         Mixup(
             labels[truth],

@@ -12,6 +12,7 @@ from fourfold.errors import InputError
 _MODELS = [
     option("score", "COLUMN", "A model's score. Repeats.", repeats=True),
     option("prediction", "COLUMN", "A model's labels or numbers. Repeats.", repeats=True),
+    option("confidence", "COLUMN", "For each --prediction: its probability.", repeats=True),
     option("grade", "COLUMN", "A model's grade for each item. Repeats.", repeats=True),
     option("model", "NAME=A,B,C", "A model with a score for each class. Repeats.", repeats=True),
 ]

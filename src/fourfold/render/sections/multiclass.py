@@ -32,7 +32,18 @@ def opening(report: ReportResult) -> list[Block]:
             f" It is weakest on {label(weakest.label)}, finding {count(weakest.caught)} of "
             f"{count(weakest.support)}."
         )
+    if unanswered := sum(_unanswered(report)):
+        text += (
+            f" Answers that are no class count as wrong: {count(unanswered)} of "
+            f"{count(sum(row.support for row in report.per_class))}."
+        )
     return [Paragraph(text, "lead")]
+
+
+def _unanswered(report: ReportResult) -> list[float]:
+    """For each true class, its rows whose predicted label is no class."""
+    pairs = zip(report.per_class, map(sum, report.confusion), strict=False)
+    return [max(round(row.support - answered, 6), 0) for row, answered in pairs]
 
 
 def details(report: ReportResult) -> list[Section]:
@@ -77,4 +88,7 @@ def _matrix(report: ReportResult) -> Table:
         across = [f"({place})" for place in range(1, len(names) + 1)]
         names = [f"{number} {name}" for number, name in zip(across, names, strict=True)]
     rows = [(name, *map(count, row)) for name, row in zip(names, report.confusion, strict=True)]
+    if any(unanswered := _unanswered(report)):
+        across = [*across, "no class"]
+        rows = [(*row, count(more)) for row, more in zip(rows, unanswered, strict=True)]
     return Table(("truth / predicted", *across), rows)

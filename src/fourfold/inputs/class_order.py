@@ -1,0 +1,74 @@
+"""Which numbered class an unnamed score column belongs to."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import narwhals as nw
+
+from fourfold.errors import InputError, first_few
+from fourfold.inputs.engine import collect
+from fourfold.inputs.labels import Classes, among
+from fourfold.inputs.roles import Plan
+from fourfold.inputs.survey import Survey
+
+_MOST_COMPARED = 16
+_CLEAR = 3.0
+_FIX = "list the class of each, in order, with --classes (in Python, classes=model.classes_)."
+
+
+def sorts_two_ways(labels: Sequence[Any], plan: Plan) -> bool:
+    """Whether these numbers were given as text, where 10 sorts before 2, and that matters."""
+    return sorted(labels) != sorted(labels, key=str) and plan.truth_is_text
+
+
+def unknown_order(what: str, labels: Sequence[Any]) -> InputError:
+    return InputError(
+        f"The order of {what} is not known: the classes are numbers held as text.",
+        found=f"as text they sort {first_few(sorted(map(str, labels)), 6)}",
+        fix=_FIX,
+    )
+
+
+def numbered_columns(found: Survey, plan: Plan, keys: Sequence[str], seen: Classes) -> list[int]:
+    """The class of each column, where the labels lie within 0 to the number of columns less one."""
+    numbers = list(range(len(keys)))
+    if 0 not in seen.labels and _sign_test(found, keys, seen, [one + 1 for one in numbers]) > 0:
+        raise InputError(
+            f"The {len(keys)} score columns may be for classes counted from 0 or from 1.",
+            found=f"labels {first_few(seen.labels, 8)}",
+            fix=_FIX,
+        )
+    if not sorts_two_ways(numbers, plan):
+        return numbers
+    as_text = sorted(numbers, key=str)
+    evidence = _sign_test(found, keys, seen, as_text)
+    if abs(evidence) < _CLEAR:
+        raise unknown_order("the score columns", numbers)
+    return as_text if evidence > 0 else numbers
+
+
+def check_numbered_names(found: Survey, plan: Plan, keys: Sequence[str], seen: Classes) -> None:
+    """Refuse columns named 0, 1, 2 and so on by their place, if they are in the order of text."""
+    numbers = list(range(len(keys)))
+    as_text = sorted(numbers, key=str)
+    if sorts_two_ways(numbers, plan) and _sign_test(found, keys, seen, as_text) >= _CLEAR:
+        raise unknown_order("the score columns", numbers)
+
+
+def _sign_test(found: Survey, keys: Sequence[str], seen: Classes, rival: Sequence[int]) -> float:
+    """The z of a sign test that a row's own class scores more under the rival order."""
+    values = [(value, seen.labels[seen.code(value) or 0]) for value in found.labels("truth") or ()]
+    disputed = [(value, int(own)) for value, own in values if own in rival]
+    disputed = [(value, own) for value, own in disputed if rival.index(own) != own]
+    sums: dict[str, nw.Expr] = {}
+    for value, own in disputed[:_MOST_COMPARED]:
+        rows, other = among(found, "truth", [value]), nw.col(keys[rival.index(own)])
+        sums[f"wins{len(sums)}"] = rows & (other > nw.col(keys[own]))
+        sums[f"losses{len(sums)}"] = rows & (other < nw.col(keys[own]))
+    if not sums:
+        return 0.0
+    totals = {name: one.cast(nw.Int64).sum().cast(nw.Int64) for name, one in sums.items()}
+    counts = collect(found.frame.select(**totals)).row(0)
+    wins, losses = sum(counts[::2]), sum(counts[1::2])
+    return float(wins - losses) / math.sqrt(max(wins + losses, 1))

@@ -1,0 +1,33 @@
+"""What a column's name says that it holds, by the habits of the common modelling tools."""
+
+import re
+
+_PREDICTED = {"pred", "preds", "predict", "predicted", "prediction", "predictions", "forecast"}
+_PREDICTED |= {"hat", "yhat", "ypred", "guess", "fitted"}
+_SCORED = {"p", "score", "scores", "scored", "prob", "probs", "proba", "probability", "logit"}
+_SCORED |= {"probabilities", "logits", "confidence", "conf", "risk"}
+OUTPUT_WORDS = frozenset(_PREDICTED | _SCORED)
+
+
+def words(name: str) -> list[str]:
+    """In lower case: `yActual` is y and actual, and `p1` is p and 1."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.findall(r"\d+|[^\W\d_]+", spaced.casefold())
+
+
+def is_output(name: str) -> bool:
+    """Whether the name is one that a model's output would have. SAS writes I_ and U_ for labels."""
+    return bool(OUTPUT_WORDS.intersection(words(name)) or re.match(r"(I|U|EM)_", name))
+
+
+def is_prediction(name: str) -> bool:
+    """Whether it names a predicted label or number, as against a score."""
+    parts = set(words(name))
+    named = parts & _PREDICTED or re.match(r"I_|EM_CLASSIFICATION|(?i:scored labels)", name)
+    return bool(named and not parts & (_SCORED - {"scored"}) and "raw" not in parts)
+
+
+def stated_class(name: str | None) -> str | None:
+    """The class in a name such as KNIME's `P (churn=yes)`."""
+    found = re.fullmatch(r"\s*P ?\([^=]+=(.+)\)[^()]*", name or "")
+    return found[1].strip() if found else None

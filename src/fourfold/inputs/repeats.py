@@ -1,0 +1,79 @@
+"""Ids that repeat because another column, such as a filter, gives each case several rows."""
+
+import narwhals as nw
+
+from fourfold.errors import InputError, first_few
+from fourfold.inputs.engine import collect
+from fourfold.inputs.names import words
+from fourfold.inputs.roles import MOST_SEARCHED_COLUMNS, Plan
+from fourfold.inputs.survey import Survey, survey
+from fourfold.inputs.table import Kind, Request
+
+_VARIANTS = {"filter", "scorer", "metric", "judge", "grader", "model"}
+_REPLICATES = {"sample", "epoch", "seed", "run", "trial", "repeat", "rep", "repetition", "attempt"}
+_REPLICATES |= {"replicate", "rollout", "iteration", "generation", "completion", "turn", "step"}
+_NUMBERING = {"id", "idx", "index", "no", "num", "number", "n", "i", "k"}
+_ITEMS = {"doc", "item", "question", "task", "example", "instance", "problem", "prompt", "sample"}
+_MOST_VARIANTS = 50
+_CROSSED = 0.9
+
+
+def check_one_row_for_each_item(found: Survey, plan: Plan) -> None:
+    """Refuse graded rows where each item occurs once under every value of another column.
+
+    Their mean would mix different measurements. Repeated samples of one item are not that.
+    """
+    given = plan.requests.get("id")
+    if given and not _repeats(found):
+        return
+    apart = [found.names[key] for key in plan.requests if not key.startswith(("by", "cluster"))]
+    others = [name for name in plan.other_columns(apart) if _may_explain(name, bool(given))]
+    ids = [given.value] if given else [name for name in plan.other_columns([]) if _is_id(name)]
+    for item in ids[:3] if others else ():
+        wanted = {
+            f"by{number}": Request(name, Kind.LABEL, "searched")
+            for number, name in enumerate(others[:MOST_SEARCHED_COLUMNS])
+        }
+        try:
+            read = plan.table.read({**wanted, "id": Request(item, Kind.KEY, "id")})
+        except InputError:  # these columns are no part of what was asked for
+            continue
+        rows = survey(read.frame, wanted, read.names)
+        for key in wanted:
+            if levels := _crossed_levels(rows, key):
+                raise InputError(
+                    f"Each {read.names['id']!r} has a row for every value of column "
+                    f"{read.names[key]!r}, and their grades must not be averaged.",
+                    found=first_few(levels),
+                    fix="keep the rows of one value. To compare two, save each to its own file "
+                    "and use fourfold compare.",
+                )
+
+
+def _repeats(found: Survey) -> bool:
+    return bool(collect(found.frame.select(nw.col("id").n_unique())).item() < found.rows)
+
+
+def _may_explain(name: str, identified: bool) -> bool:
+    """Without the user's word on what an item is, only a name such as `filter` is suspect."""
+    parts = set(words(name))
+    if identified:
+        return not (parts & _REPLICATES or parts <= _NUMBERING)
+    return bool(parts & _VARIANTS) and parts <= _VARIANTS | {"name", "id", "type"}
+
+
+def _is_id(name: str) -> bool:
+    parts = set(words(name))
+    return bool(parts) and parts <= _ITEMS | {"id", "idx", "qid"}
+
+
+def _crossed_levels(found: Survey, key: str) -> list[object]:
+    """The column's values, if nearly every id has each of them, equally often."""
+    levels = found.values(key, _MOST_VARIANTS) or {}
+    if len(levels) < 2:
+        return []
+    pairs = found.frame.drop_nulls(["id", key]).group_by("id", key).agg(nw.len().alias("rows"))
+    ids = pairs.group_by("id").agg(nw.len().alias("levels"), nw.min("rows"), most=nw.max("rows"))
+    crossed = (nw.col("levels") > len(levels) / 2) & (nw.col("rows") == nw.col("most"))
+    count, share = collect(ids.select(nw.len(), crossed.cast(nw.Float64).mean())).row(0)
+    return list(levels) if count > 1 and share >= _CROSSED else []
