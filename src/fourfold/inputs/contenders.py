@@ -9,7 +9,8 @@ import narwhals as nw
 import numpy as np
 
 from fourfold.errors import InputError, first_few
-from fourfold.inputs.opening import open_side_by_side, open_table
+from fourfold.inputs.opening import open_each, open_side_by_side, open_table
+from fourfold.inputs.reading.files import FileOptions
 from fourfold.inputs.roles import Outputs, are_names, has_column
 from fourfold.inputs.table import Table
 
@@ -23,8 +24,12 @@ def open_models(
     models = _listed(outputs)
     named = isinstance(data, Mapping) and len(data) > 1 and all(map(_is_table, data.values()))
     if not named and not (isinstance(data, list | tuple) and len(data) > 1 and _is_table(data[0])):
-        return open_table(data, sheet=sheet, on=on), _checked(models)
-    table = open_side_by_side(list(data.values() if named else data), sheet=sheet, on=on)
+        return open_table(data, sheet=sheet, encoding=encoding, on=on), _checked(models)
+    stores = open_each(list(data.values() if named else data), FileOptions(sheet, encoding))
+    if len(models) > 1 and not named and len({store.columns for store in stores}) == 1:  # shards
+        return open_table(stores, on=on), _checked(models)
+    roles = [name for model in models for name in _column_names(model)]
+    table = open_side_by_side(stores, on=on, roles=roles)
     if len(models) == 1:  # the same column in each file
         names = [str(name) for name in data] if named else table.part_names
         holders = [
@@ -34,8 +39,6 @@ def open_models(
         return table, _checked(
             [replace(models[0], name=names[part], part=part) for part in holders]
         )
-    if not named and len(set(table.part_columns)) == 1:  # shards of one table
-        return open_table(data, sheet=sheet, on=on), _checked(models)
     parts = [
         next(
             (part for part, columns in enumerate(table.part_columns) if _holds(columns, model)),
@@ -51,6 +54,12 @@ def open_models(
 def _is_table(value: Any) -> bool:
     frame = nw.from_native(value, pass_through=True)
     return isinstance(value, str | PathLike) or isinstance(frame, nw.DataFrame | nw.LazyFrame)
+
+
+def _column_names(model: Outputs) -> list[str]:
+    outputs = (model.score, model.prediction, model.grade, model.confidence)
+    values = [value for given in outputs for value in (given if are_names(given) else [given])]
+    return [value for value in values if isinstance(value, str)]
 
 
 def _holds(columns: Sequence[str], model: Outputs) -> bool:

@@ -1,11 +1,12 @@
 """Open whatever the user passed as data."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from fourfold.errors import InputError, first_few
-from fourfold.inputs.reading.files import open_files
+from fourfold.inputs.reading.files import FileOptions, open_files
+from fourfold.inputs.reading.folders import check_outside_tables
 from fourfold.inputs.reading.frames import (
     check_lengths,
     is_column,
@@ -13,12 +14,11 @@ from fourfold.inputs.reading.frames import (
     open_records,
     shared_index,
 )
-from fourfold.inputs.reading.opened import OpenedTable
+from fourfold.inputs.reading.opened import NEEDS_ID, OpenedTable
+from fourfold.inputs.reading.pairing import pairing_column
 from fourfold.inputs.reading.stacking import stack_alike
 from fourfold.inputs.reading.store import Store
 from fourfold.inputs.table import Table
-
-_NEEDS_ID = "name the column that identifies a row in each with --id (id= in Python)."
 
 
 def open_table(
@@ -28,9 +28,10 @@ def open_table(
 
     Inputs with the same headers are stacked; those with different ones are joined on `on`.
     """
+    options = FileOptions(sheet, encoding)
     if data is None:
         return OpenedTable(())
-    parts = _distinct_parts(data, sheet)
+    parts = _distinct_parts(data, options)
     if len(parts) == 1:
         return OpenedTable(parts)
     if not isinstance(on, str | int):
@@ -39,29 +40,42 @@ def open_table(
         raise InputError(
             "The inputs have different columns, so their rows must be matched by an id.",
             found="; ".join(found),
-            fix=_NEEDS_ID,
+            fix=NEEDS_ID,
         )
     return OpenedTable(parts, str(on))
 
 
+def open_each(parts: Sequence[Any], options: FileOptions) -> list[Store]:
+    """One store for each input, which may itself be shards. The other openers accept these."""
+    return [_one_part(part, options) for part in parts]
+
+
 def open_side_by_side(
-    parts: Sequence[Any], *, sheet: str | None = None, on: Any = None
+    parts: Sequence[Any], *, on: Any = None, roles: Collection[str] = ()
 ) -> OpenedTable:
-    """One input for each model, matched on the column `on`, or else row by row."""
-    stores = tuple(_one_part(part, sheet) for part in parts)
-    if isinstance(on, str | int) and len(stores) > 1:
-        return OpenedTable(stores, str(on))
-    opened = OpenedTable(stores)
+    """One input for each model, matched on the column `on`, on an id they share, or row by row.
+
+    `roles` are the columns that hold the models' outputs.
+    """
+    stores = open_each(parts, FileOptions())
+    opened = OpenedTable(tuple(stores))
+    if len(stores) == 1:
+        return opened
+    if isinstance(on, str | int):
+        return OpenedTable(opened.parts, str(on))
+    if any(store.rows is None for store in stores):
+        raise InputError("Rows in DuckDB or Spark have no order to match them by.", fix=NEEDS_ID)
     named = dict(zip(opened.part_names, stores, strict=True))
-    if len(stores) > 1 and any(store.rows is None for store in stores):
-        raise InputError("Rows in DuckDB or Spark have no order to match them by.", fix=_NEEDS_ID)
-    check_lengths({name: store.rows or 0 for name, store in named.items()}, fix=_NEEDS_ID)
+    if (column := pairing_column(named, roles)) is not None:
+        note = f"The rows are in different orders, so they were paired by column {column!r}."
+        return OpenedTable(opened.parts, column, (note,))
+    check_lengths({name: store.rows or 0 for name, store in named.items()}, fix=NEEDS_ID)
     shared_index({name: store.index for name, store in named.items()})
     return opened
 
 
-def _one_part(data: Any, sheet: str | None) -> Store:
-    first, *others = _distinct_parts(data, sheet)
+def _one_part(data: Any, options: FileOptions) -> Store:
+    first, *others = _distinct_parts(data, options)
     if others:
         raise InputError(
             "The files of one model have different columns.",
@@ -71,19 +85,25 @@ def _one_part(data: Any, sheet: str | None) -> Store:
     return first
 
 
-def _distinct_parts(data: Any, sheet: str | None) -> tuple[Store, ...]:
-    stores = _stores(data, sheet)
+def _distinct_parts(data: Any, options: FileOptions) -> tuple[Store, ...]:
+    stores = _stores(data, options)
     if not stores:
         raise InputError("There is no data to read.", fix="name a file or pass a dataframe.")
-    return tuple(stack_alike(stores))
+    parts = tuple(stack_alike(stores))
+    for part in parts:
+        if len(part.paths) > 1:
+            check_outside_tables(part.paths)
+    return parts
 
 
-def _stores(data: Any, sheet: str | None) -> list[Store]:
+def _stores(data: Any, options: FileOptions) -> list[Store]:
+    if isinstance(data, Store):
+        return [data]
     if isinstance(data, str | os.PathLike):
-        return open_files(data, sheet)
+        return open_files(data, options)
     if not isinstance(data, list | tuple):
         return [open_frame(data)]
     are_dicts = bool(data) and all(isinstance(item, Mapping) for item in data)
     if are_dicts and not all(map(is_column, data[0].values())):
         return [open_records(data)]
-    return [store for item in data for store in _stores(item, sheet)]
+    return [store for item in data for store in _stores(item, options)]

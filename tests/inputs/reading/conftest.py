@@ -17,9 +17,9 @@ class Reader:
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
 
-    def columns(self, data, *, sheet=None, on=None, role="truth", **kinds):
+    def columns(self, data, *, sheet=None, encoding=None, on=None, role="truth", **kinds):
         wanted = {name: Request(name, Kind(kind), role) for name, kind in kinds.items()}
-        self.last = open_table(data, sheet=sheet, on=on).read(wanted)
+        self.last = open_table(data, sheet=sheet, encoding=encoding, on=on).read(wanted)
         rows = self.last.frame.collect().sort("row")
         return {name: rows[name].to_list() for name in kinds}
 

@@ -78,8 +78,8 @@ def test_joins_that_cannot_be_trusted(read, second, on, message):
         read.columns(parts, on=on, y="label", p="number")
 
 
-@pytest.mark.parametrize(("on", "second"), [(None, [0.4, 0.3]), ("id", [0.3, 0.4])])
-def test_models_side_by_side(read, any_size, on, second):
+@pytest.mark.parametrize("on", [None, "id"])
+def test_models_side_by_side(read, any_size, on):
     paths = [
         read.save("id,y,p\n1,1,0.1\n2,0,0.2\n", "v1/scores.csv"),
         read.save("id,p\n2,0.4\n1,0.3\n", "v2/scores.csv"),
@@ -90,7 +90,7 @@ def test_models_side_by_side(read, any_size, on, second):
     wanted = {f"p{part}": Request("p", Kind.NUMBER, "score", part) for part in (0, 1)}
     columns = opened.read({"y": Request("y", Kind.LABEL, "truth"), **wanted})
     found = columns.frame.collect().to_dict(as_series=False)
-    assert found == {"row": [1, 2], "y": [1, 0], "p0": [0.1, 0.2], "p1": second}
+    assert found == {"row": [1, 2], "y": [1, 0], "p0": [0.1, 0.2], "p1": [0.3, 0.4]}
 
 
 def test_side_by_side_by_position_needs_equal_lengths(read):

@@ -1,6 +1,9 @@
+import bz2
 import csv
 import gzip
 import io
+import lzma
+import tempfile
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -29,6 +32,9 @@ SAVED_AS = {
     "doubled returns": CLEAN.replace("\n", "\r\r\n"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "gzip": gzip.compress(CLEAN.encode()),
+    "utf-16 with no mark": CLEAN.encode("utf-16-le"),
+    "bzip2": bz2.compress(CLEAN.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
     "no last line end": CLEAN.rstrip(),
     "blank lines at the end": CLEAN + "\n\n",
     "empty rows": CLEAN.replace("\n008", "\n\n,,\n  \n008") + ",,\n",
@@ -51,6 +57,7 @@ SAVED_AS = {
     "separator ends each data row": CLEAN.replace("5\n", "5,\n"),
     "header again": CLEAN.replace("\n008", "\nid,truth,score\n008"),
     "total": CLEAN + "Total,2,1.5\n",
+    "words under an average": CLEAN + "Average,0.67,0.5\nInternal,,\n",
     "code fence": "```csv\n" + CLEAN + "```\n",
     "row count": CLEAN + "(3 rows)\n",
 }
@@ -64,7 +71,7 @@ def test_however_it_was_saved_it_reads_the_same(read, any_size, saved):
 
 def test_a_total_that_is_left_out_is_mentioned(read):
     read.text(SAVED_AS["total"], **KINDS)
-    assert read.last.notes == ("The row 'Total' at the end of data.csv was left out.",)
+    assert read.last.notes == ("In data.csv, 1 row of totals or remarks was left out.",)
 
 
 def test_a_group_called_total_is_data(read):
@@ -86,12 +93,32 @@ def test_a_clean_file_is_neither_rewritten_nor_parsed_as_text(read, monkeypatch,
         ("cp1252", ["Größe", "don’t – €"]),
         ("cp1251", ["Москва", "Новосибирск"]),
         ("cp932", ["東京", "おおさか"]),
+        ("gbk", ["深圳", "杭州"]),
+        ("cp949", ["서울", "부산"]),
+        ("cp1253", ["Αθήνα", "Πάτρα"]),
+        ("cp1256", ["القاهرة", "دبي"]),
         ("utf-16", ["मुंबई", "Zürich"]),
     ],
 )
 def test_the_encodings_that_excel_writes(read, encoding, labels):
     text = "city,y\r\n" + "".join(f"{label},1\r\n" for label in labels * 5)
     assert read.text(text.encode(encoding), city="label")["city"] == labels * 5
+    assert "is not UTF-8, and was read as" in read.last.notes[0]
+
+
+@pytest.mark.parametrize("layout", ["city\n{}\n", '{{"city": "{}"}}\n'])
+def test_a_given_encoding_is_obeyed(read, layout):
+    saved = layout.format("Iğdır").encode("cp1254")
+    assert read.text(saved, encoding="windows-1254", city="label") == {"city": ["Iğdır"]}
+    assert read.last.notes == ()
+    with pytest.raises(InputError, match="is not text in utf-8"):
+        read.text(saved, encoding="utf-8", city="label")
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "hex", "", 8, "a\0"])
+def test_a_name_that_is_no_encoding(read, encoding):
+    with pytest.raises(InputError, match="no text encoding called"):
+        read.text(CLEAN, encoding=encoding, **KINDS)
 
 
 def test_an_accent_far_down_a_file(read):
@@ -125,6 +152,43 @@ def test_a_broken_row_is_named(read, any_size, rows, message):
 def test_inch_marks_do_not_swallow_the_rows_between_them(read):
     found = read.text('y,item\n1,5" nail\n0,glue\n1,7" nail\n', y="label", item="key")
     assert found == {"y": [1, 0, 1], "item": ['5" nail', "glue", '7" nail']}
+
+
+@pytest.mark.parametrize("note", ['7" nail', '{"a": "b, c"}', 'ends in "', "C:\\tmp\\", 'a\n"b"'])
+def test_a_backslash_before_a_quotation_mark(read, note):
+    escaped = note.replace("\\", "\\\\").replace('"', '\\"')
+    found = read.text(f'y,note\n1,"{escaped}"\n0,"2\\" pin"\n1,\\N\n', note="key")
+    assert found["note"] == [note, '2" pin', "\\N"]
+
+
+def test_a_backslash_that_ends_a_cell_escapes_nothing(read):
+    assert read.text('y,at\n1,"C:\\"\n0,"D:\\"\n', at="key")["at"] == ["C:\\", "D:\\"]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\n\n"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ['",1,0.5', "b,0,0.1", '",1,0.7'],
+        ['a,1,"', 'b,0,"'],
+        ['"Tall,1,0.5', "b,0,0.1", 'Pipe 5",1,0.7'],
+    ],
+)
+def test_stray_marks_around_whole_rows_are_refused(read, rows, end):
+    with pytest.raises(InputError, match=r"quotation marks on lines \d+ and \d+"):
+        read.text(end.join(["item,y,p", "a,0,0.2", "c,1,0.3", *rows, "d,0,0.4", ""]), y="label")
+
+
+def test_lines_of_prose_with_commas_are_one_cell(read):
+    saved = 'n,text,y\n1,"Well, then\nyes, no, maybe\nso, be it",0\n2,"\nhi\n",1\n'
+    assert read.text(saved, y="label") == {"y": [0, 1]}
+
+
+def test_a_long_cell_needs_no_change_to_the_csv_module(read):
+    limit = csv.field_size_limit()
+    saved = f'y,text\n\n1,"{"x" * (2 * limit)}"\n\n0,b\n'
+    assert read.text(saved, y="label") == {"y": [1, 0]}
+    assert csv.field_size_limit() == limit < MOST_LINE_BYTES
 
 
 def test_a_row_with_only_other_columns_is_kept(read):
@@ -188,9 +252,15 @@ def test_the_limit_on_columns(read):
         open_table(read.save(of_width(MOST_COLUMNS + 1)))
 
 
-def test_a_large_stream_goes_through_a_temporary_file(read, monkeypatch):
+@pytest.mark.parametrize("end", [b"", b"\n1,0.5,caf\xe9\n"])
+def test_a_large_stream_goes_through_a_file_with_no_name(read, any_size, monkeypatch, end):
+    scratch = read.folder / "scratch"
+    scratch.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
     monkeypatch.setattr(content, "MOST_BYTES_HELD", 1000)
-    assert sum(read.text(gzip.compress(MANY.encode()), truth="label")["truth"]) == 20_000
+    found = read.text(gzip.compress(MANY.encode() + end), truth="label")
+    assert sum(found["truth"]) == 20_000 + bool(end)
+    assert not list(scratch.iterdir())
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -2,7 +2,8 @@ import gzip
 import io
 import json
 import sys
-from datetime import date
+import zipfile
+from datetime import date, datetime
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from reference import reference_path
 
 from fourfold.errors import InputError
 from fourfold.inputs.opening import open_table
+from fourfold.inputs.reading import content
 from fourfold.inputs.table import Kind, Request
 
 COLUMNS = {"id": ["007", "008", "009"], "y": [1, 0, 1], "p": [0.123456789012345, 1e-12, None]}
@@ -38,6 +40,14 @@ def workbook(**sheets):
     return out.getvalue()
 
 
+def zipped(members):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, saved in members.items():
+            archive.writestr(name, saved)
+    return out.getvalue()
+
+
 WITH_NAN = FRAME.fill_null(float("nan")).to_dicts()
 FORMATS = {
     "csv": written(FRAME.write_csv),
@@ -49,6 +59,7 @@ FORMATS = {
     "json lines": written(FRAME.write_ndjson),
     "json lines with NaN": "\n".join(map(json.dumps, WITH_NAN)).encode(),
     "json lines, gzip": gzip.compress(written(FRAME.write_ndjson)),
+    "csv, zip": zipped({"a/": "", "a/b.csv": FRAME.write_csv(), "__MACOSX/a/._b.csv": "x"}),
     "json columns": json.dumps(COLUMNS, indent=2).encode("utf-16"),
     "json wrapped": json.dumps({"model": "v2", "rows": WITH_NAN}).encode(),
     **{
@@ -60,9 +71,40 @@ FORMATS = {
 
 @pytest.mark.parametrize("saved", FORMATS.values(), ids=FORMATS)
 def test_every_format_reads_the_same_from_a_file_or_a_pipe(read, any_size, monkeypatch, saved):
+    read.save("y\n1\n", "runs 2/data1")
     assert read.columns(read.save(saved, "runs [2]/data[1]"), **KINDS) == COLUMNS
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(saved)))
     assert read.columns("-", **KINDS) == COLUMNS
+
+
+@pytest.mark.parametrize("name", ["csv", "parquet", "arrow", "arrow stream", "xlsx", "json lines"])
+def test_every_format_is_read_from_a_temporary_file(read, any_size, monkeypatch, name):
+    monkeypatch.setattr(content, "MOST_BYTES_HELD", 10)
+    assert read.text(gzip.compress(FORMATS[name]), **KINDS) == COLUMNS
+
+
+def test_a_file_redirected_to_standard_input_is_among_the_paths(read, monkeypatch):
+    path = read.save(FORMATS["csv"])
+    with path.open() as file:
+        monkeypatch.setattr(sys, "stdin", file)
+        assert open_table("-").paths[0].samefile(path)
+
+
+def test_an_archive_of_several_files_names_them(read):
+    with pytest.raises(InputError, match=r"(?s)archive of 2 files.*'a\.csv', 'b\.csv'"):
+        read.text(zipped({"a.csv": "y\n1\n", "b.csv": "y\n0\n"}), y="label")
+
+
+@pytest.mark.parametrize("how", ["file", "feather", "folder"])
+def test_times_at_a_fixed_offset_keep_their_clock(read, capfd, how):
+    frame = pd.DataFrame({"t": pd.to_datetime(["2024-03-25T01:05+05:45"]), "k": ["a"]})
+    path = read.folder / "saved"
+    if how == "feather":
+        frame.to_feather(path)
+    else:
+        frame.to_parquet(path, partition_cols=["k"] if how == "folder" else None)
+    assert read.columns(path, t="time", k="key") == {"t": [datetime(2024, 3, 25, 1, 5)], "k": ["a"]}
+    assert not capfd.readouterr().err
 
 
 def test_json_lines_are_not_judged_by_their_first_rows(read):
@@ -103,6 +145,93 @@ def test_choosing_a_sheet(read):
         read.text(book, sheet="July", p="number")
     with pytest.raises(InputError, match="is empty"):
         read.text(book, sheet="Bare", p="number")
+
+
+@pytest.mark.parametrize("engine", ["xlsxwriter", "openpyxl"])
+def test_formulas_with_no_result_are_refused_only_if_asked_for(read, engine):
+    frame = pd.DataFrame({"y": [1, 0], "loss": ["=B2*9", "=B3*9"]})
+    saved = written(frame.to_excel, engine=engine)
+    assert read.text(saved, y="label") == {"y": [1, 0]}
+    with pytest.raises(InputError, match=r"(?s)2 formulas that were never calculated.*'C2'"):
+        read.text(saved, loss="number")
+
+
+def test_formulas_with_results_are_read_though_some_are_zero(read):
+    out = io.BytesIO()
+    with xlsxwriter.Workbook(out) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["y", "loss"])
+        for at, truth in enumerate([1, 0], start=1):
+            sheet.write(at, 0, truth)
+            sheet.write_formula(at, 1, f"=SUM(A{at + 1}:A{at + 1})*9", None, truth * 9)
+    assert read.text(out.getvalue(), loss="number") == {"loss": [9, 0]}
+
+
+def test_a_last_row_of_formulas_that_sum_the_columns_is_left_out(read):
+    assert read.text(written(FRAME.write_excel, column_totals=True), **KINDS) == COLUMNS
+
+
+def test_a_sum_in_the_margin_does_not_make_its_row_a_total(read):
+    rows = [["y", "p", "aside"], [1, 0.5, 7], [0, 0.2, 8], [1, 0.9, "=SUM(C2:C3)"]]
+    assert read.text(workbook(Data=rows), y="label") == {"y": [1, 0, 1]}
+
+
+def test_a_merged_cell_counts_for_each_of_its_rows(read):
+    frame = pd.DataFrame({"y": [0, 0, 0, 1, 1], "n": range(5), "p": [1, None, 3, 4, 5]})
+    saved = written(frame.set_index(["y", "n"]).to_excel, startrow=3, startcol=2)
+    assert read.text(saved, y="label", p="number") == {
+        "y": [0, 0, 0, 1, 1],
+        "p": [1, None, 3, 4, 5],
+    }
+
+
+def test_the_limit_on_a_sheets_empty_area(read):
+    table = [["y", "p"], [1, 0.5]]
+    far = [*table, *[[]] * 50_000, [None] * 99 + ["x"]]
+    with pytest.raises(InputError, match=r"(?s)3,000,000 empty cells.*out to CV50003"):
+        read.text(workbook(Data=far), y="label")
+    assert read.text(workbook(Data=table, Scratch=far), y="label") == {"y": [1]}
+
+
+def test_only_folders_below_the_one_named_become_columns(read):
+    for level in ("city=S%C3%A3o%20Paulo", "city=__HIVE_DEFAULT_PARTITION__"):
+        read.save(FORMATS["parquet"], f"y=7/run=2/out/{level}/part-0.parquet")
+    folder = read.folder / "y=7/run=2/out"
+    assert open_table(folder).columns == (*COLUMNS, "city")
+    found = read.columns(folder, y="label", city="key")
+    assert found == {"y": [1, 0, 1] * 2, "city": ["São Paulo"] * 3 + [None] * 3}
+
+
+def test_parts_in_a_subfolder_are_refused_with_patterns_that_work(read):
+    for name in ("a.parquet", "old/b.parquet", "_temporary/0/c.parquet"):
+        read.save(FORMATS["parquet"], f"out/{name}")
+    with pytest.raises(InputError, match=r"(?s)old/b\.parquet.*\*\*/\*\.parquet"):
+        open_table(read.folder / "out")
+    assert len(open_table(read.folder / "out/**/*.parquet").paths) == 2
+
+
+def test_other_subfolders_do_no_harm(read):
+    read.save(FORMATS["parquet"], "project/data/a.parquet")
+    read.save("text", "project/data/plots/roc.svg")
+    read.save("{}", "project/metadata/run.json")
+    assert read.columns(read.folder / "project/data", **KINDS) == COLUMNS
+
+
+@pytest.mark.parametrize(
+    ("log", "kind"),
+    [
+        ("_delta_log/0.json", "Delta"),
+        (".hoodie/x", "Hudi"),
+        ("metadata/v1.metadata.json", "Iceberg"),
+    ],
+)
+def test_no_way_into_a_table_with_a_log(read, log, kind):
+    read.save("{}", f"t/{log}")
+    parts = [read.save(FORMATS["parquet"], f"t/data/k=a/{name}.parquet") for name in "ab"]
+    for data in (*(read.folder / way for way in ("t", "t/data/k=a", "t/**/a*.parquet")), parts):
+        with pytest.raises(InputError, match=f"{kind} table"):
+            open_table(data)
+    assert read.columns(parts[0], **KINDS) == COLUMNS
 
 
 def test_a_folder_of_parquet_parts(read, any_size):

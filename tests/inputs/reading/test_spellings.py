@@ -1,4 +1,4 @@
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 import polars as pl
 import pytest
@@ -63,14 +63,23 @@ def test_numbers_that_cannot_be_trusted(read, cells, message):
 
 def test_the_rest_of_a_file_settles_what_a_mark_means(read):
     assert read.text("p;cost\n0,5;1.234\n0,2;851\n", cost="number")["cost"] == [1234, 851]
-    assert read.last.notes == ("In column 'cost', '1.234' was read as 1234.",)
+    assert read.last.notes == ("In column 'cost', '.' was read as separating thousands.",)
     assert read.text("p;cost\n0,5;1,234\n", cost="number")["cost"] == [1.234]
     assert read.text("p;cost\n0.5;1,234\n", cost="number")["cost"] == [1234]
     with pytest.raises(InputError, match="either decimals or thousands"):
         read.text("y;cost\n1;1,234\n", cost="number")
     with pytest.raises(InputError, match="either decimals or thousands"):
         read.text("y;cost\n1;1.234\n0;851\n", cost="number")
-    assert read.text("y;cost\n1;1.234\n0;5.000\n", cost="number")["cost"] == [1.234, 5]
+
+
+def test_dots_before_three_digits_are_in_doubt_only_between_semicolons(read):
+    saved = "y;cost\n1;1.234\n0;5.000\n"
+    with pytest.raises(InputError, match="either decimals or thousands"):
+        read.text(saved, cost="number")
+    for separator in ",\t":
+        assert read.text(saved.replace(";", separator), cost="number")["cost"] == [1.234, 5]
+    for proof in ("1;0.125\n", "1;1234.567\n", "1;2.5\n", "0.25;1.000\n"):
+        assert read.text(saved + proof, cost="number")["cost"][:2] == [1.234, 5]
 
 
 @pytest.mark.parametrize(
@@ -126,7 +135,7 @@ def test_dates(read, spelling):
     [
         ("2024-03-25 14:05:09", datetime(2024, 3, 25, 14, 5, 9)),
         ("2024-03-25T14:05:09.25Z", datetime(2024, 3, 25, 14, 5, 9, 250_000)),
-        ("2024-03-25T14:05:00+05:30", datetime(2024, 3, 25, 8, 35)),
+        ("2024-03-25T14:05:00+05:30", datetime(2024, 3, 25, 14, 5)),
         ("3/25/2024 12:05 AM", datetime(2024, 3, 25, 0, 5)),
         ("25th March 2024, 2:05 pm", datetime(2024, 3, 25, 14, 5)),
         ("01.02.2024", date(2024, 2, 1)),
@@ -145,6 +154,11 @@ def test_times_and_periods(read, cell, moment):
     ("cells", "message"),
     [
         (["01/02/2024", "03/04/2024"], "(?s)cannot be told apart.*01 February or 02 January"),
+        (["01.01.2024", "02.01.2024", "03.01.2024"], "day and month cannot be told apart"),
+        (["24/01/03", "24/05/17"], "(?s)day and year.*24 January 2003 or 03 January 2024"),
+        (["23.12.30", "24.01.02", "24.01.15"], "day and year"),
+        ([f"{year}/{month:02}/01" for year in range(15, 25) for month in range(1, 13)], "and year"),
+        ([1022024, 3042024], "day and month"),
         (["25/01/2024", "01/25/2024"], "no valid date in 1 row"),
         (["2024-02-28", "2024-02-30"], "'2024-02-30' at row 2"),
         (["soon"], "no valid date"),
@@ -153,6 +167,34 @@ def test_times_and_periods(read, cell, moment):
 def test_dates_that_cannot_be_trusted(read, cells, message):
     with pytest.raises(InputError, match=message):
         read.values(cells, "time")
+
+
+@pytest.mark.parametrize("spelling", ["%d/%m/%y", "%m/%d/%y", "%d.%m.%y", "%y年%m月%d日"])
+@pytest.mark.parametrize(("step", "count"), [(1, 366), (1, 20), (7, 150), (30, 40)])
+def test_ordinary_dates_with_short_years(read, spelling, step, count):
+    days = [date(2024, 1, 1) + timedelta(step * at) for at in range(count)]
+    assert read.values([day.strftime(spelling) for day in days], "time").to_list() == days
+
+
+@pytest.mark.parametrize("kept_as", [str, int, float])
+@pytest.mark.parametrize("spelling", ["%Y%m%d", "%d%m%Y", "%m%d%Y"])
+def test_dates_as_digits(read, spelling, kept_as):
+    days = [date(2023, 12, 31), date(2024, 1, 2)]
+    cells = [kept_as(day.strftime(spelling)) for day in days]
+    assert read.values([*cells, None], "time").to_list() == [*days, None]
+
+
+@pytest.mark.parametrize("numbers", [[20240131, 20240132], [2_000_000, 3_000_000], [1711375509]])
+def test_other_large_numbers_stay_numbers(read, numbers):
+    assert read.values(numbers, "time").to_list() == numbers
+
+
+def test_offsets_of_one_zone_keep_its_clock_and_those_of_several_do_not(read):
+    summer_time = ["2024-03-30T00:30:00+01:00", "2024-04-01T00:30:00+02:00"]
+    assert read.values(summer_time, "time").dt.day().to_list() == [30, 1]
+    one_moment = ["2024-03-30T01:00:00+09:00", "2024-03-29T16:00:00Z"]
+    assert read.values(one_moment, "time").to_list() == [datetime(2024, 3, 29, 16)] * 2
+    assert "several zones" in read.last.notes[0]
 
 
 def test_spreadsheet_dates_that_lost_their_format(read):

@@ -1,31 +1,65 @@
 """A file's bytes, wherever they are: on disk, packed or arriving on a pipe."""
 
-import atexit
+import bz2
 import gzip
 import io
+import lzma
+import re
 import tempfile
+import weakref
+import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
-from fourfold.errors import InputError
+from fourfold.errors import InputError, first_few
 from fourfold.inputs.reading.store import damaged
-
-Content = Path | bytes
 
 BLOCK_BYTES = 1 << 20
 MOST_BYTES_HELD = 1 << 28
 MOST_LINE_BYTES = 1 << 22
 
-# What Excel and Windows write in most of the world, likeliest first. Left to choose among every
-# code page, a detector takes a few Western accents for Baltic or Turkish ones.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932"]
+ZIP = b"PK\x03\x04"
+UNPACKING_ERRORS = (EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+"""zipfile raises a RuntimeError for a password, and for a compression that it lacks."""
+
+_COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY&SY": bz2.open,
+    rb"\xfd7zXZ\0": lzma.open,
+}
+_WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}
+
+
+class Spilled:
+    """Bytes in a temporary file that has no name, so it goes however the process ends."""
+
+    def __init__(self, pieces: Iterable[bytes]) -> None:
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115 (open for as long as this object lives)
+        weakref.finalize(self, self._file.close)
+        self._file.writelines(pieces)
+        self._file.flush()
+
+    def open(self, mode: str = "rb") -> IO[bytes]:
+        """A reader from the start. All readers share one position, so use one at a time."""
+        reader = open(self._file.fileno(), mode, closefd=False)  # noqa: SIM115
+        reader.seek(0)
+        return reader
+
+
+Content = Path | bytes | Spilled
 
 
 def stream(content: Content) -> IO[bytes]:
     """The content from its start, to be closed by the caller."""
-    return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
+    return io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
+
+
+def source(content: Content) -> Path | bytes | IO[bytes]:
+    """The content as a Polars scan takes it."""
+    return content.open() if isinstance(content, Spilled) else content
 
 
 def start_of(content: Content, size: int = -1) -> bytes:
@@ -34,7 +68,7 @@ def start_of(content: Content, size: int = -1) -> bytes:
         return file.read(size)
 
 
-def blocks(file: IO[bytes] | gzip.GzipFile) -> Iterator[bytes]:
+def blocks(file: IO[bytes]) -> Iterator[bytes]:
     """The rest of a stream, in pieces that fit the processor's cache."""
     return iter(lambda: file.read(BLOCK_BYTES), b"")
 
@@ -46,33 +80,38 @@ def spool(pieces: Iterable[bytes]) -> Content:
     for piece in pieces:
         held.write(piece)
         if held.tell() > MOST_BYTES_HELD:
-            with tempfile.NamedTemporaryFile(prefix="fourfold-", delete=False) as file:
-                atexit.register(Path(file.name).unlink, missing_ok=True)
-                file.write(held.getbuffer())
-                file.writelines(pieces)
-            return Path(file.name)
+            return Spilled(chain([held.getvalue()], pieces))
     return held.getvalue()
 
 
 def unpacked(content: Content, name: str) -> Content:
-    """The content itself, or what it holds if it is gzip."""
-    if start_of(content, 2) != b"\x1f\x8b":
-        return content
+    """The content itself, or the one file that it holds compressed."""
+    start = start_of(content, 10)
     try:
-        with stream(content) as file, gzip.GzipFile(fileobj=file) as inner:
-            return spool(blocks(inner))
-    except (EOFError, zlib.error) as error:
+        for signature, decompressed in _COMPRESSIONS.items():
+            if re.match(signature, start):
+                with stream(content) as file, decompressed(file) as inner:
+                    return spool(blocks(inner))
+        return _unzipped(content, name) if start.startswith(ZIP) else content
+    except UNPACKING_ERRORS as error:
         raise damaged(name, error) from error
 
 
-def decoded(content: Content, name: str) -> str:
-    """The text, in whichever encoding it was saved."""
-    from charset_normalizer import from_bytes
-
-    matches = from_bytes(start_of(content), cp_isolation=_ENCODINGS, threshold=1.0)
-    if not matches:
-        raise not_text(name)
-    return str(min(matches, key=lambda match: (match.chaos, _ENCODINGS.index(match.encoding))))
+def _unzipped(content: Content, name: str) -> Content:
+    """A workbook is a zip archive too, and stays as it is."""
+    with stream(content) as file, zipfile.ZipFile(file) as archive:
+        names = archive.namelist()
+        if _WORKBOOK_MEMBERS.intersection(names):
+            return content
+        members = [each for each in names if not re.search(r"(^|/)(\.[^./]|__MACOSX/)|/$", each)]
+        if len(members) != 1:
+            raise InputError(
+                f"{name} is a zip archive of {len(members):,} files.",
+                found=first_few(members) or None,
+                fix="unpack it, and name the files to read.",
+            )
+        with archive.open(members[0]) as inner:
+            return spool(blocks(inner))
 
 
 def not_text(name: str) -> InputError:

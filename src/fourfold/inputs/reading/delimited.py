@@ -4,16 +4,17 @@ import io
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import IO, Any
 
 import narwhals as nw
 import polars as pl
 
+from fourfold.errors import InputError
 from fourfold.inputs.reading.content import (
     BLOCK_BYTES,
     MOST_LINE_BYTES,
     Content,
-    decoded,
+    source,
     spool,
     stream,
 )
@@ -26,6 +27,36 @@ from fourfold.inputs.reading.tidying import Tidying
 from fourfold.inputs.table import SLICING, Kind
 
 
+def open_delimited(content: Content, name: str) -> Store:
+    """A quotation mark in a cell is doubled or, failing that, has Spark's backslash before it."""
+    try:
+        store = DelimitedStore(content, name)
+    except InputError:
+        if (other := _with_backslashes(content, name)) is None:
+            raise
+        return other
+    return (store.broken_end and _with_backslashes(content, name)) or store
+
+
+def _with_backslashes(content: Content, name: str) -> Store | None:
+    def doubled(line: bytes) -> bytes:
+        pieces = line.split(b"\\\\") if b'"' in line else [line]
+        return b"\\".join(piece.replace(b'\\"', b'""') for piece in pieces)
+
+    with stream(content) as file:
+        if not any(b'\\"' in line for line in file):
+            return None
+        file.seek(0)
+        rewritten = spool(map(doubled, file))
+    with suppress(InputError):
+        return DelimitedStore(rewritten, name)
+    return None
+
+
+def _as_text(content: Content) -> IO[str]:
+    return io.TextIOWrapper(stream(content), encoding="utf-8-sig", newline="")
+
+
 class DelimitedStore(Store):
     """A regular file is read where it lies; any other is first written again as one."""
 
@@ -33,11 +64,9 @@ class DelimitedStore(Store):
 
     def __init__(self, content: Content, name: str) -> None:
         self.name = name
-        try:
-            self._open(content, name)
-        except UnicodeDecodeError:
-            self._open(decoded(content, name).encode(), name)
+        self._open(content, name)
         self.columns = self._dialect.header
+        self.dots_may_group = self._dialect.separator == ";"
         marks = decimal_marks(cell for row in self._dialect.body for cell in row[:200])
         if len(marks) == 1:
             self.decimal_mark = marks.pop()
@@ -45,19 +74,19 @@ class DelimitedStore(Store):
             self.decimal_mark = None
 
     def _open(self, content: Content, name: str) -> None:
-        with io.TextIOWrapper(stream(content), encoding="utf-8-sig", newline="") as text:
+        with _as_text(content) as text:
             # The first rows may each be longer than a block.
             head = text.read(BLOCK_BYTES // 16)
             head += "".join(text.readline(MOST_LINE_BYTES + 1) for _ in range(10))
-            self._dialect = detect_dialect(head, name)
-            self._content, self._skipped = content, self._dialect.lines_above
-            extent = regular_extent(content, self._dialect)
-            if extent is None:
-                text.seek(0)
+        self._dialect = detect_dialect(head, name)
+        self._content, self._skipped = content, self._dialect.lines_above
+        extent = regular_extent(content, self._dialect)
+        if extent is None:
+            with _as_text(content) as text:
                 tidying = Tidying(text, self._dialect, name)
                 self._content, self._skipped = spool(tidying), 0
-                self.notes = tuple(tidying.notes)
-                extent = Extent(tidying.rows, blank_tail=False)
+            self.footers, self.broken_end = tidying.footers, tidying.broken_end
+            extent = Extent(tidying.rows, blank_tail=False)
         self._extent = extent
 
     @property
@@ -80,7 +109,7 @@ class DelimitedStore(Store):
 
     def _scan(self, fields: Mapping[str, Field], types: Mapping[int, pl.DataType]) -> pl.LazyFrame:
         scan = pl.scan_csv(
-            self._content,
+            source(self._content),
             has_header=False,
             separator=self._dialect.separator,
             skip_lines=self._skipped,

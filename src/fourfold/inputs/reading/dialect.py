@@ -1,6 +1,6 @@
 """How a delimited file is laid out, judged from its first lines."""
 
-import csv
+import importlib.util
 import io
 import re
 from collections import Counter
@@ -8,15 +8,30 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from fourfold.errors import InputError
 from fourfold.inputs.reading.content import MOST_LINE_BYTES, line_too_long, not_text
 from fourfold.inputs.reading.headers import check_width
-from fourfold.inputs.reading.layout import HEAD_ROWS, Row, header_position
+from fourfold.inputs.reading.layout import HEAD_ROWS, Row, header_position, numeric_columns
+from fourfold.inputs.reading.numbers import looks_numeric
 
 # The comma comes last, since on a tie it is more likely a decimal mark.
 _SEPARATORS = "\t;|,"
 _LONE_NUMBER = re.compile(r"(-?\d+(,\d+)?)?\s*")
+
+
+def _own_csv() -> Any:
+    """A second instance of the csv module's engine, so that its limit on a cell is ours alone."""
+    spec: Any = importlib.util.find_spec("_csv")
+    engine = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(engine)
+    engine.field_size_limit(MOST_LINE_BYTES)
+    return engine
+
+
+_CSV = _own_csv()
+SplitError: type[Exception] = _CSV.Error
 
 
 @dataclass(frozen=True)
@@ -33,8 +48,24 @@ class Dialect:
 
 def split_rows(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
     """The cells of each row."""
-    csv.field_size_limit(max(csv.field_size_limit(), MOST_LINE_BYTES))
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    rows: Iterator[list[str]]
+    rows = _CSV.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    return rows
+
+
+def holds_rows(cell: str, dialect: Dialect) -> bool:
+    """Whether a quoted cell is really several rows, between two stray marks such as dittos."""
+    lines = [line.split(dialect.separator) for line in re.split(r"[\r\n]+", cell)]
+    if len(lines) < 2 or len(dialect.header) < 2:
+        return False
+    first, *middle, last = lines
+    rows = [*middle, [*last, *first[1:]]]
+    if any(len(row) != len(dialect.header) for row in rows):
+        return False
+    if not (first[0].strip() or last[-1].strip()):
+        return True
+    columns = [at for at in numeric_columns(dialect.body) if at < len(dialect.header)]
+    return bool(columns) and all(looks_numeric(row[at].strip()) for row in rows for at in columns)
 
 
 def detect_dialect(head: str, name: str) -> Dialect:
@@ -74,7 +105,7 @@ def _first_rows(lines: list[str], separator: str) -> tuple[list[Row], list[int]]
     remaining = iter(lines)
     rows: list[Row] = []
     line_ends = []
-    with suppress(csv.Error):
+    with suppress(SplitError):
         for row in islice(split_rows(remaining, separator), HEAD_ROWS):
             rows.append([cell.strip() for cell in row])
             line_ends.append(len(lines) - remaining.__length_hint__())  # type: ignore[attr-defined]

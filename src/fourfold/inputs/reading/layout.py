@@ -10,6 +10,7 @@ Row = Sequence[str]
 """The cells of one row, without stray spaces."""
 
 HEAD_ROWS = 200
+MOST_FOOTERS = 10
 _MOST_DETAILS = 20
 
 _SUMMARY = re.compile(r"((grand )?totals?|sum|average|mean):?", re.IGNORECASE)
@@ -22,7 +23,7 @@ def header_position(rows: Sequence[Row]) -> int:
     body = [rows[at] for at in used[len(used) // 2 :]]
     half = median_low(map(_filled, body)) / 2
     wide = [at for at in used if _filled(rows[at]) > half] or used
-    numeric = _numeric_columns(body)
+    numeric = numeric_columns(body)
     fresh = [at for at in wide[1:_MOST_DETAILS] if _starts_a_table(rows, at, numeric)]
     if fresh:
         wide = wide[wide.index(fresh[0]) :]
@@ -63,15 +64,28 @@ def _names(row: Row) -> int:
     return len({row[0]} | {cell for cell in row if cell.lower() not in MISSING_WORDS})
 
 
-def _numeric_columns(body: Sequence[Row]) -> list[int]:
+def numeric_columns(body: Sequence[Row]) -> list[int]:
+    """The columns that hold numbers in most of the first rows."""
     return [
         column
-        for column in range(max(map(len, body)))
+        for column in range(max(map(len, body), default=0))
         if 2 * sum(looks_numeric(_cell(row, column)) for row in body[:9]) > len(body[:9])
     ]
 
 
-def is_footer(row: Row, body: Sequence[Row]) -> bool:
+def count_footers(last: Sequence[Row], body: Sequence[Row]) -> int:
+    """How many last rows are labelled totals or remarks, with any words under such a total."""
+    count = 0
+    for at, row in enumerate(reversed(last), start=1):
+        has_numbers = any(map(looks_numeric, row))
+        if _is_footer(row, body) and (has_numbers or count == at - 1):
+            count = at
+        elif has_numbers:
+            break
+    return count
+
+
+def _is_footer(row: Row, body: Sequence[Row]) -> bool:
     """Whether a last row is a total or a remark, unlike the first rows of the table."""
     filled = [(column, cell) for column, cell in enumerate(row) if cell]
     if not filled or len(body) < 2:
@@ -84,9 +98,3 @@ def is_footer(row: Row, body: Sequence[Row]) -> bool:
     if not _SUMMARY.fullmatch(first) or not all(looks_numeric(cell) for _, cell in filled[1:]):
         return False
     return len(filled) > 1 and first not in others
-
-
-def footer_note(row: Row, name: str) -> str:
-    """The sentence that says a last row was left out."""
-    first = next(cell for cell in row if cell)
-    return f"The row {first[:40]!r} at the end of {name} was left out."

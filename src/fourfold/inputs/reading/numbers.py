@@ -76,7 +76,9 @@ def looks_numeric(cell: str) -> bool:
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:
     """The decimal marks that these cells prove: 0,5 proves a comma, and 1,234 nothing."""
-    proof = re.compile(r"[^\w.,]{0,2}(?:0([.,])\d+|\d+([.,])(?:\d\d?|\d{4,}))[^\w.,]{0,2}")
+    proof = re.compile(
+        r"[^\w.,]{0,2}(?:(?:0|\d{4,})([.,])\d+|\d+([.,])(?:\d\d?|\d{4,}))[^\w.,]{0,2}"
+    )
     return {found[1] or found[2] for cell in cells if (found := proof.fullmatch(cell))}
 
 
@@ -98,10 +100,15 @@ def parse_numbers(
     return _value(_digits(text), mark), notes
 
 
-def _value(digits: pl.Expr, mark: str) -> pl.Expr:
+def number_or_null(text: pl.Expr, mark: str) -> pl.Expr:
+    """The number in each cell that holds one, with no check of the column as a whole."""
+    return _value(_digits(text), mark, strict=False)
+
+
+def _value(digits: pl.Expr, mark: str, strict: bool = True) -> pl.Expr:
     # An exponent in place of a division, so that 57% is exactly the number typed as 0.57.
     plain = {_OTHER_MARK[mark]: "", " ": "", "'": "", mark: ".", "%": "e-2"}
-    return digits.str.replace_many(plain).cast(pl.Float64)
+    return digits.str.replace_many(plain).cast(pl.Float64, strict=strict)
 
 
 def could_be_numbers(cells: pl.LazyFrame) -> bool:
@@ -132,16 +139,17 @@ def _decimal_mark(
         raise bad_cells(cells, ~_fits(rarer), field, problem, "use one decimal mark throughout.")
     if not_point or not_comma or not has_marks:
         return ("," if not_point else "."), ()
-    # 1.234 beside 851 may well be thousands; beside 5.000 it is a fixed number of decimals.
-    if suggested is None and (has_commas or has_bare):
+    # 1.234 beside 851 may well be thousands; beside 5.000 it is most often three decimals.
+    if suggested is None and (has_commas or has_bare or field.dots_may_group):
         problem = "a mark that may stand for either decimals or thousands"
         fix = "leave out thousands separators, or write decimals with more or fewer than 3 digits."
         raise bad_cells(cells, marked, field, problem, fix)
     mark = suggested or "."
-    if mark == "." and not has_commas:
+    if suggested == "." and not has_commas:
         return mark, ()
-    cell, value = gather(cells.filter(marked).select(CELL, _value(_DIGITS, mark)).head(1)).row(0)
-    return mark, (f"In column {field.title}, {cell.strip()!r} was read as {value:g}.",)
+    written = "," if has_commas else "."
+    meaning = "the decimal mark" if written == mark else "separating thousands"
+    return mark, (f"In column {field.title}, {written!r} was read as {meaning}.",)
 
 
 def _check_units(cells: pl.LazyFrame, field: Field, mark: str) -> None:

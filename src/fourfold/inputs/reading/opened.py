@@ -19,8 +19,11 @@ from fourfold.inputs.reading.joining import ID, Side, check_agreement, join_on_i
 from fourfold.inputs.reading.kinds import typed
 from fourfold.inputs.reading.stacking import check_one_engine
 from fourfold.inputs.reading.store import Field, Read, Store, gather, readable
+from fourfold.inputs.reading.total_rows import fetch_without_totals
 from fourfold.inputs.reading.values import as_series, index_of, name_of
 from fourfold.inputs.table import Columns, Kind, Request
+
+NEEDS_ID = "name the column that identifies a row in each with --id (id= in Python)."
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class OpenedTable:
 
     parts: tuple[Store, ...]
     on: str | None = None
+    notes: tuple[str, ...] = ()
 
     @property
     def name(self) -> str | None:
@@ -72,11 +76,13 @@ class OpenedTable:
             for key, each in wanted.items()
         }
         collect = self._fits_memory() or not places
+        totals: dict[int, tuple[int, ...]] = {}
         with readable(self.name):
-            pieces = [self._read_parts(wanted, places, collect)] if places else []
-            values, index = self._read_values(given, names, pieces[0][0] if pieces else None)
+            pieces = [self._read_parts(wanted, places, collect, totals)] if places else []
+            beside = pieces[0][0] if pieces else None
+            values, index = self._read_values(given, names, beside, totals.get(0, ()))
             frame = _beside([frame for frame, _ in pieces + values])
-        notes = [note for part in self.parts for note in part.notes]
+        notes = [*self.notes, *(note for part in self.parts for note in part.notes)]
         notes += [note for _, said in pieces + values for note in said]
         frame = _with_index(numbered(frame.select(*wanted)), index)
         return Columns(frame, names, collect, tuple(dict.fromkeys(notes)))
@@ -97,11 +103,17 @@ class OpenedTable:
     def _field(self, place: Place, kind: Kind, role: str) -> Field:
         where = f" of {self.part_names[place[0]]}" if len(self.parts) > 1 else ""
         title = f"{self._header(place)!r}{where}"
-        return Field(place[1], kind, role, title, self.parts[place[0]].spells_gaps)
+        part = self.parts[place[0]]
+        return Field(place[1], kind, role, title, part.spells_gaps, part.dots_may_group)
 
     def _read_parts(
-        self, wanted: Mapping[str, Request], places: Mapping[str, list[Place]], collect: bool
+        self,
+        wanted: Mapping[str, Request],
+        places: Mapping[str, list[Place]],
+        collect: bool,
+        totals: dict[int, tuple[int, ...]],
     ) -> Read:
+        """The columns passed by name. `totals` receives the rows left out of each part."""
         fields: list[dict[str, Field]] = [{} for _ in self.parts]
         ids = [self._locate(Request(self.on, Kind.KEY, "id", at))[0] for at in self._joined()]
         for place in ids:
@@ -115,7 +127,7 @@ class OpenedTable:
             sources[key] = [f"_{number}_{part}" for part, _ in found]
             for source, place in zip(sources[key], found, strict=True):
                 fields[place[0]][source] = self._field(place, request.kind, request.role)
-        frame, notes = self._combine(fields, collect)
+        frame, notes = self._combine(fields, collect, totals)
         for key, keys in sources.items():
             if len(keys) > 1:
                 check_agreement(keys, frame, self._header(places[key][0]))
@@ -124,15 +136,24 @@ class OpenedTable:
     def _joined(self) -> range:
         return range(len(self.parts) if self.on is not None else 0)
 
-    def _combine(self, fields: Sequence[Mapping[str, Field]], collect: bool) -> Read:
-        pairs = zip(self.parts, fields, strict=True)
-        reads = [_read_store(part, chosen, collect) for part, chosen in pairs if chosen]
-        frames = [frame for frame, _ in reads]
-        notes = tuple(note for _, said in reads for note in said)
+    def _combine(
+        self,
+        fields: Sequence[Mapping[str, Field]],
+        collect: bool,
+        totals: dict[int, tuple[int, ...]],
+    ) -> Read:
+        sides, notes = [], tuple[str, ...]()
+        for at, (name, part) in enumerate(zip(self.part_names, self.parts, strict=True)):
+            if fields[at]:
+                (frame, said), totals[at] = _read_store(part, fields[at], collect)
+                sides.append(Side(name, frame))
+                notes += said
+        frames = [side.frame for side in sides]
         check_one_engine(frames)
         if self.on is None:
+            if len(sides) > 1:
+                check_lengths({side.name: _height(side.frame) for side in sides}, NEEDS_ID)
             return _beside(frames), notes
-        sides = [Side(name, frame) for name, frame in zip(self.part_names, frames, strict=True)]
         joined, unmatched = join_on_ids(sides, collect)
         return joined, notes + unmatched
 
@@ -141,6 +162,7 @@ class OpenedTable:
         given: Mapping[str, Request],
         names: Mapping[str, str],
         beside: nw.LazyFrame[Any] | None,
+        totals: Sequence[int],
     ) -> tuple[list[Read], Any]:
         """The columns passed as values, and the pandas index that all inputs share."""
         series = {key: as_series(each.value, each.role) for key, each in given.items()}
@@ -151,10 +173,20 @@ class OpenedTable:
         if self.parts and self.on is None:
             indexes = {"the data": self.parts[0].index, **indexes}
         rows = self.parts[0].rows if self.parts and self.on is None else None
-        if series and beside is not None and self.on is not None and not is_engine(beside):
-            rows = gather(beside.to_native().select(pl.len())).item()
+        # Values for every row of the data have one for its totals too.
+        has_totals = bool(totals) and all(length == rows for length in lengths.values())
+        if series and beside is not None and not has_totals and not is_engine(beside):
+            rows = _height(beside)
         check_lengths(lengths if rows is None else {self.name or "the data": rows, **lengths})
+        if totals:
+            whole = [
+                k for k, v in indexes.items() if v is not None and len(v) == self.parts[0].rows
+            ]
+            indexes |= {key: indexes[key].delete(list(totals)) for key in whole}
         index = shared_index(indexes)
+        if has_totals:
+            kept = np.delete(np.arange(rows or 0), totals)
+            series = {key: values.gather(kept) for key, values in series.items()}
         if not series:
             return [], index
         if not any(lengths.values()):
@@ -174,11 +206,20 @@ def _no_rows(name: str | None) -> InputError:
     )
 
 
-def _read_store(store: Store, fields: Mapping[str, Field], collect: bool) -> Read:
-    frame = store.fetch(fields, collect)
+def _height(frame: nw.LazyFrame[Any]) -> int:
+    return int(gather(frame.to_native().select(pl.len())).item())
+
+
+def _read_store(
+    store: Store, fields: Mapping[str, Field], collect: bool
+) -> tuple[Read, tuple[int, ...]]:
+    """The fields as their kinds, and the positions of the totals that were left out."""
+    fetched = fetch_without_totals(store, fields, collect)
+    frame = fetched.frame
     if store.rows == 0 or (store.rows is None and not first_values(frame, next(iter(fields)), 1)):
         raise _no_rows(store.name)
-    return typed(frame, fields, store.decimal_mark, collect)
+    frame, notes = typed(frame, fields, store.decimal_mark, collect)
+    return (frame, fetched.notes + notes), fetched.left_out
 
 
 def _beside(frames: Sequence[nw.LazyFrame[Any]]) -> nw.LazyFrame[Any]:

@@ -1,13 +1,15 @@
 """JSON and JSON Lines."""
 
+import glob
 import json
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from fourfold.errors import InputError
-from fourfold.inputs.reading.content import BLOCK_BYTES, Content, decoded, start_of
+from fourfold.inputs.reading.content import BLOCK_BYTES, Content, source, start_of
 from fourfold.inputs.reading.frames import ScanStore, open_mapping, open_records
 from fourfold.inputs.reading.store import Store, damaged
 
@@ -17,8 +19,10 @@ def open_json(content: Content, name: str) -> Store:
     if _is_flat_record(start_of(content, BLOCK_BYTES).partition(b"\n")[0]):
         # Polars is fast and streams, but refuses the NaN that Python writes and names no line.
         with suppress(InputError):
-            return ScanStore(pl.scan_ndjson(content, infer_schema_length=None), name)
-    documents = _documents(decoded(content, name), name)
+            # This scan, unlike the others, takes every path for a pattern.
+            lines = glob.escape(str(content)) if isinstance(content, Path) else source(content)
+            return ScanStore(pl.scan_ndjson(lines, infer_schema_length=None), name)
+    documents = _documents(start_of(content).decode("utf-8-sig"), name)
     store = _table_in(documents[0] if len(documents) == 1 else documents)
     if store is None:
         raise InputError(
@@ -57,13 +61,12 @@ def _is_list_of(value: Any, kind: type) -> bool:
 
 
 def _flat(record: dict[str, Any]) -> dict[str, Any]:
-    """{"model": {"score": 1}} as {"model.score": 1}."""
+    """{"model": {"score": 1}} with the key "model.score" added."""
     flat = {}
     for key, value in record.items():
+        flat[key] = value
         if isinstance(value, dict):
             flat.update({f"{key}.{inner}": each for inner, each in value.items()})
-        else:
-            flat[key] = value
     return flat
 
 

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fourfold.inputs.reading.content import BLOCK_BYTES, MOST_LINE_BYTES, Content, stream
-from fourfold.inputs.reading.dialect import Dialect, split_rows
-from fourfold.inputs.reading.layout import is_footer
+from fourfold.inputs.reading.dialect import Dialect, holds_rows, split_rows
+from fourfold.inputs.reading.layout import MOST_FOOTERS, count_footers
 
 _LINE_FEED, _RETURN, _QUOTE = b'\n\r"'
 _THREADS = 4
@@ -54,9 +54,9 @@ def regular_extent(content: Content, dialect: Dialect) -> Extent | None:
 
 
 def _ends_in_footer(block: bytes, dialect: Dialect) -> bool:
-    last_line = block.rstrip(b"\r\n").rpartition(b"\n")[2].decode()
-    last_row = next(split_rows([last_line], dialect.separator))
-    return is_footer([cell.strip() for cell in last_row], dialect.body)
+    lines = block.rstrip(b"\r\n").rsplit(b"\n", MOST_FOOTERS)[-MOST_FOOTERS:]
+    rows = (next(split_rows([line.decode()], dialect.separator)) for line in lines)
+    return count_footers([[cell.strip() for cell in row] for row in rows], dialect.body) > 0
 
 
 def _whole_rows(file: IO[bytes]) -> Iterator[bytes]:
@@ -99,8 +99,11 @@ def _count_rows(block: bytes, dialect: Dialect, header_line: bytes) -> int | Non
         quotes = np.flatnonzero(data == _QUOTE)
         if not _quotes_wrap_cells(data, quotes, separator):
             return None
-        breaks = breaks[~np.logical_xor.accumulate(data == _QUOTE)[breaks]]
+        is_quoted = np.logical_xor.accumulate(data == _QUOTE)[breaks]
+        quoted, breaks = breaks[is_quoted], breaks[~is_quoted]
         lines = np.count_nonzero(is_end[breaks])
+        if _swallows_rows(block, quotes, quoted[is_end[quoted]], quoted[~is_end[quoted]], dialect):
+            return None
     ends = breaks[width - 1 :: width]
     if len(breaks) != lines * width or not is_end[ends].all():
         return None
@@ -111,6 +114,22 @@ def _count_rows(block: bytes, dialect: Dialect, header_line: bytes) -> int | Non
     if (data[starts] == header_line[0]).any() and b"\n" + header_line in b"\n" + block:
         return None
     return len(ends)
+
+
+def _swallows_rows(
+    block: bytes,
+    quotes: NDArray[np.intp],
+    line_ends: NDArray[np.intp],
+    separators: NDArray[np.intp],
+    dialect: Dialect,
+) -> bool:
+    """Whether a pair of marks hides whole rows, given the line ends and separators in quotes."""
+    if not len(line_ends):
+        return False
+    pairs, per_row = quotes.reshape(-1, 2), max(len(dialect.header) - 1, 1)
+    ends, breaks = (np.diff(np.searchsorted(each, pairs))[:, 0] for each in (line_ends, separators))
+    suspects = pairs[(breaks > 0) & (breaks % per_row == 0) & (breaks <= ends * per_row)]
+    return any(holds_rows(block[start + 1 : end].decode(), dialect) for start, end in suspects)
 
 
 def _quotes_wrap_cells(data: NDArray[np.uint8], quotes: NDArray[np.intp], separator: int) -> bool:

@@ -1,38 +1,96 @@
 """Excel workbooks."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
+import narwhals as nw
+import numpy as np
 import polars as pl
 
-from fourfold.errors import InputError, first_few
-from fourfold.inputs.reading.content import Content
+from fourfold.errors import InputError, first_few, plural
+from fourfold.inputs.reading.content import UNPACKING_ERRORS, Content, Spilled, start_of, stream
 from fourfold.inputs.reading.dialect import empty
 from fourfold.inputs.reading.frames import HeldStore
 from fourfold.inputs.reading.headers import folded
-from fourfold.inputs.reading.layout import HEAD_ROWS, Row, footer_note, header_position, is_footer
-from fourfold.inputs.reading.numbers import stripped
-from fourfold.inputs.reading.store import Store, damaged
+from fourfold.inputs.reading.layout import (
+    HEAD_ROWS,
+    MOST_FOOTERS,
+    Row,
+    count_footers,
+    header_position,
+)
+from fourfold.inputs.reading.numbers import looks_numeric, stripped
+from fourfold.inputs.reading.sheet_markup import Address, Markup, cell_name, read_markup
+from fourfold.inputs.reading.store import Field, Store, damaged
 
 if TYPE_CHECKING:
     from fastexcel import ExcelReader
+
+# The reader holds every cell between a sheet's corners, filled or not.
+MOST_EMPTY_CELLS = 3_000_000
+_MOST_CELLS_PER_FILLED = 20
+
+_ROW = "row"
+_CELLS = pl.exclude(_ROW)
+
+
+class SheetStore(HeldStore):
+    """A sheet's table, and the cells in each column that hold a formula but not its result."""
+
+    spells_gaps = True
+
+    def __init__(self, header: Row, body: pl.DataFrame, uncalculated: list[list[Address]]) -> None:
+        super().__init__(header, body.to_series, body.height)
+        self._uncalculated = uncalculated
+
+    def fetch(self, fields: Mapping[str, Field], collect: bool) -> nw.LazyFrame[Any]:
+        for field in fields.values():
+            if (cells := self._uncalculated[field.position]) and field.role != "searched":
+                raise InputError(
+                    f"Column {field.title} has {plural(len(cells), 'formula')} that "
+                    f"{'was' if len(cells) == 1 else 'were'} never calculated.",
+                    found=f"cells {first_few(map(cell_name, cells), 3)}",
+                    fix="open the workbook in a spreadsheet program, recalculate it and save it.",
+                )
+        return super().fetch(fields, collect)
 
 
 def open_workbook(content: Content, name: str, sheet: str | None) -> Store:
     """The named sheet, or else the first that holds a table."""
     import fastexcel
 
+    @cache
+    def markup_of(title: str) -> Markup:
+        with stream(content) as file:
+            return read_markup(file, title)
+
     try:
-        book = fastexcel.read_excel(content)
-        chosen, notes = _choose(book, name, sheet)
+        book = fastexcel.read_excel(start_of(content) if isinstance(content, Spilled) else content)
+        chosen, notes = _choose(book, name, sheet, markup_of)
+        markup = markup_of(chosen)
+        if _is_too_sparse(markup):
+            raise InputError(
+                f"Sheet {chosen!r} of {name} spans more than {MOST_EMPTY_CELLS:,} empty cells.",
+                found=f"{plural(markup.filled, 'filled cell')}, out to {cell_name(markup.corner)}",
+                fix="clear the stray cells far from the table, or copy it to a new sheet.",
+            )
         cells = _cells(book, chosen)
-    except fastexcel.FastExcelError as error:
+    except (fastexcel.FastExcelError, *UNPACKING_ERRORS) as error:
         raise damaged(name, error) from error
-    store = _table_in(cells, name)
+    store = _table_in(cells, markup, name)
     store.notes += notes
     return store
 
 
-def _choose(book: "ExcelReader", name: str, sheet: str | None) -> tuple[str, tuple[str, ...]]:
+def _is_too_sparse(markup: Markup) -> bool:
+    most = max(MOST_EMPTY_CELLS + markup.filled, _MOST_CELLS_PER_FILLED * markup.filled)
+    return markup.area > most
+
+
+def _choose(
+    book: "ExcelReader", name: str, sheet: str | None, markup_of: Callable[[str], Markup]
+) -> tuple[str, tuple[str, ...]]:
     names = book.sheet_names
     if sheet is not None:
         matches = [each for each in names if folded(each) == folded(str(sheet))]
@@ -47,8 +105,14 @@ def _choose(book: "ExcelReader", name: str, sheet: str | None) -> tuple[str, tup
         raise empty(name)
     if len(names) == 1:
         return names[0], ()
-    sheets = [book.load_sheet(each, header_row=None, n_rows=2) for each in names]
-    tables = [s.name for s in sheets if s.visible == "visible" and s.width > 1 and s.height > 1]
+
+    def holds_table(title: str) -> bool:
+        if _is_too_sparse(markup := markup_of(title)):
+            return markup.is_visible
+        start = book.load_sheet(title, header_row=None, n_rows=2)
+        return start.visible == "visible" and start.width > 1 and start.height > 1
+
+    tables = list(filter(holds_table, names))
     chosen = (tables or names)[0]
     if len(tables) == 1:
         return chosen, ()
@@ -56,39 +120,80 @@ def _choose(book: "ExcelReader", name: str, sheet: str | None) -> tuple[str, tup
     return chosen, (f"Read sheet {chosen!r} of {name}; --sheet picks another ({others}).",)
 
 
-def _cells(book: "ExcelReader", sheet: str) -> pl.DataFrame:
-    """Every cell as text, so that no column's type is judged by some of its rows."""
-    text = book.load_sheet(sheet, header_row=None, dtypes="string").to_polars()
-    numbers = book.load_sheet(sheet, header_row=None, dtypes="float").to_polars()
+def _cells(book: "ExcelReader", title: str) -> pl.DataFrame:
+    """Every cell as text, so that no column's type is judged by some of its rows.
+
+    Rows keep their places in the sheet, and each column is named by its own.
+    """
+    sheet = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
+    numbers = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="float").to_polars()
     # As text, the reader rounds numbers to nine decimals.
     exact = [
         pl.when(pl.lit(written).cast(pl.Float64, strict=False) != number)
         .then(number.cast(pl.String))
         .otherwise(stripped(pl.lit(written)))
-        .alias(written.name)
-        for written, number in zip(text, numbers, strict=True)
+        .alias(str(column.absolute_index))
+        for column, written, number in zip(
+            sheet.selected_columns, sheet.to_polars(), numbers, strict=True
+        )
+        if written.count()
     ]
     return pl.select(exact)
 
 
 def _rows(cells: pl.DataFrame) -> list[Row]:
-    return [[cell or "" for cell in row] for row in cells.rows()]
+    return [[cell or "" for cell in row] for row in cells.select(_CELLS).rows()]
 
 
-def _table_in(cells: pl.DataFrame, name: str) -> Store:
-    cells = pl.DataFrame([column for column in cells if column.null_count() < len(column)])
+def _table_in(cells: pl.DataFrame, markup: Markup, name: str) -> Store:
+    cells = pl.DataFrame([column for column in cells if column.count()])
     if cells.is_empty():
         raise empty(name)
-    is_used = pl.any_horizontal(pl.all().is_not_null())
-    cells = cells.filter(is_used.cum_max())
-    head = _rows(cells.head(HEAD_ROWS))
-    at = header_position(head)
-    is_header = pl.all_horizontal(pl.nth(n).eq_missing(c or None) for n, c in enumerate(head[at]))
-    body = cells.slice(at + 1).filter(is_used & ~is_header)
-    first_rows, notes = _rows(body.head(HEAD_ROWS)), []
-    while body.height and is_footer(last := _rows(body.tail(1))[0], first_rows):
-        notes.append(footer_note(last, name))
-        body = body.head(-1)
-    store = HeldStore(head[at], body.to_series, body.height)
-    store.notes, store.spells_gaps = tuple(notes), True
+    keys, is_used = cells.columns, pl.any_horizontal(_CELLS.is_not_null())
+    cells = cells.with_row_index(_ROW)
+    top = cells.filter(is_used.cum_max()).head(HEAD_ROWS)
+    at = header_position(head := _rows(top))
+    header, header_row = head[at], top[_ROW][at]
+    is_header = pl.all_horizontal(
+        pl.col(key).eq_missing(cell or None) for key, cell in zip(keys, header, strict=True)
+    )
+    merged = _unmerged(cells, markup, header_row)
+    body = cells.with_columns(merged).filter(cells.select(is_used & ~is_header).to_series())
+    body = body.filter(pl.col(_ROW) > header_row)
+    footers = count_footers(_rows(body.tail(MOST_FOOTERS)), _rows(body.head(HEAD_ROWS)))
+    height, body = body.height, body.head(body.height - footers)
+    body = body.filter(~pl.col(_ROW).is_in(_formula_totals(body, markup)))
+    uncalculated: dict[str, list[Address]] = {key: [] for key in keys}
+    rows = set(body[_ROW]) if markup.uncalculated else set()
+    for row, column in markup.uncalculated:
+        if row in rows:
+            uncalculated.get(str(column), []).append((row, column))
+    store = SheetStore(header, body.drop(_ROW), list(uncalculated.values()))
+    store.footers = height - body.height
+    if merged:
+        store.notes = (f"In {name}, a merged cell counts for each row that it spans.",)
     return store
+
+
+def _formula_totals(body: pl.DataFrame, markup: Markup) -> list[int]:
+    """The rows in which every number is a formula that totals its column."""
+    suspects = body.filter(pl.col(_ROW).is_in([row for row, _ in markup.totals]))
+    return [
+        row
+        for row, cells in zip(suspects[_ROW], _rows(suspects), strict=True)
+        if all(
+            (row, int(key)) in markup.totals or not looks_numeric(cell)
+            for key, cell in zip(body.columns[1:], cells, strict=True)
+        )
+    ]
+
+
+def _unmerged(cells: pl.DataFrame, markup: Markup, header_row: int) -> list[pl.Series]:
+    """The columns with merges under the header, each merge's value in all of its rows."""
+    sources: dict[str, Any] = {}
+    for (first, column), last in markup.merged:
+        if header_row < first < last and (key := str(column)) in cells:
+            if key not in sources:
+                sources[key] = np.arange(cells.height)
+            sources[key][first : last + 1] = first
+    return [cells[key].gather(rows) for key, rows in sources.items()]

@@ -11,6 +11,7 @@ from fourfold.errors import InputError, first_few
 from fourfold.inputs.reading.headers import folded, locate
 from fourfold.inputs.reading.kinds import typed
 from fourfold.inputs.reading.store import Field, Store
+from fourfold.inputs.reading.total_rows import fetch_without_totals
 from fourfold.inputs.table import Kind
 
 
@@ -25,6 +26,8 @@ class StackedStore(Store):
         self.columns = first.columns
         self.notes = tuple(note for shard in shards for note in shard.notes)
         self.held = all(shard.held for shard in shards)
+        self.is_file = all(shard.is_file for shard in shards)
+        self.dots_may_group = any(shard.dots_may_group for shard in shards)
         self.spells_gaps = any(shard.spells_gaps for shard in shards)
         marks = {shard.decimal_mark for shard in self._shards} - {None}
         self.decimal_mark = marks.pop() if len(marks) == 1 else None
@@ -37,7 +40,7 @@ class StackedStore(Store):
     def fetch(self, fields: Mapping[str, Field], collect: bool) -> nw.LazyFrame[Any]:
         frames = []
         for shard in self._shards:
-            frame = shard.fetch(self._within(shard, fields), collect)
+            fetched = fetch_without_totals(shard, self._within(shard, fields), collect)
             # Numbers are the exception, as each shard may have its own decimal mark.
             where = f" of {shard.name}" if shard.name else ""
             numbers = {
@@ -45,8 +48,9 @@ class StackedStore(Store):
                 for key, field in fields.items()
                 if field.kind is Kind.NUMBER
             }
-            frame, notes = typed(frame, numbers, shard.decimal_mark or self.decimal_mark, collect)
-            self.notes += notes
+            mark = shard.decimal_mark or self.decimal_mark
+            frame, notes = typed(fetched.frame, numbers, mark, collect)
+            self.notes += fetched.notes + notes
             frames.append(frame)
         return _stack(frames)
 

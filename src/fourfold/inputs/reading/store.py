@@ -30,6 +30,8 @@ class Field:
     """How messages name it: `'score'`, or `'score' of b.csv` among several inputs."""
     spells_gaps: bool = False
     """As for its store."""
+    dots_may_group: bool = False
+    """As for its store."""
 
 
 class Store(ABC):
@@ -43,6 +45,13 @@ class Store(ABC):
     """What the data as a whole suggests, for cells such as 1,234; None if it gives no sign."""
     spells_gaps: bool = False
     """True for CSV and sheets, which have no null, so that their writers put NA or the like."""
+    dots_may_group: bool = False
+    """True with semicolons between cells, the custom where 8.730 means 8730."""
+    is_file: bool = False
+    footers: int = 0
+    """How many last rows were left out by their wording, before any column was asked for."""
+    broken_end: InputError | None = None
+    """The refusal of ragged last rows, which stands unless they prove to follow the totals."""
     index: Any = None
     """The pandas index, where there is one."""
     held: bool = False

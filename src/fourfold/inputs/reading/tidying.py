@@ -10,10 +10,8 @@ from typing import IO
 
 from fourfold.errors import InputError, first_few, plural
 from fourfold.inputs.reading.content import MOST_LINE_BYTES, line_too_long
-from fourfold.inputs.reading.dialect import Dialect, split_rows
-from fourfold.inputs.reading.layout import footer_note, is_footer
-
-_MOST_FOOTERS = 5
+from fourfold.inputs.reading.dialect import Dialect, SplitError, holds_rows, split_rows
+from fourfold.inputs.reading.layout import MOST_FOOTERS, count_footers
 
 
 def _bare(row: list[str]) -> list[str]:
@@ -25,7 +23,8 @@ class Tidying:
 
     def __init__(self, text: IO[str], dialect: Dialect, name: str) -> None:
         self.rows = 0
-        self.notes: list[str] = []
+        self.footers = 0
+        self.broken_end: InputError | None = None
         self._text = text
         self._dialect = dialect
         self._name = name
@@ -59,6 +58,12 @@ class Tidying:
         line, gaps = self._dialect.lines_above + 1, 0
         try:
             for row in split_rows(self._lines(), self._dialect.separator, strict=True):
+                if self._line > line and any(holds_rows(cell, self._dialect) for cell in row):
+                    raise InputError(
+                        f"In {self._name}, quotation marks on lines {line:,} and {self._line:,} "
+                        "make one cell of the rows between them.",
+                        fix="remove both marks or, if they mean ditto, write the values out.",
+                    )
                 if not "".join(row).strip():
                     gaps += len(header) == 1
                 elif row[0].strip("\ufeff ") != header[0] or _bare(row[1:]) != header[1:]:
@@ -66,7 +71,7 @@ class Tidying:
                     yield line, row
                     gaps = 0
                 line = self._line + 1
-        except csv.Error as error:
+        except SplitError as error:
             raise InputError(
                 f"Line {line:,} of {self._name} has a quotation mark that is not closed properly.",
                 fix='close it at the end of its cell, and write a mark inside a cell as "".',
@@ -76,22 +81,35 @@ class Tidying:
         last: deque[tuple[int, list[str]]] = deque()
         for numbered in self._data_rows():
             last.append(numbered)
-            if len(last) > _MOST_FOOTERS:
+            if len(last) > MOST_FOOTERS:
                 yield last.popleft()
-        while last and is_footer(row := _bare(last[-1][1]), self._dialect.body):
-            self.notes.append(footer_note(row, self._name))
+        self.footers = count_footers([_bare(row) for _, row in last], self._dialect.body)
+        for _ in range(self.footers):
             last.pop()
-        yield from last
+        # Ragged last rows are a file cut off, or remarks under totals; only the sums can tell.
+        blanks = []
+        while last and not self._fits(last[-1][1]):
+            line, row = last.pop()
+            self.broken_end = self._ragged(line, row)
+            blanks.append((line, [""] * len(self._dialect.header)))
+        yield from (*last, *blanks)
+
+    def _fits(self, row: list[str]) -> bool:
+        return len(row) >= self._named and not "".join(row[len(self._dialect.header) :]).strip()
 
     def _fitted(self, line: int, row: list[str]) -> list[str]:
         """The row at the header's width, if only empty or unnamed cells make the difference."""
         width = len(self._dialect.header)
         if len(row) == width:
             return row
-        if len(row) >= self._named and not "".join(row[width:]).strip():
+        if self._fits(row):
             return (row + [""] * width)[:width]
+        raise self._ragged(line, row)
+
+    def _ragged(self, line: int, row: list[str]) -> InputError:
+        width = len(self._dialect.header)
         too_many = f"put quotation marks around any cell that holds {self._dialect.separator!r}."
-        raise InputError(
+        return InputError(
             f"Line {line:,} of {self._name} has {plural(len(row), 'cell')}, "
             f"but the header has {width:,}.",
             found=first_few(row, 8),
