@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from fourfold.errors import InputError, first_few
+from fourfold.inputs.forking import require_live_threads
 from fourfold.inputs.reading.files import FileOptions, open_files
 from fourfold.inputs.reading.folders import check_outside_tables
 from fourfold.inputs.reading.frames import (
@@ -28,6 +29,7 @@ def open_table(
 
     Inputs with the same headers are stacked; those with different ones are joined on `on`.
     """
+    require_live_threads()
     options = FileOptions(sheet, encoding)
     if data is None:
         return OpenedTable(())
@@ -47,6 +49,7 @@ def open_table(
 
 def open_each(parts: Sequence[Any], options: FileOptions) -> list[Store]:
     """One store for each input, which may itself be shards. The other openers accept these."""
+    require_live_threads()
     return [_one_part(part, options) for part in parts]
 
 

@@ -48,8 +48,9 @@ class Dialect:
 
 def split_rows(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
     """The cells of each row."""
-    rows: Iterator[list[str]]
-    rows = _CSV.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    rows: Iterator[list[str]] = _CSV.reader(
+        lines, delimiter=separator, skipinitialspace=True, strict=strict
+    )
     return rows
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import narwhals as nw
 
-from fourfold.errors import SUCH_AS, InputError, first_few, plural
+from fourfold.errors import InputError, first_few, plural
 from fourfold.inputs.reading.engines import first_values, numbered
 from fourfold.inputs.reading.stacking import common_type
 from fourfold.inputs.reading.store import Read
@@ -104,7 +104,9 @@ def _unmatched(joined: nw.LazyFrame[Any], names: Sequence[str]) -> tuple[str, ..
         lacking = joined.filter(absent[at])
         if count := _count(lacking):
             ids = ["(empty)" if each is None else each for each in first_values(lacking, ID)]
-            notes.append(f"{name} has no match for {plural(count, 'id')}{SUCH_AS}{first_few(ids)}.")
+            notes.append(
+                f"{name} has no match for {plural(count, 'id')}, such as {first_few(ids)}."
+            )
     return tuple(notes)
 
 

@@ -165,7 +165,10 @@ class OpenedTable:
         totals: Sequence[int],
     ) -> tuple[list[Read], Any]:
         """The columns passed as values, and the pandas index that all inputs share."""
-        series = {key: as_series(each.value, each.role) for key, each in given.items()}
+        series = {
+            key: as_series(each.value, each.role, nested=each.role == "score")
+            for key, each in given.items()
+        }
         roles = [each.role for each in given.values()]
         titles = {k: each.role if roles.count(each.role) == 1 else k for k, each in given.items()}
         lengths = {titles[key]: len(values) for key, values in series.items()}

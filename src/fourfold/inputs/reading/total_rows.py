@@ -170,8 +170,8 @@ class _Search:
         """How far a total of unrounded values may lie from the sum of the rounded ones."""
         rounding = self.unit * np.minimum(addends / 2, 4 * np.sqrt(addends / 12))
         rounding = rounding + np.maximum(own_unit, self.unit) / 2
-        size: Floats = np.abs(total)
-        return np.minimum(rounding, _MOST_ROUNDING * size, dtype=float) + 1e-6 * size
+        capped: Floats = np.minimum(rounding, _MOST_ROUNDING * np.abs(total))
+        return capped + 1e-6 * np.abs(total)
 
     def _equals(self, row: Floats, total: Floats, addends: Floats) -> bool:
         near = np.abs(row - total) <= self._tolerance(total, addends, _unit(row[None]))
