@@ -21,6 +21,7 @@ from fourfold.inputs.labels import Classes
 from fourfold.inputs.memory import ArraySource
 from fourfold.inputs.opening import open_table
 from fourfold.inputs.table import Kind, Request
+from fourfold.inputs.vectors import score_matrix
 from fourfold.results import decision as results
 from fourfold.results.derivation import Derivation
 from fourfold.results.estimate import Label
@@ -73,6 +74,11 @@ class Decision(results.Decision):
         given = self._given_prices(prices)
         if self.counts and np.shape(output)[:1] == (0,):
             return np.zeros(0, dtype=bool)
+        if self.places:
+            packed = self.column if output is None else output
+            classes = Classes.of(self.labels, self.labels)
+            matrix = score_matrix(open_table(data), packed, classes, self.places)
+            output = output if matrix is None else matrix
         if self.matrix:
             return self._classes(data, output)
         if self.derivation:

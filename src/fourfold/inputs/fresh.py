@@ -88,6 +88,7 @@ def from_confidence(
 
 def from_logits(derivation: Derivation, places: Sequence[int], data: Any, scores: Any) -> Array:
     """The log-odds, from both columns: by their names, or in the order that the report had."""
+    columns: list[Any]
     if scores is None and len(set(derivation.columns)) == 2:
         table, columns = open_table(data), list(derivation.columns)
     elif is_table(scores) and set(derivation.columns) == set(open_table(scores).columns):
