@@ -83,6 +83,10 @@ def test_files_are_joined_on_their_ids_and_refused_when_their_rows_disagree(tmp_
     joined = ff.compare(files, truth="y", score="score", id="id")
     expected = ff.compare(data, truth="y", score=["old", "new"])
     assert row(joined, "roc_auc").p_value == pytest.approx(row(expected, "roc_auc").p_value)
+    unasked = ff.compare(files, truth="y", score="score")
+    assert row(unasked, "roc_auc").p_value == row(joined, "roc_auc").p_value
+    for file in files:
+        pl.read_csv(file).drop("id").write_csv(file)
     with pytest.raises(ff.InputError, match=r"(?s)they disagree.*--id"):
         ff.compare(files, truth="y", score="score")
 

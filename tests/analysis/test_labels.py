@@ -7,7 +7,6 @@ import duckdb
 import numpy as np
 import polars as pl
 import pytest
-from pytest import approx
 from sklearn.metrics import precision_score, roc_auc_score
 
 import fourfold as ff
@@ -70,7 +69,7 @@ def test_only_what_can_be_known_is_given(seen, known):
     found = report(only(seen), costs=COSTS, by="delay", time="date")
     assert found.checks["missing-labels"] == "raised"
     assert defined(found) == known | {"flag_rate"}
-    assert found.metrics["flag_rate"].value == approx((loans()["score"] >= CUT).mean())
+    assert found.metrics["flag_rate"].value == pytest.approx((loans()["score"] >= CUT).mean())
     assert (found.decision, found.counts, found.curves, found.calibration) == (None,) * 4
     assert all(defined(one) <= known for one in (*found.slices, *found.periods))
     assert not any(one.met for one in found.check("recall>=0", "beats-baseline", "no-warnings"))
@@ -80,7 +79,7 @@ def test_only_what_can_be_known_is_given(seen, known):
 def test_precision_among_reviewed_rows_is_the_true_one():
     table = loans()
     truth = precision_score(table["bad"], table["score"] >= CUT)
-    assert report(only(FLAGGED)).metrics["precision"].value == approx(truth)
+    assert report(only(FLAGGED)).metrics["precision"].value == pytest.approx(truth)
 
 
 def test_blocked_rows_are_seen_from_labels_alone():
@@ -94,7 +93,7 @@ def test_blocked_rows_are_seen_from_labels_alone():
 def test_blocked_rows_saved_as_negatives(let_through):
     table = loans().with_columns(bad=pl.col("bad") * (~FLAGGED | (let_through > LUCK)))
     found = report(table, costs=COSTS)
-    assert found.labels.censoring.cut == approx(CUT, rel=0.05)
+    assert found.labels.censoring.cut == pytest.approx(CUT, rel=0.05)
     assert found.decision is None
     assert defined(found) <= {"flag_rate", "npv"}
 
@@ -148,7 +147,7 @@ def test_rows_whose_positives_fade_are_left_out(time):
     assert not {one.code for one in found.findings} & {"drift", "miscalibrated", "costly-threshold"}
     older = loans().sort("day").head(found.rows)
     assert 180 < older["day"].max() < 300
-    assert found.balance.positives == approx(older["bad"].sum(), rel=0.02)
+    assert found.balance.positives == pytest.approx(older["bad"].sum(), rel=0.02)
 
 
 @pytest.mark.parametrize(
@@ -166,7 +165,9 @@ def test_matures_gives_the_report_on_the_rows_that_are_old_enough(given):
     older = loans().filter(pl.col("day") <= 279)
     found = report(late(), costs=COSTS, **given)
     assert (found.rows, found.about.left_out) == (len(older), 20_000 - len(older))
-    assert found.metrics["roc_auc"].value == approx(roc_auc_score(older["bad"], older["score"]))
+    assert found.metrics["roc_auc"].value == pytest.approx(
+        roc_auc_score(older["bad"], older["score"])
+    )
     assert found.checks["late-labels"] == "passed"
     assert found.decision.rule == "score"
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from fourfold.analysis.apart import with_rows_apart
 from fourfold.analysis.decision import decide
 from fourfold.analysis.folds import across_folds
 from fourfold.analysis.labels import with_label_checks
@@ -61,7 +62,9 @@ def analyse(study: Study) -> ReportResult:
         no_rule=no_rule,
         **fields,
     )
-    return withheld(report, study, study.labels) if study.labels and study.labels.biased else report
+    if study.labels and study.labels.biased:
+        return withheld(report, study, study.labels)
+    return with_rows_apart(report, study) if sample.apart else report
 
 
 def _no_rule(study: Study, metrics: Mapping[str, Estimate]) -> str | None:
@@ -76,7 +79,7 @@ def _no_rule(study: Study, metrics: Mapping[str, Estimate]) -> str | None:
 
 def about(study: Study) -> About:
     sample, options, model = study.sample, study.options, study.model
-    notes = list(sample.notes)
+    notes = [*sample.notes, *model.notes]
     if sample.task == "binary" and model.prediction and options.threshold is not None:
         notes.append("The counts come from the given labels, not from the threshold.")
     if sample.timed and len(study.dependence) == sample.clustered:
@@ -92,6 +95,7 @@ def about(study: Study) -> About:
         model=model.name,
         column=model.column,
         places=model.places,
+        derivation=model.derivation,
         id_name=sample.id_name,
         notes=tuple(notes),
         left_out=sample.left_out,

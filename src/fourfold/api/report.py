@@ -22,10 +22,14 @@ class Report(Judged[ReportResult]):
             column=about.column or about.model,
             labels=labels,
             places=about.places,
+            derivation=about.derivation,
         )
 
     @property
     def calibration(self) -> Calibrator | None:
         """The calibration, whose map can `apply` itself; None without probabilities."""
-        found = self.result.calibration
-        return Calibrator(**vars(found)) if found else None
+        found, balance = self.result.calibration, self.result.balance
+        if not (found and balance):
+            return None
+        labels = balance.negative, balance.positive
+        return Calibrator(**vars(found), labels=labels, derivation=self.result.about.derivation)

@@ -15,16 +15,18 @@ from fourfold.inputs.features import feature
 from fourfold.inputs.maturity import matured
 from fourfold.inputs.multiclass import multiclass_columns
 from fourfold.inputs.options import Options
-from fourfold.inputs.previous import with_previous
+from fourfold.inputs.previous import History
 from fourfold.inputs.quantities import graded_columns, regression_columns
+from fourfold.inputs.rereading import as_class_codes, read_planned
 from fourfold.inputs.roles import Plan, Roles, plan
 from fourfold.inputs.sample import Feature, Sample, TaskColumns
 from fourfold.inputs.screening import Screened, screen, screen_prices
 from fourfold.inputs.sourcing import identify, scannable, source_of
+from fourfold.inputs.splits import rows_apart
 from fourfold.inputs.survey import Survey
 from fourfold.inputs.table import Columns, Table
 from fourfold.inputs.tasks import infer_task
-from fourfold.results.report import Task
+from fourfold.results.estimate import Label
 from fourfold.tally.source import Source
 
 _READERS = {
@@ -36,12 +38,19 @@ _READERS = {
 
 
 def prepare(table: Table, roles: Roles, options: Options) -> Sample:
-    wanted = plan(table, roles, options.costs)
+    return _prepared(table, roles, options, plan(table, roles, options.costs))
+
+
+def _prepared(table: Table, roles: Roles, options: Options, planned: Plan) -> Sample:
     with engine_errors():
-        read, dated = _with_time(scannable(table.read(wanted.requests)))
+        read, wanted = read_planned(table, planned)
+        read, dated = _with_time(scannable(read))
     read, young = matured(read, dated, options.matures, options.as_of)
     screened = screen(read, list(wanted.requests), options.missing == "drop")
     found, truth = screened.found, screened.found.contents.get("truth")
+    if as_typed := as_class_codes(table, wanted, found, options):
+        requests = {**planned.requests, **as_typed}
+        return _prepared(table, roles, options, replace(planned, requests=requests))
     task, why = infer_task(found, wanted, options)
     parts = _READERS[task](found, wanted, options, _model_names(roles, wanted, read.names))
     options.check_task(task, [model.name for model in parts.models if not model.scores])
@@ -54,7 +63,11 @@ def prepare(table: Table, roles: Roles, options: Options) -> Sample:
         )
     features, codes = _features(found, wanted)
     parts = replace(parts, columns={**parts.columns, **codes})
-    source, rows, training = _sources(found, parts, task, read.in_memory, options.seed)
+    history = None
+    if task == "regression" and "time" in found.contents:
+        history = History.of(read.frame, parts.columns["truth"], read.names)
+        parts = replace(parts, notes=(*parts.notes, *history.notes))
+    source, rows, training, apart = _sources(found, parts, history, read.in_memory, options.seed)
     return Sample(
         source,
         task,
@@ -75,6 +88,8 @@ def prepare(table: Table, roles: Roles, options: Options) -> Sample:
         features=tuple(one for key, one in features.items() if key != "fold"),
         fold=features.get("fold"),
         training=training,
+        apart=apart,
+        split_name=read.names.get("split", "split"),
         unlabelled=unlabelled,
         hygiene=screened.hygiene,
     )
@@ -90,9 +105,12 @@ def _model_names(roles: Roles, wanted: Plan, names: Mapping[str, str]) -> list[s
 
 
 def _with_time(read: Columns) -> tuple[Columns, bool]:
-    """The columns with `time` as a number, and whether it held dates."""
+    """The columns with `time` as a number and `instant` as given, and whether it held dates."""
     dtype = read.frame.collect_schema().get("time")
-    if dtype is None or dtype.is_numeric():
+    if dtype is None:
+        return read, False
+    read = replace(read, frame=read.frame.with_columns(instant=nw.col("time")))
+    if dtype.is_numeric():
         return read, False
     frame = with_seconds(read.frame, "time").drop("time").rename({"seconds": "time"})
     return replace(read, frame=frame), True
@@ -136,21 +154,22 @@ def _unlabelled(
 
 
 def _sources(
-    found: Survey, parts: TaskColumns, task: Task, in_memory: bool, seed: int
-) -> tuple[Source, int, Source | None]:
-    """The rows to report on, how many they are, and the training rows if there are any."""
+    found: Survey, parts: TaskColumns, history: History | None, in_memory: bool, seed: int
+) -> tuple[Source, int, Source | None, dict[Label, Source]]:
+    """The rows to report on, how many they are, any training rows, and other test sets."""
     numbers = [key for key in found.contents if key.startswith(("weight", "price", "time"))]
     columns = {**parts.columns, **{key: nw.col(key).cast(nw.Float64) for key in numbers}}
     frame, names = _computed(found.frame, columns, parts), [*columns, *parts.derived]
-    if task == "regression" and "time" in found.contents:
-        frame, names = with_previous(frame), [*names, "previous", "has_previous"]
+    if history:
+        frame, names = history.with_previous(frame), [*names, "previous", "has_previous"]
     make = partial(source_of, columns=names, in_memory=in_memory, seed=seed)
     if "split" not in found.contents:
-        return *make(frame, found.rows), None
+        return *make(frame, found.rows), None, {}
     source, rows = make(frame.filter(~nw.col("training")), None)
     if not rows:
         raise InputError(
             "No test row is left to evaluate.", fix="check the truth of the test rows."
         )
     training, trained = make(frame.filter(nw.col("training")), None)
-    return source, rows, training if trained else None
+    apart = {label: make(part, None)[0] for label, part in rows_apart(frame).items()}
+    return source, rows, training if trained else None, apart

@@ -16,6 +16,7 @@ from fourfold.results.classification import (
     TopRow,
 )
 from fourfold.results.decision import Decision
+from fourfold.results.derivation import Derivation
 from fourfold.results.estimate import Estimate, Label
 from fourfold.results.findings import Finding, Status
 from fourfold.results.folds import Folds
@@ -42,6 +43,8 @@ class About:
     """The column that held the model's scores, labels or numbers."""
     places: tuple[int, ...] = ()
     """Where each class stood among several score columns, as they were given."""
+    derivation: Derivation | None = None
+    """How the score was computed, where no column held it."""
     id_name: str | None = None
     notes: tuple[str, ...] = ()
     """What was inferred or left out, for the first screen."""

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from pytest import approx
 
 import fourfold as ff
 
@@ -29,7 +28,7 @@ def test_a_realised_loss_is_billed_but_ranks_nothing(loss):
     paid = loss(truth, amount, luck)
     report = ff.evaluate(truth=truth, score=score, costs=ff.Costs(miss=paid, flag=10))
     assert report.decision.rule == "score"
-    assert report.decision.flag_nothing == approx(paid[truth].sum())
+    assert report.decision.flag_nothing == pytest.approx(paid[truth].sum())
 
 
 @pytest.mark.parametrize(
@@ -69,7 +68,7 @@ def test_a_useless_score_never_earns_a_negative_saving(per_row):
         ).decision
         assert decision.saving.value >= 0
         flagged = decision.apply(noise, **prices if per_row else {})
-        assert flagged.sum() == approx(decision.reviews, abs=3 * (decision.rule == "random"))
+        assert flagged.sum() == pytest.approx(decision.reviews, abs=3 * (decision.rule == "random"))
         rules.add(decision.rule)
     assert ("largest_first" if per_row else "random") in rules
 
@@ -92,13 +91,13 @@ def test_whole_weights_fill_a_capacity_as_repeated_rows_do():
     )
     assert weighted.decision.counts == copies.decision.counts
     assert weighted.decision.reviews == 200
-    assert weighted.top[0].caught == approx(copies.top[0].caught)
+    assert weighted.top[0].caught == pytest.approx(copies.top[0].caught)
 
 
 def test_relative_weights_take_a_share_but_no_count():
     truth, score, _, luck = world()
     given = {"truth": truth, "score": score, "weight": luck / luck.sum()}
-    assert ff.evaluate(**given, capacity="5%").decision.reviews == approx(0.05, abs=0.001)
+    assert ff.evaluate(**given, capacity="5%").decision.reviews == pytest.approx(0.05, abs=0.001)
     with pytest.raises(ff.InputError, match="share"):
         ff.evaluate(**given, capacity=200)
 
