@@ -29,6 +29,8 @@ def check(report: ReportResult) -> Outcome:
     fewer = any(one.metric == "prevalence" and one.after < one.before for one in report.drifts)
     if fewer and report.labels and report.labels.fade:
         return Needs("late-labels to be put right, since it would explain this too")
+    if report.regression and any(rest.day for rest in report.regression.without_worst):
+        return Needs("the freak day to be dealt with, since it would explain this too")
     told = sorted(report.drifts, key=lambda one: one.metric not in _TITLES)[:_MOST_TOLD]
     (title, before, after), *others = (_words(one, report.about.currency) for one in told)
     message = (
