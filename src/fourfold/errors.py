@@ -4,9 +4,6 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import islice
 
-SUCH_AS = ", such as "
-"""In a note, this comes before example ids, which `without_rows` takes out."""
-
 
 class InputError(ValueError):
     """Input that cannot be used: the problem, what was found, and the fix."""

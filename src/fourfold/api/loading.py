@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from fourfold.api.output import Output, blames_the_file
 from fourfold.errors import InputError
 from fourfold.render.document import document_of
-from fourfold.results.saving import from_document, is_document, kind_of
+from fourfold.results.consistency import contradictions
+from fourfold.results.saving import damaged, from_document, is_document, kind_of
 
 if TYPE_CHECKING:
     from fourfold.api.summary import Summary
@@ -35,7 +36,10 @@ def load(path: str | PathLike[str]) -> Any:
         from fourfold.analysis.summaries import digest
         from fourfold.api.summary import Summary
 
-        return Summary(digest.from_document(saved, name), [source])
+        sums = digest.from_document(saved, name)
+        if found := next(contradictions(sums.outline), None):
+            raise damaged(name, found)
+        return Summary(sums, [source])
     result = from_document(saved, name)
     facades: dict[str, Any] = {"report": Report, "comparison": Comparison}
     opened = facades.get(kind_of(result), Output)(result, [source], name)
@@ -63,7 +67,9 @@ def load_summaries(names: Sequence[str]) -> "Summary | None":
 def _is_summary(path: Path) -> bool:
     try:
         with path.open("rb") as file:
-            start = file.read(200)
+            start = file.read(1 << 16)
     except OSError:  # reading it as data will say why
         return False
-    return bool(re.match(rb'\s*\{\s*"format":\s*\d+,\s*"kind":\s*"summary"', start))
+    # A tool may have sorted the keys.
+    marks = (rb"\A\s*\{", rb'"format"\s*:\s*\d', rb'"kind"\s*:\s*"summary"')
+    return all(re.search(mark, start) for mark in marks)

@@ -55,7 +55,7 @@ def finish(result: Result, given: Mapping[str, Any]) -> Result:
     result = result.with_words(
         title=given["title"],
         positive_name=given["positive_name"],
-        command=result.about.command or typed,
+        command=None if result.about.shared else result.about.command or typed,
     )
     if given["require"]:  # first, since the shared form lacks some of the figures
         result = result.with_requirements(given["require"])

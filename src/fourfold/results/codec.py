@@ -5,6 +5,7 @@ saved file lacks takes its default, so adding a field with a default keeps old f
 """
 
 import math
+import sys
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
@@ -58,6 +59,8 @@ def _decode(shape: Any, saved: Any) -> Any:
             raise TypeError(f"{saved!r:.40} is not one of {', '.join(arguments)}")
         return saved
     if shape is float:
+        if type(saved) is int and abs(saved) > sys.float_info.max:
+            raise TypeError(f"{saved!r:.20}... is too large a number")
         return math.nan if saved is None else _expect(_INFINITIES.get(saved, saved), float | int)
     if isinstance(shape, type) and is_dataclass(shape):
         hints, given = _hints(shape), _expect(saved, dict)

@@ -10,6 +10,7 @@ from fourfold.results.decision import CostCurve
 from fourfold.results.estimate import Estimate
 from fourfold.results.regression import Density, Histogram
 from fourfold.results.report import ReportResult
+from fourfold.results.summary import Outline
 
 # Every report has these, if only as undefined. Without one, a gate would fail for no true reason.
 _ALWAYS_MEASURED = {
@@ -47,6 +48,8 @@ def _contradiction(part: object) -> str | None:
             return "its histogram has the wrong number of edges"
         case FourCounts() if not all(-1e-6 <= count < math.inf for count in vars(part).values()):
             return "one of four counts is missing or below zero"
+        case Outline(task="binary") if len(part.classes) != 2 or part.classes[1] is None:
+            return "it does not name two classes"
         case ReportResult():
             return _of_report(part)
     return None

@@ -36,6 +36,7 @@ def is_document(saved: Any) -> bool:
     return (
         isinstance(saved, dict)
         and type(saved.get("format")) is int
+        and saved["format"] >= 1
         and isinstance(saved.get("kind"), str)
     )
 
@@ -54,7 +55,7 @@ def from_document(saved: Any, name: str) -> Any:
         result = decode(shape, saved)
     except (TypeError, ValueError) as error:
         raise damaged(name, str(error)) from None
-    from fourfold.results.consistency import contradictions
+    from fourfold.results.consistency import contradictions  # a plain report never needs it
 
     if found := next(contradictions(result), None):
         raise damaged(name, found)
