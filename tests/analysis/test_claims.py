@@ -226,6 +226,7 @@ def test_a_billion_rows_are_bounded_to_the_row():
     ("claims", "says"),
     [
         ({"accuracy": "99%", "recall": "50%", "prevalence": "10%", "npv": "95%"}, "at most"),
+        ({"recall": "99%", "rows": 1000, "prevalence": "1%"}, "If that prevalence is production's"),
         ({"precision": "90%", "recall": "50%", "f1": "80%"}, "F1 80%"),
         ({"positives": 40, "recall": "91%"}, "whole counts"),
         ({"rows": 100, "accuracy": "96.5%"}, "whole counts"),
@@ -328,6 +329,7 @@ def test_every_figure_can_be_claimed_alone(name):
         ({"accuracy": "high"}, "needs a number"),
         ({"accuracy": float("nan")}, "needs a number"),
         ({"mae": -1}, "below 0"),
+        ({"sensitivity": 0.9}, "use recall"),
         ({"acuracy": 0.9}, "accuracy"),
         ({"accuracy": 0.9, "rows": 10, "positives": 20}, "more than"),
         ({"accuracy": 0.9, "rows": 10.5}, "whole number"),

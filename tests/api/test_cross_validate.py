@@ -10,6 +10,7 @@ import pytest
 from scipy import sparse, stats
 from simulated import codes
 from sklearn import model_selection as sk
+from sklearn.cluster import KMeans
 from sklearn.datasets import make_classification, make_regression
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
@@ -112,6 +113,7 @@ def test_groups_stay_whole_and_become_clusters():
     assert honest.metrics["accuracy"].value < 0.7 < 0.95 < leaky.metrics["accuracy"].value
     assert honest.about.resampled == ("clusters",)
     assert "overfit" in codes(honest)
+    assert "scored-on-training-rows" in codes(leaky) - codes(honest)
     with pytest.raises(ff.InputError, match="whose group it also trains on"):
         ff.cross_validate(DecisionTreeClassifier(), inputs, truth, groups=customer, cv=FOLDS)
 
@@ -239,6 +241,8 @@ class Unfittable(LogisticRegression):
         ({"y": [None, *Y[1:]]}, "y has no value in 1 row"),
         ({"y": Y * 0}, "only one class"),
         ({"X": pd.DataFrame(X), "y": pd.Series(Y)[::-1]}, "indexes"),
+        ({"X": pd.DataFrame(X), "y": pd.DataFrame(Y)[::-1]}, "indexes"),
+        ({"estimator": KMeans(2)}, "predicts clusters"),
         ({"X": "data.csv"}, "X cannot be a str"),
         ({"groups": Y[:9]}, "different lengths"),
         ({"cv": 1}, "cannot be split"),
@@ -303,6 +307,25 @@ def test_scores_for_pairs_of_classes_are_not_taken_for_class_scores():
     report = ff.evaluate(model=model, X=X, truth=truth)
     assert report.about.output_range is None
     assert report.metrics["accuracy"].value == pytest.approx(model.score(X, truth))
+
+
+@pytest.mark.parametrize("table", [np.asarray, pd.DataFrame, pl.DataFrame])
+def test_oversampled_rows_are_seen_rows_but_rows_equal_by_chance_are_not(table):
+    def stopped(inputs, truth):
+        report = ff.cross_validate(DummyClassifier(), table(inputs), truth, cv=2)
+        return "scored-on-training-rows" in codes(report)
+
+    rows = np.append(np.arange(400), np.flatnonzero(Y))
+    assert stopped(X[rows], Y[rows])
+    assert not stopped(X.round(), X[:, 0] > 0)
+    assert not stopped(np.tile(X[:100], (4, 1)), Y)
+
+
+def test_a_model_that_saw_one_class_gives_no_chance_of_the_other():
+    model = DecisionTreeClassifier().fit(X, Y * 0)
+    assert ff.evaluate(model=model, X=X, truth=Y).metrics["brier"].undefined
+    brier = ff.evaluate(model=model, X=X, truth=Y, classes=[0, 1]).metrics["brier"]
+    assert brier.value == pytest.approx(Y.mean())
 
 
 def test_a_fitted_regressor_of_whole_numbers_is_a_regression():

@@ -29,6 +29,8 @@ _FEWEST_POSITIVES = 10
 # Each row also trains the other folds' models, which doubles the variance on noise. So this many
 # half-widths of the interval are three standard errors.
 _FAR = 2.2
+# Leaving rows out moves a model's slopes too, which together may count this many times its offset.
+_LEVERAGE = 6
 
 _WITHHELD = Estimate(
     math.nan,
@@ -89,7 +91,7 @@ def _scores_inverted(pooled: Estimate, folds: Folds, tested: Study) -> bool:
         return False
     worst = max(pooled.value, within.value) if within else pooled.value
     offset = 1 / folds.rows if within else _offset(folds)
-    return worst + _FAR * margin + _largest_bias(tested, offset) < 0.5
+    return worst + _FAR * margin + _largest_bias(tested, _LEVERAGE * offset) < 0.5
 
 
 def _ranking_biased(pooled: Estimate, folds: Folds, tested: Study) -> bool:

@@ -18,6 +18,7 @@ from fourfold.api.report import Report
 from fourfold.errors import InputError, missing_extra, plural
 from fourfold.findings import examine
 from fourfold.findings.gate import requirements_of
+from fourfold.inputs.copies import copies_across
 from fourfold.inputs.costs import Costs
 from fourfold.inputs.estimators import Answers
 from fourfold.inputs.folding import Split, make_splits
@@ -27,6 +28,7 @@ from fourfold.inputs.refitting import Refit, named_estimators, refit_all, scored
 from fourfold.inputs.roles import Outputs, Roles
 from fourfold.inputs.table import Table
 from fourfold.inputs.training import Examples, check_examples
+from fourfold.results.hygiene import Hygiene, Repeats
 from fourfold.results.report import ReportResult
 
 
@@ -112,10 +114,20 @@ def _reports(
     scored = [scored_training_rows(split, options.seed) for split in splits]
     trained = _studies(*examples.by_fold(scored, outputs("training")))
     sizes = [len(split.training) for split in splits]
-    return pooled, [
-        examine(with_refits(report_on(study, table, roles), test, training, sizes, repeats))
+    reports = [
+        with_refits(report_on(study, table, roles), test, training, sizes, repeats)
         for study, test, training in zip(pooled, tested, trained, strict=True)
     ]
+    if copies := copies_across(examples.X, examples.truth, splits):
+        reports = [_with_copies(report, copies, max(sizes)) for report in reports]
+    return pooled, list(map(examine, reports))
+
+
+def _with_copies(report: ReportResult, copies: Repeats, training_rows: int) -> ReportResult:
+    hygiene = replace(
+        report.hygiene or Hygiene(), training_rows=training_rows, on_both_sides=(copies,)
+    )
+    return replace(report, hygiene=hygiene)
 
 
 def _studies(

@@ -45,6 +45,18 @@ _LIMITS = {name: limits for names, limits, _ in _KINDS for name in names.split()
 _TASKS = {name: task for names, _, task in _KINDS for name in names.split()}
 CLAIMABLE = tuple(_LIMITS)
 
+# By spelling alone, each of these would be taken for another figure.
+_ALSO_CALLED = {
+    **dict.fromkeys(["sensitivity", "tpr", "true_positive_rate"], "recall"),
+    **dict.fromkeys(["fpr", "false_positive_rate"], "false_alarm_rate"),
+    **dict.fromkeys(["tp", "true_positives"], "caught"),
+    **dict.fromkeys(["fp", "false_positives"], "false_alarms"),
+    **dict.fromkeys(["fn", "false_negatives"], "missed"),
+    **dict.fromkeys(["tn", "true_negatives"], "correct_passes"),
+    "ppv": "precision",
+    "pr_auc": "average_precision",
+}
+
 _MEASURED_ON: dict[str, MeasuredOn] = {"train": "train", "training": "train", "test": "test"}
 _LARGEST = 1e100
 
@@ -60,8 +72,8 @@ class Claims:
 def check_claims(given: Mapping[str, Any], options: Options, measured_on: Any) -> Claims:
     """None means not claimed."""
     for name in given.keys() - _LIMITS.keys():
-        meant = nearest(name, CLAIMABLE) or CLAIMABLE
-        raise InputError(f"There is no metric or count {name!r}.", fix=f"use {' or '.join(meant)}.")
+        meant = _ALSO_CALLED.get(name) or " or ".join(nearest(name, CLAIMABLE) or CLAIMABLE)
+        raise InputError(f"There is no metric or count {name!r}.", fix=f"use {meant}.")
     figures = {name: _claim(name, given[name]) for name in CLAIMABLE if given.get(name) is not None}
     if not figures.keys() - {"rows", "positives", "negatives", "prevalence"}:
         raise InputError(

@@ -104,7 +104,10 @@ def answers_of(model: Any, X: Any, classes: Sequence[Any] | None) -> Answers:
     if not scoring(model) or (known is None and not probabilities):  # such as an outlier detector
         return Answers(predictions.ravel())
     scores = np.asarray(model.predict_proba(X) if probabilities else model.decision_function(X))
-    if scores.shape[1:] in ((), (1,)) and not (known is not None and len(known) == 1):
+    if known is not None and len(known) == 1:  # it saw one class, and scores only that
+        if classes is None or len(classes) == 1:
+            return Answers(predictions.ravel())
+    elif scores.shape[1:] in ((), (1,)):
         scores = scores.ravel()
         scores = np.column_stack([1 - scores if probabilities else -scores, scores])
     elif not probabilities and _one_versus_one(model, scores, predictions.ravel(), _listed(known)):
@@ -216,6 +219,11 @@ def check_methods(model: Any, *methods: str) -> None:
             f"A model needs {' and '.join(f'{name}()' for name in methods)}, which this "
             f"{type(model).__name__} lacks.",
             fix="pass a scikit-learn-style estimator, and fit it first if it is for evaluate.",
+        )
+    if estimator_type(model) in ("clusterer", "density_estimator", "DensityEstimator"):
+        raise InputError(
+            f"{name_of(model)} predicts clusters, whose numbers are arbitrary, not classes.",
+            fix="give each cluster a class, and pass those to evaluate as prediction=.",
         )
 
 

@@ -78,7 +78,7 @@ def _comes_fitted(fresh: Any, whole: FoldData) -> bool:
     try:
         predictions = np.ravel(deepcopy(fresh).predict(whole.inputs(fresh, whole.split.test)))
         ranks = [np.unique(each, return_inverse=True)[1] for each in (predictions, whole.truth)]
-        correlation = np.corrcoef(np.stack(ranks))[0, 1] if ranks[0].any() else 0
+        correlation = np.min(np.corrcoef(np.stack(ranks))) if ranks[0].any() else 0
     except Exception:  # an unfitted object may fail in any way
         return False
     return bool(correlation > max(3 / math.sqrt(len(predictions)), _LEAST_CORRELATION))

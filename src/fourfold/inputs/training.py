@@ -83,7 +83,9 @@ def check_examples(
             fix="pass the values of one column, and leave that column out of X.",
         )
     if truth.ndim == 2:
-        roles = replace(roles, truth=(truth := truth.ravel()))
+        truth = truth.ravel()  # a pandas frame keeps its index, to be checked against X's
+        given = roles.truth.iloc[:, 0] if hasattr(roles.truth, "iloc") else truth
+        roles = replace(roles, truth=given)
     check_lengths({"X": X.shape[0] if hasattr(X, "shape") else len(X), "y": len(truth)})
     table = _table(X)
     columns = _read(table, roles, groups, options)

@@ -21,6 +21,13 @@ def no_table(figures: Figures) -> str:
     for name in reversed(list(needed)):
         if allowed(rest := _without(needed, name)) is None:
             needed = rest
+    said = _conflict(needed)
+    if "prevalence" in needed and "positives" not in figures:
+        said += " If that prevalence is production's, give the test's own rows and positives too."
+    return said
+
+
+def _conflict(needed: dict[str, Claim]) -> str:
     for name in reversed(needed):
         rest, claim = _without(needed, name), needed[name]
         span = (allowed(rest) or {}).get(name)

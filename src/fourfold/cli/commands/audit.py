@@ -6,10 +6,10 @@ import click
 
 from fourfold.cli.arguments import arguments_of
 from fourfold.cli.delivering import deliver
-from fourfold.cli.options import OUTCOME_PRICES, option, shared
+from fourfold.cli.options import OUTCOME_PRICES, once, option, shared
 
 _FIGURES = """
-    accuracy balanced_accuracy precision recall specificity npv f1 flag_rate false_alarm_rate mcc
+    accuracy balanced_accuracy precision specificity npv f1 flag_rate false_alarm_rate mcc
     kappa roc_auc average_precision brier log_loss ece calibration_slope calibration_intercept
     macro_precision macro_recall macro_f1 weighted_f1 macro_roc_auc mae mse rmse r2 bias mape wape
     median_absolute_error max_error beyond_tolerance mean_grade cost
@@ -24,12 +24,13 @@ _OPTIONS = [
         "The positives' share, in the test or in use: 4% or '1 in 25'.",
     ),
     option("flagged", "COUNT", "How many rows the model flagged."),
-    option("caught", "COUNT", "Positives flagged (TP)."),
-    option("false_alarms", "COUNT", "Negatives flagged (FP)."),
-    option("missed", "COUNT", "Positives passed (FN)."),
-    option("correct_passes", "COUNT", "Negatives passed (TN)."),
+    once(["--caught", "--true-positives"], metavar="COUNT", help="Positives flagged (TP)."),
+    once(["--false-alarms", "--false-positives"], metavar="COUNT", help="Negatives flagged (FP)."),
+    once(["--missed", "--false-negatives"], metavar="COUNT", help="Positives passed (FN)."),
+    once(["--correct-passes", "--true-negatives"], metavar="COUNT", help="Negatives passed (TN)."),
     option("threshold", "NUMBER", "The score from which rows were flagged."),
     option("measured_on", "train|test", "Which rows it was measured on."),
+    once(["--recall", "--sensitivity"], metavar="FIGURE"),
     *(option(name, "FIGURE") for name in _FIGURES.split()),
     *shared(f"{OUTCOME_PRICES} currency task level title form output"),
 ]
