@@ -76,6 +76,8 @@ def binary_score(
                 "never below 0.5, and is high for both labels."
             )
             return _from_confidence(found, model, key, labels, (note,))
+    if named is None and model.prediction and confidence.in_percent(found.contents[key]):
+        _check_percentages(found, key, labels[model.prediction], labels["truth"])
     notes: tuple[str, ...] = ()
     if named not in (None, sides.classes.code(sides.positive)):
         notes = (_other_class(str(name), sides),)
@@ -144,6 +146,16 @@ def _is_confidence(found: Survey, model: Model, key: str, labels: Mapping[str, n
     if verdict == "either":
         raise _ambiguous(found, key, found.names[prediction])
     return verdict == "confidence"
+
+
+def _check_percentages(found: Survey, key: str, flagged: nw.Expr, positive: nw.Expr) -> None:
+    shares = found.frame.with_columns(nw.col(key) / 100)
+    if confidence.judge_binary(shares, key, flagged, positive) == "confidence":
+        raise InputError(
+            f"Column {found.names[key]!r} looks like the predicted label's confidence, in percent.",
+            found="it is never below 50, and is high for both labels",
+            fix="divide it by 100, and pass it as --confidence.",
+        )
 
 
 def _check_labels_beside(found: Survey, plan: Plan, sides: Sides, key: str) -> None:

@@ -48,6 +48,11 @@ def positive_probability(confidence: nw.Expr, flagged: nw.Expr, single: bool) ->
     return nw.when(flagged).then(given).otherwise(other)
 
 
+def in_percent(held: Contents) -> bool:
+    """Whether the range is that of a confidence between two classes, written from 50 to 100."""
+    return 50 <= held.low < held.high <= 100
+
+
 def could_be_confidence(held: Contents) -> bool:
     """By its range alone, so that an ordinary probability costs no scan."""
     return held.probabilities and _LOWEST < held.low < held.high
@@ -57,19 +62,22 @@ def judge_binary(frame: Frame, key: str, flagged: nw.Expr, positive: nw.Expr) ->
     """Whether a score beside predicted labels is the positive class's or the predicted label's."""
     rows = frame.select(score=nw.col(key).cast(nw.Float64), label=flagged, truth=positive)
     rows, score = rows.drop_nulls(), nw.col("score")
-    lowest = dict(collect(rows.group_by("label").agg(score.min())).rows())
+    ends = collect(rows.group_by("label").agg(score.min(), score.max().alias("high"))).rows()
+    lowest, highest = ({end[0]: end[place] for end in ends} for place in (1, 2))
     # At any threshold t, a flagged row's confidence is at least t and a passed row's 1 - t.
     if False not in lowest or lowest[False] + lowest.get(True, 0.5) < 1 - ROUNDING:
         return "score"
-    if True in lowest and not share_high_scores(rows, "score", "label"):
+    shared = True in lowest and share_high_scores(rows, "score", "label")
+    # A few flagged rows may all lie below the passed ones, which no cut of a score would give.
+    if not shared and highest.get(True, 0.0) >= highest[False]:
         return "score"
     # Among passed rows, positives have the higher probability but the lower confidence.
     separation = _welch_t(rows.filter(~nw.col("label")))
     if separation > _CLEAR:
         return "score"
     if min(lowest.values()) >= 0.5 - ROUNDING:
-        return "confidence" if True in lowest else "either"
-    return "either" if separation < 0 else "score"
+        return "confidence" if shared else "either"
+    return "either" if shared and separation < 0 else "score"
 
 
 def share_high_scores(frame: Frame, key: str, label: str) -> bool:

@@ -58,9 +58,9 @@ def mark_training(found: Survey) -> tuple[Frame, str]:
     frame = found.frame.filter(among(found, "split", [*training, *test, *chain(*others)]))
     if not others:
         return frame.with_columns(training=~among(found, "split", test)), note
-    apart = [nw.when(among(found, "split", part)).then(nw.lit(words[part[0]])) for part in others]
+    apart = [nw.when(among(found, "split", part)).then(nw.lit(str(part[0]))) for part in others]
     marked = nw.when(nw.col("apart").is_null()).then(~among(found, "split", test))
-    note += f" They are those marked {words[test[0]]!r}."
+    note += f" They are those marked {test[0]!r}."
     return frame.with_columns(apart=nw.coalesce(apart)).with_columns(training=marked), note
 
 

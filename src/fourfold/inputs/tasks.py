@@ -60,12 +60,12 @@ def _beside_one_score(found: Survey, key: str, options: Options) -> Inferred:
         return "binary", None
     if count > 2:
         return "multiclass", None
-    if (extra := len(non_answers(found, "prediction0", options))) and options.positive is None:
-        floor = 1 / (count + extra)
-        if key == "confidence0" or (
-            held.low >= floor and share_high_scores(found.frame, key, "prediction0")
-        ):
-            return "multiclass", None
+    extra = len(non_answers(found, "prediction0", options))
+    if extra and key == "confidence0":
+        return "binary" if options.positive is not None else "multiclass", None
+    within = extra and held.low >= 1 / (count + extra)
+    if within and share_high_scores(found.frame, key, "prediction0"):
+        return "multiclass", None
     return "binary", None
 
 
