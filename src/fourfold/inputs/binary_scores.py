@@ -39,7 +39,10 @@ class Sides:
 
     def rows(self, found: Survey, key: str, labels: Sequence[Any]) -> nw.Expr:
         """Whether each row's label is the positive one, given the column's distinct labels."""
-        return among(found, key, list(filter(self.is_positive, labels)))
+        if positives := list(filter(self.is_positive, labels)):
+            return among(found, key, positives)
+        # Where no flagged row has a truth, the positive label occurs only in the rows without one.
+        return ~among(found, key, labels)
 
 
 def binary_score(

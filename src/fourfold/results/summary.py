@@ -37,6 +37,8 @@ class Outline:
     """Multiclass: predicted labels that are no class. Their codes follow those of the classes."""
     unanswered: int = 0
     """Binary: the rows whose predicted label was neither class."""
+    unlabelled: int = 0
+    """Binary: the rows with an output and no truth, which have a table of their own."""
 
     @property
     def derived_from(self) -> str:

@@ -20,6 +20,9 @@ ERROR_SUMS = (
     "error", "absolute", "squared", "relative", "zeros", "size", "centred", "centred_squared"
 )  # fmt: skip
 
+UNLABELLED = "unlabelled"
+"""The one table that is not of the summary's own rows, and whose grid never changes."""
+
 _PARTS = ("keys", "sums", "most")
 _FLAGS = ("positive", "flagged", "too_far")
 
@@ -60,7 +63,10 @@ def from_document(saved: Mapping[str, Any], name: str) -> Digest:
         )
     try:
         outline = decode(Outline, saved)
-        tables = {key: _table(table, outline.rows) for key, table in saved["tables"].items()}
+        tables = {
+            key: _table(table, outline.unlabelled if key == UNLABELLED else outline.rows)
+            for key, table in saved["tables"].items()
+        }
         if {key: {*one.keys, *one.sums, *one.most} for key, one in tables.items()} != _layout(
             outline
         ):
@@ -82,6 +88,9 @@ def _layout(outline: Outline) -> dict[str, set[str]]:
     if outline.task == "binary":
         own = " flagged" * outline.labelled + " squared surprise" * chances
         tables = {"scores": "positive" + f" side{gridded}" * outline.scored + own}
+        if outline.unlabelled:
+            cells = " cell side high minus_low" * outline.scored
+            tables[UNLABELLED] = "flagged" * outline.labelled + cells
     elif outline.task == "multiclass":
         tables = {"labels": "truth prediction"}
         if outline.scored:

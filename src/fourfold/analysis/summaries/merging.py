@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fourfold.analysis.summaries.digest import Digest, centre_of, grid_of
+from fourfold.analysis.summaries.digest import UNLABELLED, Digest, centre_of, grid_of
 from fourfold.analysis.summaries.regridding import on_one_scale
 from fourfold.errors import InputError, first_few
 from fourfold.inputs.labels import Classes, side, spelling
@@ -33,7 +33,8 @@ def merge(first: Digest, second: Digest) -> Digest:
     first, second = on_one_scale(first, second), on_one_scale(second, first)
     outline = _outline(first.outline, second.outline)
     own, other = (_moved(digest, outline) for digest in (first, second))
-    return Digest(outline, {name: table + other[name] for name, table in own.items()})
+    both = {name: table + other[name] for name, table in own.items() if name in other}
+    return Digest(outline, {**own, **other, **both})
 
 
 def _outline(first: Outline, second: Outline) -> Outline:
@@ -53,6 +54,7 @@ def _outline(first: Outline, second: Outline) -> Outline:
         left_out=first.left_out + second.left_out,
         classes=classes,
         non_answers=answers.labels[len(classes) :],
+        unlabelled=first.unlabelled + second.unlabelled,
         unanswered=first.unanswered + second.unanswered,
         pass_fail=first.pass_fail and second.pass_fail,
         output_range=_span(*first.output_range, *second.output_range),
@@ -101,7 +103,7 @@ def _moved(digest: Digest, merged: Outline) -> Mapping[str, Tally]:
     levels = grid_of(digest.outline).zoom - grid_of(merged).zoom
     tables = dict(digest.tables)
     for name, table in tables.items():
-        if "cell" in table.keys:
+        if "cell" in table.keys and name != UNLABELLED:
             tables[name] = replace(table, keys={**table.keys, "cell": table["cell"] >> levels})
     if merged.task == "regression":
         shift = centre_of(digest.outline) - centre_of(merged)

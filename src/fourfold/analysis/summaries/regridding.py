@@ -32,7 +32,7 @@ def on_one_scale(shard: Digest, other: Digest) -> Digest:
     rows = ArrayRows(table.__getitem__)
     keys = {**table.keys, "cell": scores.grid.cell(rows, low), "side": scores.side(rows)}
     sums = {name: one for name, one in table.sums.items() if name not in ("squared", "surprise")}
-    return Digest(outline, {"scores": Tally(keys, sums, table.most).by(*keys)})
+    return Digest(outline, {**shard.tables, "scores": Tally(keys, sums, table.most).by(*keys)})
 
 
 def _within_by_chance(table: Tally, other: Tally) -> bool:

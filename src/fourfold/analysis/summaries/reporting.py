@@ -35,7 +35,7 @@ def report_on(digest: Digest, options: Options) -> ReportResult:
 
 def _binary(digest: Digest, study: Study) -> ReportResult:
     result = analyse(study)
-    if not study.model.probabilities:
+    if not study.model.probabilities or (result.labels and result.labels.biased):
         return result
     table = digest.tables["scores"]
     sums = {name: table.dense(name, positive=2) for name in ("weight", *study.losses)}

@@ -7,7 +7,7 @@ import numpy as np
 
 from fourfold.analysis.report import studies
 from fourfold.analysis.study import Study
-from fourfold.analysis.summaries.digest import Digest
+from fourfold.analysis.summaries.digest import UNLABELLED, Digest
 from fourfold.inputs.options import Options
 from fourfold.inputs.sample import Model, Sample, Standing
 from fourfold.inputs.standin import Cellular, StandIn
@@ -32,6 +32,7 @@ def study_of(digest: Digest, options: Options, tables: Sequence[Cellular] = ()) 
         truth_range=outline.truth_range,
         notes=outline.notes,
         left_out=outline.left_out,
+        unlabelled=_unlabelled(digest.tables[UNLABELLED]) if outline.unlabelled else None,
     )
     return studies(sample, options)[0]
 
@@ -95,6 +96,14 @@ def _tables(digest: Digest) -> list[Cellular]:
     columns = {"truth": table["positive"]}
     columns |= {"prediction": table["flagged"]} if outline.labelled else {}
     return [valued(table, "score0", columns) if outline.scored else Cellular(table, columns)]
+
+
+def _unlabelled(table: Tally) -> StandIn:
+    columns = {"truth": np.zeros(len(table), dtype=bool)}
+    columns |= {"prediction": table["flagged"]} if "flagged" in table.keys else {}
+    ends = {"score0": cell_ends(table)} if "cell" in table.keys else {}
+    columns |= {name: low for name, (low, _) in ends.items()}
+    return StandIn.of([Cellular(table, columns, ends, dealt=False)], weighted=False, seed=0)
 
 
 def _class_tables(digest: Digest) -> list[Cellular]:

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from fourfold.analysis.errors import error_sums, miss_size, predicted
 from fourfold.analysis.study import Study
-from fourfold.analysis.summaries.digest import ERROR_SUMS, Digest, centre_of, grid_of
+from fourfold.analysis.summaries.digest import ERROR_SUMS, UNLABELLED, Digest, centre_of, grid_of
 from fourfold.results.summary import Outline
 from fourfold.tally import losses
 from fourfold.tally.grid import Grid, Scores
 from fourfold.tally.rows import Expr, column
-from fourfold.tally.table import Tally
+from fourfold.tally.source import Source
+from fourfold.tally.table import Tally, row_sums
 
 Tables = dict[str, Tally]
 
@@ -28,7 +29,11 @@ _TELLING_CELLS = 100
 def take(study: Study, paths: Sequence[Path]) -> Digest:
     outline = _outline(study)
     tables = _TAKERS[outline.task](study, outline)
-    return Digest(replace(outline, shards=(_fingerprint(tables, paths),)), tables)
+    outline = replace(outline, shards=(_fingerprint(tables, paths),))
+    if study.sample.unlabelled:
+        tables[UNLABELLED] = blank = _unlabelled(study, study.sample.unlabelled)
+        outline = replace(outline, unlabelled=int(blank.total("rows")))
+    return Digest(outline, tables)
 
 
 def _outline(study: Study) -> Outline:
@@ -85,6 +90,18 @@ def _binary(study: Study, outline: Outline) -> Tables:
     scores = replace(study.scores, grid=grid_of(outline), exact_at=kept)
     sums = study.losses if outline.probabilities else None
     return {"scores": _gridded(study, scores, {"side": scores.side, **keys}, sums)}
+
+
+def _unlabelled(study: Study, source: Source) -> Tally:
+    """Plain counts, on a grid that is the same for every shard, whatever its range of scores."""
+    model, options = study.model, study.options
+    keys = {"flagged": column(model.prediction)} if model.prediction else {}
+    if model.scores:
+        kept = [0.5 if options.threshold is None else options.threshold]
+        scores = Scores(column(model.scores[0]), Grid(), model.single, kept)
+        keys = {"cell": _cell(scores.grid, scores.values), "side": scores.side, **keys}
+    tally = source.reduce(keys, None, scores.ends if model.scores else None)
+    return replace(tally, sums=row_sums(tally["rows"]))
 
 
 def _multiclass(study: Study, outline: Outline) -> Tables:
