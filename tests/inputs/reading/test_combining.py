@@ -3,6 +3,7 @@ from datetime import date
 import polars as pl
 import pytest
 
+import fourfold as ff
 from fourfold.errors import InputError
 from fourfold.inputs.opening import open_side_by_side, open_table
 from fourfold.inputs.table import Kind, Request
@@ -32,6 +33,16 @@ def test_a_bad_cell_in_a_shard_names_the_shard(read):
 def test_a_file_named_twice_is_not_counted_twice(read):
     with pytest.raises(InputError, match="named twice"):
         open_table([read.save("y\n1\n")] * 2)
+
+
+def test_runs_on_the_same_items_are_not_shards(read):
+    run = pl.DataFrame({"id": range(40), "y": [0, 1] * 20, "p": [0.2, 0.6, 0.7, 0.9] * 10})
+    runs = [read.save(run.write_csv(), "a.csv"), read.save(run.reverse().write_ndjson(), "b.jsonl")]
+    with pytest.raises(InputError, match=r"(?s)count each item 2 times.*--cluster id"):
+        ff.evaluate(runs, truth="y", score="p", id="id")
+    assert ff.evaluate(runs, truth="y", score="p", cluster="id").rows == 80
+    numbered_afresh = [run, run.with_columns(y=1 - pl.col("y"))]
+    assert ff.evaluate(numbered_afresh, truth="y", score="p", id="id").rows == 80
 
 
 def test_a_join_loses_no_row_and_keeps_the_first_order(read, any_size):

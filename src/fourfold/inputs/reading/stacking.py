@@ -5,14 +5,18 @@ from dataclasses import replace
 from typing import Any
 
 import narwhals as nw
+import polars as pl
 from narwhals.dtypes import DType
 
 from fourfold.errors import InputError, first_few
 from fourfold.inputs.reading.headers import folded, locate
 from fourfold.inputs.reading.kinds import typed
-from fourfold.inputs.reading.store import Field, Store
+from fourfold.inputs.reading.store import Field, Store, gather
 from fourfold.inputs.reading.total_rows import fetch_without_totals
 from fourfold.inputs.table import Kind
+
+# With one of these roles, an id may rightly come again in each input.
+_REPEATS = {"time", "cluster", "fold", "split", "by"}
 
 
 class StackedStore(Store):
@@ -52,7 +56,33 @@ class StackedStore(Store):
             frame, notes = typed(fetched.frame, numbers, mark, collect)
             self.notes += fetched.notes + notes
             frames.append(frame)
-        return _stack(frames)
+        stacked = _stack(frames)
+        self._check_items_differ(frames, fields)
+        return stacked
+
+    def _check_items_differ(
+        self, frames: Sequence[nw.LazyFrame[Any]], fields: Mapping[str, Field]
+    ) -> None:
+        """Inputs that all hold the same ids with the same truth are runs, not shards of one run."""
+        roles = {field.role: key for key, field in fields.items()}
+        if "id" not in roles or not roles.keys() & {"truth", "grade"} or roles.keys() & _REPEATS:
+            return
+        if self.rows is None or len(frames) < 2 or len({each.rows for each in self._shards}) > 1:
+            return
+        keys = [roles[role] for role in ("id", "truth") if role in roles]
+        items = (
+            gather(frame.to_native().select(pl.col(keys).cast(pl.String)).sort(keys))
+            for frame in frames
+        )
+        first = next(items)
+        if first[keys[0]].n_unique() == len(first) > 1 and all(map(first.equals, items)):
+            column = self.columns[fields[keys[0]].position]
+            raise InputError(
+                f"Every input has the same ids in column {column!r}, so stacking them would count "
+                f"each item {len(frames)} times.",
+                fix="for one model in each, use fourfold compare; for repeated runs of one model, "
+                f"give --cluster {column} in place of --id.",
+            )
 
     def _within(self, shard: Store, fields: Mapping[str, Field]) -> Mapping[str, Field]:
         if shard.columns == self.columns:
