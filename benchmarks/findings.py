@@ -279,6 +279,26 @@ def _(rng: np.random.Generator, planted: bool) -> Any:
     )
 
 
+@world(
+    "base-rate", "recall and specificity near 95% with 0.1% to 0.5% positives, against 20% or more"
+)
+def _(rng: np.random.Generator, planted: bool) -> Any:
+    prevalence = rng.uniform(0.001, 0.005) if planted else rng.uniform(0.2, 0.5)
+    rates = rng.uniform(0.85, 0.99), rng.uniform(0.9, 0.98)
+    # Half are tested on balanced rows, and restated for the share in production.
+    restated = rng.random() < 0.5
+    positives = 10_000 if restated else round(20_000 * prevalence)
+    sizes = np.array([positives, 20_000 - positives])
+    recall, specificity = rng.binomial(sizes, rates) / sizes
+    return ff.audit(
+        recall=f"{recall:.1%}",
+        specificity=f"{specificity:.1%}",
+        rows=20_000,
+        positives=positives,
+        prevalence=f"{prevalence:.2%}" if restated else None,
+    )
+
+
 @world("uneven-arms", "a holdout of 8%, planned as 10%")
 def _(rng: np.random.Generator, planted: bool) -> Any:
     arm = np.where(rng.random(10_000) < 0.1 - 0.02 * planted, "holdout", "treated")

@@ -8,6 +8,7 @@ from fourfold.analysis.decision import decide
 from fourfold.analysis.folds import across_folds
 from fourfold.analysis.labels import with_label_checks
 from fourfold.analysis.labels.withholding import withheld
+from fourfold.analysis.pooling import without_pooling_bias
 from fourfold.analysis.prevalence import restate
 from fourfold.analysis.study import Study
 from fourfold.analysis.sweeps import curves
@@ -64,6 +65,7 @@ def analyse(study: Study) -> ReportResult:
     )
     if study.labels and study.labels.biased:
         return withheld(report, study, study.labels)
+    report = without_pooling_bias(report, study)
     return with_rows_apart(report, study) if sample.apart else report
 
 

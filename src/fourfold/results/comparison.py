@@ -70,3 +70,5 @@ class ComparisonResult:
     checks: Mapping[str, Status] = field(default_factory=dict)
     not_checked: Mapping[str, str] = field(default_factory=dict)
     requirements: tuple[Requirement, ...] = ()
+    priced_at: float | None = None
+    """The threshold at which every model was priced, where the user gave one."""

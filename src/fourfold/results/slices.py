@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from fourfold.results.classification import FourCounts
 from fourfold.results.estimate import Estimate, Label
 
+FEWEST_SHARED = 10
+"""The fewest rows that a shared report may show."""
+
 
 @dataclass(frozen=True)
 class Slice:
@@ -16,6 +19,8 @@ class Slice:
     metrics: Mapping[str, Estimate]
     too_small: bool
     """Too few rows to judge."""
+    reveals_small_group: bool = False
+    """A slice of another column, less this one and its fellows, would be a small group."""
 
 
 @dataclass(frozen=True)

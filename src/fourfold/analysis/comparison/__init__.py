@@ -33,6 +33,8 @@ def compare_reports(studies: Sequence[Study], reports: Sequence[ReportResult]) -
     challenger = next(one for one in others if one.name == best.model)
     leader, trailer = (challenger, first) if sign * best.value > 0 else (first, challenger)
     caught = {one.name: one.at_budget.caught for one in contenders if one.at_budget}
+    cut = metric == "cost" and not first.report.about.from_labels
+    priced_at = first.study.options.threshold if cut else None
     return ComparisonResult(
         first.report.task,
         first.report.rows,
@@ -44,9 +46,10 @@ def compare_reports(studies: Sequence[Study], reports: Sequence[ReportResult]) -
         None if best.verdict == "not proven" else leader.name,
         found,
         {one.name: one.values[metric] for one in contenders},
-        _footing(first) if metric == "cost" else None,
+        _footing(first, priced_at) if metric == "cost" else None,
         Budget(budget, caught) if budget else None,
         reversals(leader, trailer, metric),
+        priced_at=priced_at,
     )
 
 
@@ -67,11 +70,10 @@ def _without_verdict(reports: Sequence[ReportResult], names: Sequence[str]) -> C
     )
 
 
-def _footing(first: Contender) -> str | None:
+def _footing(first: Contender, given: float | None) -> str | None:
     if first.decided_cost:
         return "Each model is priced under its own best rule, free of hindsight."
-    given = first.study.options.threshold
-    if given is None or first.report.about.from_labels:
+    if given is None:
         return None
     return f"Each model is priced at the threshold given, {wording.threshold(given)}."
 

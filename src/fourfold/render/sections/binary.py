@@ -38,7 +38,7 @@ def opening(report: ReportResult) -> list[Block]:
             "These rows cannot show how many positives the model catches.",
             report.metrics["flag_rate"],
         )
-        flags = "" if rate.undefined else f" {at} it flags {percent(rate.value)} of them."
+        flags = "" if rate.undefined else f" {at} it flags {percent(rate.value)} of all rows."
         return [Paragraph(text + flags, "lead")]
     if report.counts is None:
         return [

@@ -32,6 +32,7 @@ _NO_RULE = {
     "missing-labels": "these labels cannot show what any rule would cost",
     "late-labels": "the best one depends on whether labels are late or positives have fallen",
     "inverted-score": "the model runs the wrong way",
+    "pooled-folds": "pooling these folds distorts the order of the scores",
 }
 
 

@@ -74,6 +74,11 @@ def _metrics(report: ReportResult, names: list[str]) -> list[Block]:
     )
     blocks = [*([table] if shown else []), *footnotes(report.metrics, names)]
     decision = report.decision
+    if "cost" in shown and report.no_rule:
+        text = (
+            "The cost of doing nothing is that of flagging nothing or everyone, whichever is less."
+        )
+        blocks.append(Paragraph(text, "aside"))
     if "cost" in shown and decision and decision.flag_everyone < decision.flag_nothing:
         text = "The cost of doing nothing here is that of flagging everyone"
         allowed = decision.without_model <= decision.flag_everyone
