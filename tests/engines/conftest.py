@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import sys
 import warnings
 from datetime import datetime, timedelta
@@ -14,6 +15,7 @@ import pytest
 from fourfold.inputs import engine, table
 
 ROWS = 4_000
+SPARKS = ("spark", "connect")
 
 
 @pytest.fixture(scope="session")
@@ -49,6 +51,7 @@ def predictions():
             "day": [start + timedelta(days=int(day)) for day in rng.integers(200, size=ROWS)],
             "part": rng.choice(["train", "test"], ROWS),
             "fold": rng.integers(4, size=ROWS),
+            "moment": [start + timedelta(hours=int(hour)) for hour in rng.permutation(ROWS)],
             "gappy": pl.Series(score).scatter([11], None).scatter([ROWS - 1], float("nan")),
         }
     )
@@ -61,7 +64,12 @@ def spark(tmp_path_factory):
     if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
         pytest.skip("Spark needs Java")
     folder = tmp_path_factory.mktemp("spark")
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
     settings = {
+        "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
+        "spark.connect.grpc.binding.address": "127.0.0.1",
+        "spark.connect.grpc.binding.port": str(port),
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.ui.enabled": "false",
@@ -88,12 +96,40 @@ def spark(tmp_path_factory):
     session.stop()
 
 
+@pytest.fixture(scope="session")
+def connect_client(spark):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        remote = pytest.importorskip("pyspark.sql.connect.session", exc_type=ImportError)
+        port = spark.conf.get("spark.connect.grpc.binding.port")
+        session = remote.SparkSession(f"sc://127.0.0.1:{port}")
+    yield session
+    session.client.close()
+
+
+@pytest.fixture
+def connect(connect_client, monkeypatch):
+    """The same cluster through Spark Connect, without what serverless platforms forbid."""
+    monkeypatch.setenv("SPARK_CONNECT_MODE_ENABLED", "1")
+    for name in ("cache", "persist", "checkpoint", "localCheckpoint"):
+        monkeypatch.setattr(type(connect_client.range(1)), name, None)
+    return connect_client
+
+
 def pytest_generate_tests(metafunc):
-    """A test that does not choose its engines runs on all of them."""
+    """A test that does not choose its engines runs on each, and on Spark through Connect."""
     chosen = [mark.args[0] for mark in metafunc.definition.iter_markers("parametrize")]
     if "inside" in metafunc.fixturenames and not any("inside" in names for names in chosen):
-        spark = pytest.param("spark", marks=pytest.mark.xdist_group("spark"))
-        metafunc.parametrize("inside", ["polars", "duckdb", spark], indirect=True)
+        metafunc.parametrize("inside", ["polars", "duckdb", "connect"], indirect=True)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker runs all the tests that need the cluster."""
+    for item in items:
+        engine = getattr(item, "callspec", None) and item.callspec.params.get("inside")
+        if engine in SPARKS or "spark" in getattr(item, "fixturenames", ()):
+            item.add_marker(pytest.mark.xdist_group("spark"))
 
 
 @pytest.fixture
@@ -108,8 +144,8 @@ def inside(request, tmp_path_factory, monkeypatch):
         frame[cut:].write_parquet(folder / "b.parquet")
         if grid:
             monkeypatch.setattr(table, "MOST_ROWS_IN_MEMORY", 10)
-        if request.param == "spark":
-            return request.getfixturevalue("spark").read.parquet(str(folder))
+        if request.param in SPARKS:
+            return request.getfixturevalue(request.param).read.parquet(str(folder))
         if request.param == "duckdb":
             return duckdb.connect().read_parquet(str(folder / "*.parquet"))
         if not grid:  # streamed though it would fit, as the test rows of a larger split are

@@ -1,5 +1,6 @@
 """Every engine gives the report that rows in memory give."""
 
+import narwhals as nw
 import numpy as np
 import polars as pl
 import pytest
@@ -7,6 +8,8 @@ from engines.agreement import assert_close_on_grid, assert_same, differences
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import fourfold as ff
+from fourfold.inputs.bucketing import with_cluster_units
+from fourfold.inputs.engine import fetch
 
 FLAT = ff.Costs(miss=500, flag=50)
 BINARY = {"truth": "truth", "score": "score"}
@@ -59,21 +62,18 @@ OTHERS = {
         "by": "age",
         "costs": ff.Costs(over=1, under="weight"),
     },
+    "series": {**REGRESSION, "time": "moment", "cluster": "customer"},
     "graded": {"grade": "label", "by": "region", "cluster": "customer"},
 }
 CASES = EVERYWHERE | OTHERS
 
 
 def each_case(**engines):
-    runs = [
-        pytest.param(engine, case, marks=[pytest.mark.xdist_group("spark")] * (engine == "spark"))
-        for engine, cases in engines.items()
-        for case in cases
-    ]
+    runs = [(engine, case) for engine, cases in engines.items() for case in cases]
     return pytest.mark.parametrize(("inside", "case"), runs, indirect=["inside"])
 
 
-@each_case(polars=EVERYWHERE, duckdb=CASES, spark=EVERYWHERE)
+@each_case(polars=EVERYWHERE, duckdb=CASES, connect=[*EVERYWHERE, "series"])
 def test_an_exact_report_is_the_same_in_every_figure(case, inside, predictions):
     expected = ff.evaluate(predictions, **CASES[case])
     assert_same(ff.evaluate(inside(predictions), **CASES[case]), expected)
@@ -133,15 +133,22 @@ def test_a_search_of_every_column_finds_the_same_slice(inside, predictions):
     assert_same(ff.evaluate(inside(rows), **given), expected)
 
 
-def test_clusters_named_in_text_widen_the_interval_alike(inside, predictions):
-    """Each engine hashes text in its own way, so only the width can be compared."""
-    rows = predictions.select(
-        name=pl.format("0.{}1", pl.col("customer") + 50), mark=pl.col("customer") % 7
-    )
+@pytest.mark.parametrize("name", ["text", "long", "whole", "day"])
+def test_clusters_of_any_type_fall_into_the_same_buckets(inside, predictions, name):
+    number = pl.col("customer")
+    names = {
+        "text": pl.when(number % 2 == 0).then(pl.format("0.{}1", number + 50)).otherwise(number),
+        "long": pl.format("Ünï {} " + "x" * 80, number),
+        "whole": number * 1e7,
+        "day": pl.col("day"),
+    }
+    rows = predictions.select(cluster=names[name])
     found, expected = (
-        ff.evaluate(data, grade="mark", cluster="name").metrics for data in (inside(rows), rows)
+        fetch(with_cluster_units(nw.from_native(data), 0, 0).select("unit"))
+        for data in (inside(rows), rows.lazy())
     )
-    assert_close_on_grid(found, expected, interval=0.05)
+    assert sorted(found["unit"]) == sorted(expected["unit"])
+    assert len(set(found["unit"])) > 0.9 * rows["cluster"].n_unique()
 
 
 def test_no_query_brings_out_the_rows(inside, scans):

@@ -1,6 +1,7 @@
 """DuckDB relations and Spark DataFrames, whose rows stay in their engine."""
 
 from collections.abc import Mapping
+from importlib import import_module
 from typing import Any
 
 import narwhals as nw
@@ -8,6 +9,7 @@ import polars as pl
 
 from fourfold.errors import InputError, first_few
 from fourfold.inputs.dialects import quoted
+from fourfold.inputs.engine import engine_errors
 from fourfold.inputs.reading.dates import parse_times
 from fourfold.inputs.reading.labels import BOOLEANS, MOST_LABELS_SURVEYED, absent_labels, are_codes
 from fourfold.inputs.reading.numbers import CELL, MISSING_WORDS, PLAIN_NUMBER, WHOLE_NUMBER
@@ -27,7 +29,8 @@ class EngineStore(Store):
 
     def __init__(self, frame: nw.LazyFrame[Any]) -> None:
         self._frame = frame
-        self.columns = tuple(frame.columns)
+        with engine_errors():  # Spark Connect first looks at a query here
+            self.columns = tuple(frame.columns)
 
     @property
     def rows(self) -> None:
@@ -42,14 +45,18 @@ class EngineStore(Store):
         if frame.implementation.is_duckdb():
             native = native.project(", ".join(chosen))
         else:
-            native = _without_user_types(native.selectExpr(*chosen))
+            native = _without_user_types(native.selectExpr(*chosen), frame.implementation)
         return nw.from_native(native).lazy()  # type: ignore[no-any-return]
 
 
-def _without_user_types(spark_frame: Any) -> Any:
+def _without_user_types(spark_frame: Any, implementation: nw.Implementation) -> Any:
     """MLlib's vectors as the structs that they are stored as."""
-    from pyspark.sql import functions, types
+    from pyspark.sql import types
 
+    remote = implementation.is_pyspark_connect()
+    functions = import_module(
+        "pyspark.sql.connect.functions" if remote else "pyspark.sql.functions"
+    )
     names = [
         one.name for one in spark_frame.schema if isinstance(one.dataType, types.UserDefinedType)
     ]

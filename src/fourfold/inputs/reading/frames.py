@@ -81,7 +81,8 @@ def open_frame(data: Any) -> Store:
         return _open_pandas(data)
     if isinstance(data, np.ndarray) and data.dtype.names:
         return open_mapping({name: data[name] for name in data.dtype.names})
-    if hasattr(data, "column_names") and hasattr(data, "column"):
+    # Asked of the type, since a Spark Connect frame takes any attribute for a column.
+    if hasattr(type(data), "column_names") and hasattr(type(data), "column"):
         return HeldStore(data.column_names, data.column, len(data))
     frame = nw.from_native(data, pass_through=True)
     if not isinstance(frame, nw.DataFrame | nw.LazyFrame):
