@@ -116,14 +116,17 @@ def days(report):
 @pytest.mark.parametrize(
     ("inside", "spelling"),
     [
-        *(("duckdb", one) for one in ("%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M", "%d %B %Y")),
+        *(
+            ("duckdb", one)
+            for one in ("%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M", "%d %B %Y", "%Y%m%d")
+        ),
         *((engine, one) for engine in ("duckdb", "connect") for one in ("%FT%T+05:30", "%d/%m/%Y")),
     ],
     indirect=["inside"],
 )
 def test_dates_as_text_keep_the_days_that_were_written(inside, predictions, spelling):
     rows = hourly(predictions).with_columns(pl.col("when").dt.strftime(spelling))
-    found = ff.evaluate(inside(rows), truth="truth", prediction="truth", time="when")
+    found = ff.evaluate(inside(rows), grade="truth", time="when")
     assert days(found) == [(str(day.date()), 24) for day in pd.date_range("2024-03-20", periods=15)]
 
 

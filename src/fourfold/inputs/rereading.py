@@ -12,9 +12,8 @@ from fourfold.inputs.options import Options
 from fourfold.inputs.reading.labels import MOST_VERSIONS, spell_one_number_twice
 from fourfold.inputs.reading.numbers import MISSING_WORDS
 from fourfold.inputs.roles import Plan
-from fourfold.inputs.survey import Survey
+from fourfold.inputs.survey import MOST_CLASSES, Survey
 from fourfold.inputs.table import Columns, Kind, Request, Table
-from fourfold.inputs.tasks import MOST_CLASSES
 from fourfold.inputs.vectors import unpacked
 
 _CLASS_ROLES = ("truth", "prediction")
@@ -35,7 +34,9 @@ def read_planned(table: Table, plan: Plan) -> tuple[Columns, Plan]:
             requests |= dict.fromkeys(scores[number], requests.pop(key))
     codes = [key for key in _class_keys(plan) if requests[key].kind is Kind.KEY]
     if codes:
-        read = replace(read, frame=read.frame.with_columns(map(_without_gap_words, codes)))
+        note = "Numbers were read as codes, as typed; for quantities, add --task regression."
+        frame = read.frame.with_columns(map(_without_gap_words, codes))
+        read = replace(read, frame=frame, notes=(*read.notes, note))
     return read, replace(plan, requests=requests, scores=tuple(scores))
 
 
@@ -52,7 +53,7 @@ def as_class_codes(table: Table, plan: Plan, found: Survey, options: Options) ->
     fractional = any(found.contents[key].fractional for key in numbers)
     if options.task in ("regression", "graded") or not (fractional or max(ends, default=0) > 1):
         return {}
-    classified = bool(options.task or options.classes or any(plan.scores))
+    classified = bool(options.task or options.classes or any(plan.scores) or numbers != keys)
     most = MOST_VERSIONS if fractional and not classified else MOST_CLASSES
     labels = {}
     for key in keys:

@@ -11,8 +11,8 @@ from fourfold.inputs.dialects import Frame, with_elements, with_entries, with_ke
 from fourfold.inputs.engine import collect
 from fourfold.inputs.labels import Classes
 from fourfold.inputs.roles import are_names, has_column
+from fourfold.inputs.survey import MOST_CLASSES
 from fourfold.inputs.table import Columns, Kind, Request, Table
-from fourfold.inputs.tasks import MOST_CLASSES
 from fourfold.tally.rows import Array
 
 # How Spark MLlib stores a vector. A dense one has no size and no indices.

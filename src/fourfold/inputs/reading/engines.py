@@ -1,6 +1,7 @@
 """DuckDB relations and Spark DataFrames, whose rows stay in their engine."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -10,7 +11,7 @@ import polars as pl
 from fourfold.errors import InputError, first_few
 from fourfold.inputs.dialects import quoted
 from fourfold.inputs.engine import engine_errors
-from fourfold.inputs.reading.dates import parse_times
+from fourfold.inputs.reading.dates import from_serial_days, parse_times
 from fourfold.inputs.reading.labels import BOOLEANS, MOST_LABELS_SURVEYED, absent_labels, are_codes
 from fourfold.inputs.reading.numbers import CELL, MISSING_WORDS, PLAIN_NUMBER, WHOLE_NUMBER
 from fourfold.inputs.reading.store import ROW, Field, Store, wrong_type
@@ -103,6 +104,15 @@ def typed_in_engine(
     frame: nw.LazyFrame[Any], key: str, field: Field
 ) -> tuple[nw.Expr, tuple[str, ...]]:
     """The expression that gives a column its kind, and notes on what was inferred."""
+    values, notes = _typed(frame, key, field)
+    if field.kind is Kind.TIME:
+        cells = frame.select(cell=values)
+        if cells.collect_schema()["cell"].is_numeric():
+            return _digits_of_dates(cells, values, field) or (values, notes)
+    return values, notes
+
+
+def _typed(frame: nw.LazyFrame[Any], key: str, field: Field) -> tuple[nw.Expr, tuple[str, ...]]:
     dtype, column = frame.collect_schema()[key], nw.col(key)
     if is_skipped(field, dtype):
         return nw.lit(None, nw.Float64), ()
@@ -169,7 +179,8 @@ def _from_text(
 
 
 def _distinct(cells: nw.LazyFrame[Any], most: int = MOST_LABELS_SURVEYED) -> pl.Series:
-    return pl.Series("cell", first_values(cells.drop_nulls().unique(), "cell", most), pl.String)
+    dtype = pl.Float64 if cells.collect_schema()["cell"].is_numeric() else pl.String
+    return pl.Series("cell", first_values(cells.drop_nulls().unique(), "cell", most), dtype)
 
 
 def _dates(
@@ -178,25 +189,51 @@ def _dates(
     """Times on the clock that they were written by, as in a file. None if they are not dates."""
 
     def local(moment: nw.Expr) -> nw.Expr:
-        timed = moment.str.contains(":")
-        return nw.when(timed).then(moment.str.replace_all(_ZONE, "")).otherwise(moment)
+        bare = moment.str.replace_all(_ZONE, "")
+        timed = (
+            nw.when(bare.str.contains(":.*:"))
+            .then(bare)
+            .otherwise(nw.concat_str(bare, nw.lit(":00")))
+        )
+        return nw.when(moment.str.contains(":")).then(timed).otherwise(moment)
 
-    if not first_values(cells.filter(~local(nw.col("cell")).str.contains(_ISO_DATE)), "cell"):
-        return local(text).cast(nw.Datetime), ()
+    cell = nw.col("cell")
+    if not first_values(cells.filter(~local(cell).str.contains(_ISO_DATE)), "cell"):
+        zones = _distinct(cells.select(cell.str.replace_all(r"^.{10}([T ][\d:.]+)? ?", "")), 100)
+        hours = zones.str.extract(r"^([-+]\d\d)").cast(pl.Int64).fill_null(0).to_list()
+        if max(hours, default=0) - min(hours, default=0) <= 1:  # one zone, with its summer time
+            return local(text).cast(nw.Datetime), ()
+    with suppress(InputError):  # whose row numbers would be those of the distinct values
+        return _looked_up(cells, text, lambda written: parse_times(written, field, ".", CELL))
+    return None
+
+
+def _digits_of_dates(
+    cells: nw.LazyFrame[Any], numbers: nw.Expr, field: Field
+) -> tuple[nw.Expr, tuple[str, ...]] | None:
+    """Numbers such as 20240325 as dates. A first value of another size spares the scan."""
+    if not any(1e6 < first < 1e8 for first in first_values(cells.drop_nulls(), "cell", 1)):
+        return None
+    return _looked_up(
+        cells, numbers.cast(nw.Float64), lambda written: from_serial_days(written, "cell", field)
+    )
+
+
+def _looked_up(
+    cells: nw.LazyFrame[Any],
+    values: nw.Expr,
+    parse: Callable[[pl.LazyFrame], tuple[pl.Expr, tuple[str, ...]]],
+) -> tuple[nw.Expr, tuple[str, ...]] | None:
+    """The distinct values read as a file's are. None if they are too many, or are not dates."""
     written = _distinct(cells, _MOST_SPELLED_DATES + 1).sort().to_frame()
     if len(written) > _MOST_SPELLED_DATES:
         return None
-    try:
-        reading, notes = parse_times(written.lazy(), field, ".", CELL)
-    except InputError:  # whose row numbers would be those of the distinct values
-        return None
+    reading, notes = parse(written.lazy())
     moments = written.select(reading).to_series()
     if not moments.dtype.is_temporal():
         return None
-    spelled = moments.cast(pl.String).to_list()
-    found = text.replace_strict(
-        written["cell"].to_list(), spelled, default=None, return_dtype=nw.String
-    )
+    old, new = written["cell"].to_list(), moments.cast(pl.String).to_list()
+    found = values.replace_strict(old, new, default=None, return_dtype=nw.String)
     return found.cast(nw.Datetime), notes
 
 
