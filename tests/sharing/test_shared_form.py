@@ -193,12 +193,24 @@ def test_the_total_less_the_slices_is_no_small_group(sizes, shown):
     assert "".join(one.value for one in measure(data, by="g").without_rows().slices) == shown
 
 
-def test_a_region_less_its_large_countries_is_no_small_group():
+@pytest.mark.parametrize("role", ["by", "fold"])
+def test_a_region_less_its_large_countries_is_no_small_group(role):
     sizes = {"India": 80, "China": 60, "Bhutan": 2, "France": 20, "Spain": 78}
     country = np.repeat(list(sizes), list(sizes.values()))
     data = people(country=country, region=np.repeat(["Asia", "Europe"], [142, 98]))
-    shared = measure(data, by=["country", "region"]).without_rows()
-    assert {one.value for one in shared.slices} == {"India", "France", "Spain", "Asia", "Europe"}
+    roles = {"by": ["country", "region"]} if role == "by" else {"by": "country", role: "region"}
+    shared = measure(data, **roles).without_rows()
+    shown = {one.value for one in shared.slices if one.column == "country"}
+    assert shown == {"India", "France", "Spain"}
+
+
+def test_among_many_countries_only_one_of_the_small_ones_region_goes():
+    sizes = [2, *range(11, 41)]
+    country = np.repeat([f"c{place}" for place in range(31)], sizes)
+    region = np.repeat(["east"] + ["west"] * 20 + ["east"] * 10, sizes)
+    data = people(len(country), country=country, region=region, side=np.arange(len(country)) % 2)
+    shared = measure(data, by=["country", "region", "side"]).without_rows()
+    assert {*country, *region, 0, 1} - {one.value for one in shared.slices} == {"c0", "c21"}
 
 
 def test_two_columns_that_differ_in_one_row():

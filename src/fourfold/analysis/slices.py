@@ -1,15 +1,18 @@
 """The metrics of each slice, and the gaps between slices."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from fourfold.analysis.bands import Groups, groups_of
 from fourfold.analysis.study import Study
 from fourfold.analysis.tasks import task_of
 from fourfold.analysis.weak_slices import search
-from fourfold.results.estimate import Estimate
-from fourfold.results.slices import Gap, Slice
+from fourfold.results.estimate import Estimate, Label
+from fourfold.results.slices import FEWEST_SHARED, Gap, Slice
 from fourfold.uncertainty.quantiles import z_for
 
 FEWEST_ROWS = 30
@@ -20,11 +23,13 @@ _WIDEST_USEFUL = 0.5
 
 def slice_up(study: Study) -> dict[str, Any]:
     features = [(feature, groups_of(study.source, feature)) for feature in study.sample.features]
-    listed = [
-        slices_of(study, feature.name, groups)
-        for feature, groups in features
-        if not feature.searched
-    ]
+    named = [(feature.name, groups) for feature, groups in features if not feature.searched]
+    listed = [slices_of(study, *one) for one in named]
+    for slices, (_, groups) in zip(listed, named, strict=True):
+        if any(one.rows < FEWEST_SHARED for one in slices):
+            others = [other for _, other in named if other is not groups]
+            marked = {label for other in others for label in _revealing(study, groups, other)}
+            slices[:] = [replace(one, reveals_small_group=one.value in marked) for one in slices]
     gaps = (_gap(slices, metric, study.level) for slices in listed for metric in _GAP_METRICS)
     return {
         "slices": tuple(one for slices in listed for one in slices),
@@ -40,6 +45,21 @@ def slices_of(study: Study, column: str, groups: Groups) -> list[Slice]:
         for label, one in measured
         if one.rows
     ]
+
+
+def _revealing(study: Study, parts: Groups, wholes: Groups) -> Iterator[Label]:
+    """Where a whole less its large parts is a small group, the least of those parts.
+
+    Only the cross-table shows this, and a report that is shared later no longer has it.
+    """
+    cells = study.source.reduce({"part": parts.code, "whole": wholes.code})
+    part, whole, rows = (cells[name].astype(int) for name in ("part", "whole", "rows"))
+    sizes = np.bincount(part, rows)[part]
+    inside = (sizes >= FEWEST_SHARED) & (2 * rows > sizes)
+    left = np.bincount(whole, np.where(inside, sizes - rows, rows))
+    for code in np.unique(whole[inside & (left[whole] > 0) & (left[whole] < FEWEST_SHARED)]):
+        members = inside & (whole == code)
+        yield parts.labels[part[members][sizes[members].argmin()]]
 
 
 def _gap(slices: Sequence[Slice], metric: str, level: float) -> Gap | None:

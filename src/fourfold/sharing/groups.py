@@ -51,7 +51,7 @@ def shown_groups(reports: Sequence[ReportResult]) -> Shown:
     report, tables, weighted = reports[0], _tables(reports[0]), reports[0].about.weighted
     weak = {one.name for each in reports if each.slice_search for one in each.slice_search.weak}
     kept = {
-        column: [one for one in table if one.rows >= FEWEST_ROWS]
+        column: [one for one in table if one.rows >= FEWEST_ROWS and not one.reveals_small_group]
         for column, table in tables.items()
         if not _names_people(report, column, table)
     }
@@ -168,7 +168,8 @@ def _completed(
 ) -> Slice | None:
     """The least of some slices that, with a few small ones, add up to a group of another table.
 
-    Asia less India and China is Bhutan. A report holds no cross-table, but the sums show it.
+    Asia less India and China is Bhutan. Periods, folds and older saved slices come with no
+    mark for this, but their sums show it.
     """
     own, tiny, wholes = (
         np.array([_sums(one, weighted) for one in groups]) for groups in (table, small, others)

@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from fourfold.results.comparison import Difference
 from fourfold.results.estimate import Estimate
+from fourfold.results.slices import FEWEST_SHARED
 
-FEWEST_ROWS = 10
+FEWEST_ROWS = FEWEST_SHARED
 FEWEST_PRICED = 5
 """Of the rows of one class whose own prices or weights are summed."""
 
