@@ -124,6 +124,22 @@ def test_two_models_that_rank_alike_do_not_fill_in_each_others_steps():
     assert "<h1" in shared.to_html()
 
 
+@pytest.mark.parametrize("threshold", [None, 0.1])
+def test_two_models_that_differ_on_one_positive(threshold):
+    data = payments()
+    top = data.filter("y")["s"].max()
+    data = data.with_columns(other=pl.when(pl.col("s") == top).then(1e-6).otherwise("s"))
+    full = ff.compare(data, truth="y", score=["s", "other"], costs=BY_ROW, threshold=threshold)
+
+    def gaps(result):
+        [cost] = (one.value for one in result.differences if one.metric == "cost")
+        return [abs(cost) + 20, np.ptp(list(result.values.values())) + 20]
+
+    assert np.isin(np.round(gaps(full), 4), np.round(stakes(data), 4)).all()
+    assert not np.isin(np.round(gaps(full.without_rows()), 4), np.round(stakes(data), 4)).any()
+    assert "are rounded to" in full.without_rows().to_text()
+
+
 def test_the_fraud_example_keeps_its_first_screen_and_its_charts():
     costs = ff.Costs(miss="amount", flag=300)
     full = ff.evaluate(EXAMPLES / "fraud.csv", truth="fraud", score="score", costs=costs)

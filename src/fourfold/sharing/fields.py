@@ -22,7 +22,7 @@ ALLOWED = {
     "Censoring": "model cut rows positives expected",
     "ClassRow": "label rows support caught predicted precision recall f1 roc_auc average_precision",
     "ComparisonResult": """task rows about models verdict challenger decided_by winner differences
-        values footing budget reversals findings checks not_checked requirements""",
+        values footing budget reversals findings checks not_checked requirements priced_at""",
     "CostCurve": "scale thresholds reviews cost smoothed within_limits",
     "Curves": """thresholds caught false_alarms flagged_rows recall precision false_alarm_rate cost
         caught_rows""",
@@ -82,6 +82,7 @@ LEFT_OUT = {
     "Recalibration": "scores probabilities",
     "Repeats": "examples",
     "ReportResult": "worst_rows",
+    "Slice": "reveals_small_group",
     "WithoutWorst": "day",
 }
 """Those that were considered and refused. A test holds every field to be in one table."""
