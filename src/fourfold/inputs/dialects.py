@@ -9,6 +9,7 @@ from typing import Any
 
 import narwhals as nw
 import polars as pl
+from narwhals.typing import IntoDType
 
 Frame = nw.LazyFrame[Any]
 
@@ -81,6 +82,20 @@ def with_lookup(frame: Frame, name: str, key: str, table: Sequence[float]) -> Fr
         duckdb=f"[{listed}][{key} + 1]",
         spark=f"array({listed})[int({key})]",
     )
+
+
+def recoded(frame: Frame, values: nw.Expr, table: Mapping[Any, Any], dtype: IntoDType) -> nw.Expr:
+    """table[value], or null. Narwhals lacks it for Spark Connect, which gets a binary search."""
+    if not frame.implementation.is_pyspark_connect():
+        return values.replace_strict(table, default=None, return_dtype=dtype)
+
+    def search(keys: Sequence[Any]) -> nw.Expr:
+        if len(keys) == 1:
+            return nw.lit(table[keys[0]], dtype)
+        first, second = keys[: len(keys) // 2], keys[len(keys) // 2 :]
+        return nw.when(values.is_in(first)).then(search(first)).otherwise(search(second))
+
+    return nw.when(values.is_in(list(table))).then(search(list(table)))
 
 
 def with_seconds(frame: Frame, key: str) -> Frame:

@@ -9,7 +9,7 @@ import narwhals as nw
 import polars as pl
 
 from fourfold.errors import InputError, first_few
-from fourfold.inputs.dialects import quoted
+from fourfold.inputs.dialects import quoted, recoded
 from fourfold.inputs.engine import engine_errors
 from fourfold.inputs.reading.dates import from_serial_days, parse_times
 from fourfold.inputs.reading.labels import BOOLEANS, MOST_LABELS_SURVEYED, absent_labels, are_codes
@@ -232,8 +232,8 @@ def _looked_up(
     moments = written.select(reading).to_series()
     if not moments.dtype.is_temporal():
         return None
-    old, new = written["cell"].to_list(), moments.cast(pl.String).to_list()
-    found = values.replace_strict(old, new, default=None, return_dtype=nw.String)
+    table = dict(zip(written["cell"], moments.cast(pl.String), strict=True))
+    found = recoded(cells, values, table, nw.String)
     return found.cast(nw.Datetime), notes
 
 
