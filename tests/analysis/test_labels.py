@@ -132,6 +132,32 @@ def test_labels_missing_for_other_reasons_raise_nothing(seed):
         assert found.checks["missing-labels"] == "passed"
 
 
+@pytest.mark.parametrize("given", ["score", "confidence", "prediction"])
+def test_many_classes_of_which_people_checked_only_some_answers(given, tmp_path):
+    rng = np.random.default_rng(0)
+    chances = rng.dirichlet([0.5] * 4, 3000)
+    truth = (chances.cumsum(1) < rng.random((3000, 1))).sum(1)
+    answer, sure = chances.argmax(1), chances.max(1)
+    roles = {
+        "score": {"score": chances},
+        "confidence": {"prediction": answer, "confidence": sure},
+        "prediction": {"prediction": answer},
+    }[given]
+    chosen = answer != 2 if given == "prediction" else sure < 0.6
+    found = ff.evaluate(truth=np.where(chosen, truth, np.nan), **roles)
+    assert (found.checks["missing-labels"], defined(found)) == ("raised", set())
+    assert "cannot show" in found.to_html()
+    assert "cannot show" in found.without_rows().to_text()
+    with pytest.raises(ff.InputError, match="which rows have a label"):
+        ff.summarize(truth=np.where(chosen, truth, np.nan), **roles)
+    some = np.where(rng.random(3000) < 0.3, truth, np.nan)
+    at_random = ff.evaluate(truth=some, **roles)
+    assert (
+        ff.load(ff.summarize(truth=some, **roles).save(tmp_path / "s.json")).rows == at_random.rows
+    )
+    assert at_random.checks["missing-labels"] == "passed"
+
+
 def test_positives_that_thin_out_have_not_been_cut():
     rng = np.random.default_rng(0)
     truth = rng.random(40_000) < 0.05

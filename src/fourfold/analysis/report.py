@@ -25,7 +25,7 @@ def studies(sample: Sample, options: Options) -> list[Study]:
     if options.prevalence is not None:
         sample = restate(sample, options.prevalence)
     each = [Study(sample, model, options) for model in sample.models]
-    return with_label_checks(each) if sample.task == "binary" else each
+    return with_label_checks(each) if sample.classes else each
 
 
 def analyse(study: Study) -> ReportResult:
@@ -75,6 +75,8 @@ def _no_rule(study: Study, metrics: Mapping[str, Estimate]) -> str | None:
         return None
     if study.labels.biased or study.labels.fade:
         return "missing-labels" if study.labels.biased else "late-labels"
+    if study.sample.task != "binary":
+        return None
     name, chance = ("roc_auc", 0.5) if study.model.scores else ("kappa", 0.0)
     return "inverted-score" if metrics[name].far_below(chance) else None
 

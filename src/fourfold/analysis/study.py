@@ -30,7 +30,7 @@ class Study:
     model: Model
     options: Options
     labels: LabelChecks | None = None
-    """For a binary task, once they have been made."""
+    """For a classifier, once they have been made."""
 
     @property
     def source(self) -> Source:

@@ -36,9 +36,10 @@ def multiclass_columns(
     everything = [label for labels in seen.values() for label in labels]
     answers = Classes.of(everything, options.classes or ())
     _check_labels(found, answers, seen, options)
-    notes, scored = list(spelling_notes(answers)), {}
+    notes, scored, sure = list(spelling_notes(answers)), {}, {}
     for number, given in enumerate(plan.scores):
         if unused := _confidence(found, number, given, len(answers.labels)):
+            sure[number] = unused
             notes.append(
                 f"{found.names[unused]!r} is taken as the confidence of the predicted label. With "
                 "no score for each class, only the labels are measured."
@@ -56,12 +57,15 @@ def multiclass_columns(
         key = f"prediction{number}"
         model = Model(name, key, non_answers=answers.labels[len(classes.labels) :])
         if number not in scored:
-            models.append(replace(model, column=found.names[key]))
+            if confidence := sure.get(number):
+                columns[confidence] = nw.col(confidence).cast(nw.Float64)
+            models.append(replace(model, column=found.names[key], confidence=confidence))
             continue
         scores = match_columns(classes, scored[number], options)[1]
         columns |= {score: nw.col(score).cast(nw.Float64) for score in scores}
+        model = replace(model, confidence=f"best{number}")
+        derived[f"best{number}"] = nw.max_horizontal(scores)
         if key not in seen:
-            derived[f"best{number}"] = nw.max_horizontal(scores)
             derived[key] = _first_class_at(scores, f"best{number}")
         standing = Standing(
             *(f"{part}{number}" for part in ("chance", "above", "level", "squares"))

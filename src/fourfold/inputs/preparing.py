@@ -54,13 +54,10 @@ def _prepared(table: Table, roles: Roles, options: Options, planned: Plan) -> Sa
     task, why = infer_task(found, wanted, options)
     parts = _READERS[task](found, wanted, options, _model_names(roles, wanted, read.names))
     options.check_task(task, [model.name for model in parts.models if not model.scores])
-    unlabelled = None
+    unlabelled = _unlabelled(screened, parts, read.in_memory, options.seed)
     if task == "binary":
         screened = screen_prices(screened, parts.columns["truth"], options.missing == "drop")
-        found, unlabelled = (
-            screened.found,
-            _unlabelled(screened, parts, read.in_memory, options.seed),
-        )
+        found = screened.found
     features, codes = _features(found, wanted)
     parts = replace(parts, columns={**parts.columns, **codes})
     history = None
@@ -137,7 +134,7 @@ def _unlabelled(
     screened: Screened, parts: TaskColumns, in_memory: bool, seed: int
 ) -> Source | None:
     """The test rows that have outputs and no truth. Their `truth` column means nothing."""
-    if (frame := screened.unlabelled) is None:
+    if (frame := screened.unlabelled) is None or not parts.classes:
         return None
     given = screened.found.contents
     outputs = [key for key in given if key.startswith(("score", "prediction", "confidence"))]
@@ -149,6 +146,10 @@ def _unlabelled(
     if "time" in given:
         columns["time"] = nw.col("time").cast(nw.Float64).fill_null(-math.inf)
     frame, names = _computed(frame, columns, parts), [*columns, *parts.derived]
+    # An answer that no labelled row has is none of the classes.
+    for key in (key for key in columns if key.startswith("prediction")):
+        if frame.collect_schema()[key] != nw.Boolean:
+            frame = frame.with_columns(nw.col(key).fill_null(len(parts.classes)))
     source, rows = source_of(frame, None, columns=names, in_memory=in_memory, seed=seed)
     return source if rows else None
 

@@ -50,6 +50,8 @@ class Model:
     """Where each class stood among several score columns, as they were given."""
     pass_fail: bool = False
     """Every grade is 0 or 1."""
+    confidence: str | None = None
+    """Multiclass: the column of the predicted class's score."""
     derivation: Derivation | None = None
     """Binary: how the score was computed, where no column held it."""
     non_answers: tuple[Label, ...] = ()
@@ -131,5 +133,5 @@ class Sample:
     """With a split: each other set of test rows, such as the out-of-time ones, by its label."""
     split_name: str = "split"
     unlabelled: Source | None = None
-    """Binary: the rows that were left out for having no truth."""
+    """Classification: the rows that were left out for having no truth."""
     hygiene: Hygiene = field(default_factory=Hygiene)

@@ -1,4 +1,4 @@
-"""Evidence on whether a binary task's labels are all there."""
+"""Evidence on whether a classifier's labels are all there."""
 
 from dataclasses import dataclass
 

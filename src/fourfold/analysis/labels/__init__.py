@@ -1,4 +1,4 @@
-"""Whether a binary task's labels can be taken as they stand, and what to withhold if not."""
+"""Whether a classifier's labels can be taken as they stand, and what to withhold if not."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ def with_label_checks(studies: Sequence[Study]) -> list[Study]:
     """The models share their rows, so what one model's scores reveal holds for them all."""
     first = studies[0]
     tested, faded = first.options.matures is not None, None
-    if first.sample.timed and not tested:
+    if first.sample.task == "binary" and first.sample.timed and not tested:
         tested, faded, cutoff = fade(first)
         if faded:
             older = older_rows(first.sample, cutoff)
@@ -30,12 +30,13 @@ def with_label_checks(studies: Sequence[Study]) -> list[Study]:
 
 def _checked(study: Study) -> LabelChecks:
     coverage = Coverage.of(study)
-    selection, stop = coverage.selection() if coverage else None, censoring(study)
+    selection, unlabelled = (coverage.selection(), coverage.unlabelled) if coverage else (None, 0)
+    if study.sample.task != "binary":
+        return LabelChecks(unlabelled, selection)
+    stop = censoring(study)
     known = {"flag_rate", "precision", "npv"} if selection or stop else set()
     if coverage and selection:
         known &= coverage.unbiased_metrics()
     if stop:
         known -= {"precision"} if passes_are_labelled(study, stop) else {"precision", "npv"}
-    return LabelChecks(
-        coverage.unlabelled if coverage else 0, selection, stop, tuple(sorted(known))
-    )
+    return LabelChecks(unlabelled, selection, stop, tuple(sorted(known)))

@@ -1,7 +1,8 @@
 """Verification bias: whether a row's chance of a label depends on the model's output."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -11,9 +12,9 @@ from fourfold.analysis.units import CLUSTERS, Key, even_edges, totals
 from fourfold.formulas.metric import ratio
 from fourfold.results import wording
 from fourfold.results.labels import Selection
-from fourfold.tally.grid import rank
+from fourfold.tally.grid import Scores, rank
 from fourfold.tally.ranking import Ranking
-from fourfold.tally.rows import Array, column
+from fourfold.tally.rows import Array, Expr, column
 from fourfold.tally.source import Source
 from fourfold.uncertainty.proportions import likelihood_root
 from fourfold.uncertainty.quantiles import z_for
@@ -27,14 +28,17 @@ _SHARES = np.array([0, 0.001, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0
 _PERIODS = 24
 # With this many trials for each row, a binomial count is a Poisson one.
 _POISSON_LIMIT = 1000
-_SIDES = {"npv": 0, "precision": 1}
+_MOST_ANSWERS = 30
+_SIDES = {"precision": 0, "npv": 1}
 
 
 @dataclass(frozen=True, eq=False)
 class Coverage:
-    """Rows with a label and without, by cell: passed or flagged, then band of scores."""
+    """Rows with a label and without, by cell: the model's answer, then band of scores."""
 
     study: Study
+    answers: Sequence[str]
+    """The rows with each answer, in words."""
     edges: Array
     cell: Key
     unlabelled: int
@@ -42,7 +46,7 @@ class Coverage:
     labelled: Array
     """Standardised over periods, since the newest rows often have no label yet."""
     sums: Mapping[str, Array]
-    """Of the labelled rows, by cell and class."""
+    """Of the labelled rows, by cell."""
 
     @classmethod
     def of(cls, study: Study) -> "Coverage | None":
@@ -50,24 +54,35 @@ class Coverage:
         blank = study.sample.unlabelled
         if blank is None or not (count := int(blank.reduce({}).total("rows"))):
             return None
-        edges, flagged = _edges(study, blank), study.flagged or (lambda rows: rows["truth"] & False)
-        bands, model = len(edges) + 1, study.model
-        values = column(model.scores[0] if model.scores else str(model.prediction))
+        (answer, answers), (values, edges) = _answers(study), _bands(study, blank)
+        bands = len(edges) + 1
         cell = Key(
-            lambda rows: (
-                rows.floor(rows.number(flagged(rows))) * bands + rows.bin(values(rows), edges)
-            ),
-            2 * bands,
+            lambda rows: answer.code(rows) * bands + rows.bin(values(rows), edges),
+            answer.size * bands,
         )
         period = _periods(study, blank)
-        sums = totals(study.source, period=period, cell=cell, truth=Key(column("truth"), 2))
-        labelled = sums["rows"].sum(-1)
+        sums = totals(study.source, period=period, cell=cell)
+        labelled = sums["rows"]
         rows = labelled + totals(blank, period=period, cell=cell)["rows"]
         rows *= labelled.any(-1, keepdims=True)
         expected = np.nan_to_num(ratio(labelled.sum(-1), rows.sum(-1))) @ rows
         shares = np.nan_to_num(ratio(labelled.sum(0), expected)) * labelled.sum() / rows.sum()
         by_cell = {name: each.sum(0) for name, each in sums.items()}
-        return cls(study, edges, cell, count, rows.sum(0), shares.clip(0, 1) * rows.sum(0), by_cell)
+        return cls(
+            study,
+            answers,
+            edges,
+            cell,
+            count,
+            rows.sum(0),
+            shares.clip(0, 1) * rows.sum(0),
+            by_cell,
+        )
+
+    @cached_property
+    def _class_sizes(self) -> Array:
+        truth = Key(column("truth"), len(self.study.sample.classes))
+        return totals(self.study.source, truth=truth)["rows"]
 
     def selection(self, side: int | None = None) -> Selection | None:
         """The clearest contrast that matters: among all rows, or the passed or the flagged ones."""
@@ -82,7 +97,7 @@ class Coverage:
         evidence = np.abs(likelihood_root(labelled[0], rows[0], labelled[1], rows[1]))
         sparse = shares.argmin(0)
         lacking = np.ptp(shares, axis=0) * np.choose(sparse, rows)
-        fewest = max(_FEWEST_LACKING, _LACKING_PER_POSITIVE * self.sums["rows"].sum(0).min())
+        fewest = max(_FEWEST_LACKING, _LACKING_PER_POSITIVE * self._class_sizes.min())
         found = (
             (shares.min(0) <= _MATERIAL * shares.max(0))
             & (lacking >= fewest)
@@ -96,7 +111,7 @@ class Coverage:
             return None
         best = int(np.where(found, evidence, 0).argmax())
         low = int(sparse[best])
-        seen = ratio(members[best] @ self.sums["rows"].sum(-1), rows[:, best])
+        seen = ratio(members[best] @ self.sums["rows"], rows[:, best])
         named = words[best][low], words[best][1 - low]
         return Selection(
             self.study.model.name,
@@ -108,15 +123,16 @@ class Coverage:
 
     def unbiased_metrics(self) -> set[str]:
         """Precision needs only the flagged rows labelled at random; NPV, the passed ones."""
-        if not self.sums["rows"].any(0).all():  # a blank may then stand for the other class
+        if not self._class_sizes.all():  # a blank may then stand for the other class
             return {"flag_rate"}
         return {"flag_rate"} | {name for name, side in _SIDES.items() if not self.selection(side)}
 
     def _contrasts(self) -> Iterator[tuple[tuple[str, str], tuple[Array, Array]]]:
-        """Flagged against passed, each range of scores against the rest, and tail against tail."""
+        """Each answer and each range of scores against the rest, and tail against tail."""
         bands = len(self.edges) + 1
-        band, flagged = np.broadcast_arrays(np.arange(bands), np.array([[False], [True]]))
-        yield ("flagged rows", "others"), (flagged, ~flagged)
+        answer, band = np.indices((len(self.answers), bands))
+        for code, named in enumerate(self.answers):
+            yield (named, "other rows"), (answer == code, answer != code)
         ends = ["", *map(wording.threshold, self.edges)]
         for start in range(1, bands):
             upper = f"rows that score {ends[start]} or more", band >= start
@@ -124,12 +140,12 @@ class Coverage:
                 yield (upper[0], f"rows that score under {ends[end]}"), (upper[1], band < end)
         for start, end in combinations(range(1, bands), 2):
             inside = (band >= start) & (band < end)
-            named = f"rows that score from {ends[start]} to {ends[end]}", "other rows"
-            yield named, (inside, ~inside)
+            between = f"rows that score from {ends[start]} to {ends[end]}"
+            yield (between, "other rows"), (inside, ~inside)
 
     def _survives_weighting(self, members: Array, critical: float) -> Array:
         """Weights of 1 / chance restore each band to its size, and so correct the bias."""
-        weight, squares = (self.sums[name].sum(-1) for name in ("weight", "squares"))
+        weight, squares = (self.sums[name] for name in ("weight", "squares"))
         heaviest = np.nanmax(ratio(squares, weight))
         events, rows = (members @ weight).T / heaviest, (members @ self.rows).T
         rates = np.nan_to_num(ratio(events, rows))
@@ -156,20 +172,39 @@ class Coverage:
         return survives
 
 
-def _edges(study: Study, blank: Source) -> Array:
-    """Quantiles of both kinds of row, which resolve the tails and where either kind begins."""
-    if not study.model.scores:
-        return np.empty(0)
+def _answers(study: Study) -> tuple[Key, list[str]]:
+    """Flagged or passed; or the predicted class, with those past the first few taken as one."""
+    if study.sample.task == "binary":
+        flagged = study.flagged or (lambda rows: rows["truth"] & False)
+        return Key(lambda rows: rows.floor(rows.number(~flagged(rows))), 2), [
+            "flagged rows",
+            "passed rows",
+        ]
+    named = [f"rows predicted as {label!r}" for label in study.sample.classes[:_MOST_ANSWERS]]
+    code = column(str(study.model.prediction))
+    answer = Key(lambda rows: rows.floor(rows.clip(code(rows), 0, len(named))), len(named) + 1)
+    return answer, [*named, "rows with another answer"]
+
+
+def _bands(study: Study, blank: Source) -> tuple[Expr, Array]:
+    """A score, cut at quantiles of both kinds of row: in the tails, and where each kind begins."""
+    model = study.model
+    if study.sample.task == "binary" and model.scores:
+        scores, labelled = study.scores, study.ranking
+    elif model.confidence:
+        scores = Scores(column(model.confidence))
+        labelled = rank(study.source, scores, None)
+    else:
+        return column(str(model.prediction)), np.empty(0)
 
     def marks(ranking: Ranking) -> Array:
         found = ranking.from_the_top((1 - _SHARES) * ranking.tally.total("rows"))
         return ranking.short_thresholds(found)
 
-    edges = [marks(study.ranking)[1:], marks(rank(blank, study.scores, None))]
+    edges = [marks(labelled)[1:], marks(rank(blank, scores, None))]
     edges.append(np.array([] if study.threshold is None else [study.threshold]))
     distinct = np.unique(np.concatenate(edges))
-    finite: Array = distinct[np.isfinite(distinct)]
-    return finite
+    return scores.values, distinct[np.isfinite(distinct)]
 
 
 def _periods(study: Study, blank: Source) -> Key | None:

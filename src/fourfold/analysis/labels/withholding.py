@@ -34,6 +34,7 @@ def withheld(report: ReportResult, study: Study, checks: LabelChecks) -> ReportR
         metrics,
         threshold=report.threshold,
         balance=report.balance,
+        classes=report.classes,
         slices=tuple(map(part, report.slices)),
         periods=tuple(map(part, report.periods)),
         hygiene=study.sample.hygiene,

@@ -6,8 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from fourfold.analysis.errors import error_sums, miss_size, predicted
+from fourfold.analysis.labels.selection import Coverage
 from fourfold.analysis.study import Study
 from fourfold.analysis.summaries.digest import ERROR_SUMS, UNLABELLED, Digest, centre_of, grid_of
+from fourfold.errors import InputError
 from fourfold.results.summary import Outline
 from fourfold.tally import losses
 from fourfold.tally.grid import Grid, Scores
@@ -30,10 +32,23 @@ def take(study: Study, paths: Sequence[Path]) -> Digest:
     outline = _outline(study)
     tables = _TAKERS[outline.task](study, outline)
     outline = replace(outline, shards=(_fingerprint(tables, paths),))
-    if study.sample.unlabelled:
+    if study.sample.unlabelled and outline.task != "binary":
+        _require_random_labels(study)
+    elif study.sample.unlabelled:
         tables[UNLABELLED] = blank = _unlabelled(study, study.sample.unlabelled)
         outline = replace(outline, unlabelled=int(blank.total("rows")))
     return Digest(outline, tables)
+
+
+def _require_random_labels(study: Study) -> None:
+    """A summary of many classes keeps nothing of the rows with no truth."""
+    if (coverage := Coverage.of(study)) and (uneven := coverage.selection()):
+        raise InputError(
+            "The model's answers decided which rows have a label, so a summary would mislead.",
+            found=f"a label is less common among the {uneven.sparse_rows:,} {uneven.sparse}",
+            fix="label a random sample, or give each labelled row a --weight of 1 over its chance "
+            "of a label.",
+        )
 
 
 def _outline(study: Study) -> Outline:

@@ -40,7 +40,7 @@ RULE = Rule(
     fix="Label a random sample of the rows at every score, letting some through if they are "
     "blocked, and give each labelled row a --weight of 1 over its chance of a label.",
     ask_for="how each row came to have its label",
-    tasks=("binary",),
+    tasks=("binary", "multiclass"),
     kinds=("report", "comparison"),
     spares=("late-labels", "duplicate-rows", "scored-on-training-rows", "constant-score"),
 )

@@ -18,6 +18,8 @@ def subtitle(report: ReportResult) -> str:
 
 
 def opening(report: ReportResult) -> list[Block]:
+    if report.labels and report.labels.biased:
+        return [Paragraph("These rows cannot show how often the model is right.", "lead")]
     accuracy = report.metrics["accuracy"]
     weakest = min(
         (row for row in report.per_class if row.support),
@@ -47,6 +49,8 @@ def _unanswered(report: ReportResult) -> list[float]:
 
 
 def details(report: ReportResult) -> list[Section]:
+    if not report.per_class:
+        return []
     sections = [class_section(report)]
     if len(report.classes) <= _MOST_IN_MATRIX:
         sections.append(Section("confusion", "Confusion matrix", [_matrix(report)]))
