@@ -3,6 +3,8 @@
 import numpy as np
 import polars as pl
 import pytest
+from matplotlib.figure import Figure
+from reference import EXAMPLES
 from simulated import scored
 
 import fourfold as ff
@@ -46,3 +48,21 @@ def test_an_inverted_score_is_still_billed_beside_the_cheaper_extreme(flag, chea
     least = money(min(flag * len(data), 900 * data["y"].sum()), None)
     assert [(one.name, one.total) for one in plain if one.total] == [(cheaper, least)]
     assert "cost" not in report.charts
+
+
+def test_a_thinned_curve_draws_only_points_that_were_measured():
+    """Steps from the first point kept would show this perfect model at a precision of 30%."""
+    shared = ff.evaluate(truth=[0] * 97 + [1] * 3, score=np.linspace(0, 1, 100)).without_rows()
+    drawn = shared.plot("pr", ax=Figure().subplots()).lines[0].get_path().vertices.tolist()
+    assert drawn == np.column_stack([shared.curves.recall, shared.curves.precision]).tolist()
+    assert "Only some thresholds are shared" in shared.to_html()
+
+
+def test_a_shared_comparison_keeps_the_threshold_that_was_given():
+    costs, file = ff.Costs(miss="amount", flag=300), EXAMPLES / "two_models.csv"
+    comparison = ff.compare(file, truth="fraud", score=["old", "new"], costs=costs, threshold=0.5)
+    shared = comparison.without_rows()
+    old, new, *_ = lay_out(shared.result).outcomes.columns
+    assert [(one.detail, one.total) for one in (old, new)] == [
+        ("score ≥ 0.5", money(cost, None)) for cost in shared.values.values()
+    ]

@@ -1,5 +1,7 @@
 """Each chart is written once, in Matplotlib, for both the page and the notebook."""
 
+from dataclasses import replace
+
 from fourfold.errors import InputError, nearest
 from fourfold.render.charts import (
     calibration,
@@ -35,7 +37,13 @@ def charts_of(result: object) -> dict[str, Chart]:
     match result:
         case ReportResult():
             families = (counts, money, thresholds, calibration, regression, parts)
-            return {name: one for family in families for name, one in family.charts(result).items()}
+            found = {name: one for each in families for name, one in each.charts(result).items()}
+            return {
+                name: replace(one, caption=f"{one.caption} {thresholds.THINNED}")
+                if one.trail and result.about.shared
+                else one
+                for name, one in found.items()
+            }
         case ComparisonResult():
             return comparison.charts(result)
         case AuditResult():

@@ -12,6 +12,7 @@ from fourfold.render.charts.chart import BLUE, GREEN, INK, ORANGE, Chart, legend
 from fourfold.render.charts.intervals import MOST_LINES, Line, Scale, forest
 from fourfold.render.charts.labels import distinct_labels
 from fourfold.render.charts.thresholds import (
+    THINNED,
     draw_precision_recall,
     frame_precision_recall,
     frame_roc,
@@ -81,20 +82,24 @@ def _curves(result: ComparisonResult) -> dict[str, Chart]:
         (curves, {"color": colour, "linestyle": dashes, "label": short})
         for short, (_, curves), (colour, dashes) in zip(labels, scored, _STYLES, strict=False)
     ]
-    caption = "Higher is better."
+    thinned = result.about.shared
+    caption = "Higher is better." + f" {THINNED}" * thinned
     if len(models) < len(scored):
         caption += f" {len(models)} of the {len(scored)} models are drawn, the best among them."
     return {
         "pr": Chart(
-            "Precision against recall", caption, partial(_pr, models, balance), full_names=labels
+            "Precision against recall",
+            caption,
+            partial(_pr, models, balance, thinned),
+            full_names=labels,
         ),
         "roc": Chart("ROC curves", caption, partial(_roc, models), full_names=labels),
     }
 
 
-def _pr(models: Models, balance: Balance, ax: Axes) -> None:
+def _pr(models: Models, balance: Balance, thinned: bool, ax: Axes) -> None:
     for curves, style in models:
-        draw_precision_recall(ax, curves, **style)
+        draw_precision_recall(ax, curves, thinned, **style)
     frame_precision_recall(ax, balance)
     legend(ax, 2)
 

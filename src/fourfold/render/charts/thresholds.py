@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -25,6 +26,8 @@ from fourfold.render.charts.labels import shortened
 from fourfold.results.classification import Balance, Curves
 from fourfold.results.report import ReportResult
 from fourfold.results.wording import percent
+
+THINNED = "Only some thresholds are shared, and what lies between them is not drawn."
 
 _SCORE_BINS = 20
 _MOST_DECADES = 4
@@ -57,7 +60,7 @@ def charts(report: ReportResult) -> dict[str, Chart]:
         "pr": Chart(
             "Precision against recall",
             "What each further catch costs in wrong flags. Higher is better.",
-            partial(_precision_recall, curves, balance),
+            partial(_precision_recall, curves, balance, report.about.shared),
             trail(curves.recall, curves.precision),
         ),
         "roc": Chart(
@@ -68,7 +71,8 @@ def charts(report: ReportResult) -> dict[str, Chart]:
         ),
         "scores": Chart(
             "Scores by class",
-            "The less the two overlap, the better. Rows right of the line are flagged.",
+            "The less the two overlap, the better. Rows right of the line are flagged."
+            + " Each row is counted at the next threshold below its score." * report.about.shared,
             partial(_scores, curves, balance, report.about.positive_name),
             trail(curves.thresholds, None),
         ),
@@ -108,11 +112,17 @@ def threshold_axis(ax: Axes, thresholds: Sequence[float]) -> None:
     amounts(ax.xaxis)
 
 
-def draw_precision_recall(ax: Axes, curves: Curves, **style: object) -> None:
-    """In steps, so that the area under the line is the average precision."""
+def draw_precision_recall(ax: Axes, curves: Curves, thinned: bool, **style: Any) -> None:
+    """In steps, so that the area under the line is the average precision.
+
+    Steps between the points of a thinned curve would understate it, so those are only joined.
+    """
+    if thinned:
+        ax.plot(curves.recall, curves.precision, marker=".", **style)
+        return
     first = next((value for value in curves.precision if not math.isnan(value)), math.nan)
     precision = np.nan_to_num([first, *curves.precision], nan=first)
-    ax.plot([0, *curves.recall], precision, drawstyle="steps-pre", **style)  # type: ignore[arg-type]
+    ax.plot([0, *curves.recall], precision, drawstyle="steps-pre", **style)
 
 
 def frame_precision_recall(ax: Axes, balance: Balance) -> None:
@@ -141,8 +151,8 @@ def _tradeoff(curves: Curves, ax: Axes) -> None:
     legend(ax)
 
 
-def _precision_recall(curves: Curves, balance: Balance, ax: Axes) -> None:
-    draw_precision_recall(ax, curves, color=BLUE, label="model")
+def _precision_recall(curves: Curves, balance: Balance, thinned: bool, ax: Axes) -> None:
+    draw_precision_recall(ax, curves, thinned, color=BLUE, label="model")
     frame_precision_recall(ax, balance)
     legend(ax)
 

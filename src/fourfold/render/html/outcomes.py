@@ -5,7 +5,12 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 from fourfold.formulas.cost import Prices
-from fourfold.render.sections.comparison import advised_model, priced_rules, top_scores_note
+from fourfold.render.sections.comparison import (
+    advised_model,
+    current_cost,
+    priced_rules,
+    top_scores_note,
+)
 from fourfold.render.sections.rules import PLAIN_RULES, current_rule, ranking_note, rule_name
 from fourfold.results import wording
 from fourfold.results.classification import FourCounts
@@ -45,7 +50,8 @@ def outcomes_of(result: object) -> Outcomes | None:
         columns = [_by_rule(report, "The rule to ship", chosen=True)] if _cuts(report) else []
         if report.counts:
             chosen = report.decision is not None and report.decision.rule == "predictions"
-            columns.append(_as_it_is(report, "The model as it is", chosen))
+            cost = report.metrics["cost"].value if "cost" in report.metrics else math.nan
+            columns.append(_as_it_is(report, "The model as it is", cost, chosen))
     else:
         return None
     if not columns:
@@ -80,7 +86,7 @@ def _models(result: ComparisonResult) -> list[Column]:
         if rule and rule.counts:
             columns.append(_by_rule(report, name, chosen))
         elif report.counts:
-            columns.append(_as_it_is(report, name, chosen))
+            columns.append(_as_it_is(report, name, current_cost(result, name), chosen))
     return columns
 
 
@@ -102,9 +108,8 @@ def _observed_cost(decision: Decision) -> float:
     return rule.cost if rule else math.nan
 
 
-def _as_it_is(report: ReportResult, name: str, chosen: bool) -> Column:
+def _as_it_is(report: ReportResult, name: str, cost: float, chosen: bool) -> Column:
     assert report.counts is not None
-    cost = report.metrics["cost"].value if "cost" in report.metrics else math.nan
     return _column(report, name, current_rule(report), report.counts, cost, chosen)
 
 

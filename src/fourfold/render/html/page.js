@@ -36,7 +36,7 @@ function explore(section) {
     const step = slider.valueAsNumber;
     const prices = Object.fromEntries(inputs.map((input) => [input.name, priceIn(input)]));
     const costs = bills(prices);
-    const unread = inputs.filter((input) => !(Math.abs(prices[input.name]) <= MOST_PRICE));
+    const unread = inputs.filter((input) => prices[input.name] === null || Math.abs(prices[input.name]) > MOST_PRICE);
     const valid = !unread.length;
     const priced = valid && (steps.by_row || costCharts.length || inputs.some((input) => input.value));
     const repriced = valid && inputs.some((input) => prices[input.name] !== Number(input.defaultValue));
@@ -69,13 +69,13 @@ function explore(section) {
   update();
 }
 
-// A price as the command line reads it, or NaN: Python's float, or digits grouped by commas.
+// A price as the command line reads it, or null: Python's float, or digits grouped by commas.
 // Only a field that began empty, and so shows a 0, may be left empty.
 function priceIn({ value, required }) {
   if (!value && !required) return 0;
   const grouped = /^[-+]?[1-9](\p{Nd}{0,2}(,\p{Nd}{3})+|\p{Nd}?(,\p{Nd}{2})+,\p{Nd}{3})(\.\p{Nd}+)?$/u.test(value.trim());
   const text = (grouped ? value.replaceAll(",", "") : value).replace(/\p{Nd}/gu, digit).replace(/(\d)_(?=\d)/g, "$1");
-  return /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i.test(text) ? Number(text) : NaN;
+  return /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i.test(text) ? Number(text) : null;
 }
 
 // Unicode keeps each script's digits in a row, from zero.
@@ -87,7 +87,7 @@ function digit(letter) {
 
 function problemWith(input) {
   const fix = !input.value.trim() ? "has no price. Type 0 if it costs nothing"
-    : Number.isNaN(priceIn(input)) ? "has a price that is not a number. Write it like 15000, 15,000 or 12.5"
+    : priceIn(input) === null ? "has a price that is not a number. Write it like 15000, 15,000 or 12.5"
     : "has a price too large to add up";
   return `No bill: “${input.labels[0].textContent.trim()}” ${fix}.`;
 }

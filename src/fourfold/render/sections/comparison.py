@@ -102,20 +102,28 @@ def priced_rules(result: ComparisonResult) -> list[tuple[str, Decision | None]]:
 
     Last comes the advised model's best rule, where the comparison was not made under it.
     """
+    rules = [
+        (name, None if _priced_as_it_is(result, name) else report.decision)
+        for name, report in result.models.items()
+    ]
     name = advised_model(result)
-    if not _priced_as_they_are(result):
-        return [(model, report.decision) for model, report in result.models.items()]
     best = result.models[name].decision
     other = best and best.rule not in ("predictions", best.without_model_rule)
-    return [*((model, None) for model in result.models), *([(name, best)] if other else [])]
+    return [*rules, (name, best)] if other and _priced_as_it_is(result, name) else rules
 
 
-def _priced_as_they_are(result: ComparisonResult) -> bool:
-    """By their own predictions or at the user's threshold, and not under rules chosen for them."""
-    return result.decided_by == "cost" and all(
-        result.values[name] == report.metrics["cost"].value
-        for name, report in result.models.items()
-    )
+def current_cost(result: ComparisonResult, name: str) -> float:
+    """Of the model as it is. A shared comparison may give it rounded where its report has none."""
+    if _priced_as_it_is(result, name):
+        return result.values[name]
+    cost = result.models[name].metrics.get("cost")
+    return cost.value if cost else math.nan
+
+
+def _priced_as_it_is(result: ComparisonResult, name: str) -> bool:
+    """By its own predictions or at the user's threshold, and not under a rule chosen for it."""
+    scored = result.models[name].curves is not None
+    return result.decided_by == "cost" and (result.priced_at is not None or not scored)
 
 
 def _rules(result: ComparisonResult) -> list[Block]:
@@ -128,8 +136,8 @@ def _rules(result: ComparisonResult) -> list[Block]:
         report = result.models[name]
         if rule:
             rules.append((name, rule_name(rule), rule.counts, rule.cost.value))
-        elif "cost" in report.metrics:
-            rules.append((name, current_rule(report), report.counts, report.metrics["cost"].value))
+        else:
+            rules.append((name, current_rule(report), report.counts, current_cost(result, name)))
     plain = PLAIN_RULES[advised.without_model_rule]
     rules.append(("no model", plain, advised.without_model_counts, advised.without_model))
     counted = ("flagged", "caught") if advised.counts else ()
@@ -151,9 +159,8 @@ def _advice(result: ComparisonResult) -> list[Block]:
     advised, blocks = result.models[name], decision.advice(result.models[name])
     # Where a best rule has replaced the threshold, what is only wrong with that can wait.
     moot, choice = _OF_THE_THRESHOLD if advised.decision else (), name
-    at = advised.threshold if advised.curves and _priced_as_they_are(result) else None
-    if advised.decision and at is not None:
-        moot, choice = (), f"{name}, at threshold {threshold(at)}"
+    if advised.decision and result.priced_at is not None:
+        moot, choice = (), f"{name}, at threshold {threshold(result.priced_at)}"
         blocks[:1] = [Callout("Best rule", do.text) for do in blocks[:1] if isinstance(do, Callout)]
     if advised.decision:
         use = Callout("Use", choice, "good") if result.winner else Callout("Keep", choice)
