@@ -105,8 +105,7 @@ def test_a_comparison_is_the_same(inside, predictions, grid):
     found = ff.compare(inside(predictions, grid), **given)
     assert found.verdict == expected.verdict
     for one, exact in zip(found.differences, expected.differences, strict=True):
-        # In memory, two ROC-AUCs are paired row by row; in an engine, bucket by bucket.
-        slack = (exact.high - exact.low) * (0.05 if grid or one.metric == "roc_auc" else 1e-7)
+        slack = (exact.high - exact.low) * (0.05 if grid else 1e-7)
         ends = (exact.value, exact.low, exact.high)
         ends = pytest.approx(ends, abs=np.nan_to_num(slack, nan=1e-3), nan_ok=True)
         assert (one.value, one.low, one.high) == ends, one.metric

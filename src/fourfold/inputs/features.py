@@ -38,6 +38,6 @@ def feature(
             fix="slice by a coarser column. If these are customers or the like, use --cluster.",
         )
     classes = Classes.of(values)
-    codes = classes.coded(key, values) if values else nw.col(key).cast(nw.Int32)
+    codes = classes.coded(found.frame, key, values) if values else nw.col(key).cast(nw.Int32)
     labels = (*classes.labels, EMPTY) if held.missing else classes.labels
     return Feature(name, key, labels, searched), codes.fill_null(len(classes.labels))

@@ -8,6 +8,7 @@ from typing import Any
 
 import narwhals as nw
 
+from fourfold.inputs.dialects import Frame, recoded
 from fourfold.inputs.names import stated_class
 from fourfold.inputs.survey import Survey
 from fourfold.results.estimate import Label
@@ -104,7 +105,7 @@ class Classes:
             return sides.index(side(value)) if side(value) in sides else None
         return code
 
-    def coded(self, key: str, values: Sequence[Any]) -> nw.Expr:
+    def coded(self, frame: Frame, key: str, values: Sequence[Any]) -> nw.Expr:
         """The column's class codes, given its distinct values."""
         codes = [self.code(value) for value in values]
         if all(
@@ -115,7 +116,7 @@ class Classes:
             known = dict(zip(values, codes, strict=True))
             otherwise = nw.when(~nw.col(key)).then(known.get(False, 0))
             return nw.when(nw.col(key)).then(known.get(True, 0)).otherwise(otherwise).cast(nw.Int32)
-        return nw.col(key).replace_strict(values, codes, default=None, return_dtype=nw.Int32)
+        return recoded(frame, nw.col(key), dict(zip(values, codes, strict=True)), nw.Int32)
 
     def named_by(self, column: str | None) -> int | None:
         """The class that a score column is named after, as in `Class1` or `.pred_good`."""

@@ -51,7 +51,7 @@ def multiclass_columns(
     classes = Classes.of([*classes.labels, *unseen], options.classes or ())
     _check_matrix_order(classes, plan, options)
     answers = classes.followed_by(everything)
-    columns = {key: answers.coded(key, labels) for key, labels in seen.items()}
+    columns = {key: answers.coded(found.frame, key, labels) for key, labels in seen.items()}
     derived, models = {}, []
     for number, name in enumerate(names):
         key = f"prediction{number}"

@@ -89,7 +89,7 @@ def _arms(found: Survey, control: Any) -> tuple[Classes, nw.Expr]:
             fix="pass the one that went untreated as --control.",
         )
     arms = Classes.of(sorted(labels, key=str), [seen.labels[code]])
-    return arms, arms.coded("arm", labels)
+    return arms, arms.coded(found.frame, "arm", labels)
 
 
 def _code(classes: Classes, label: Any) -> int | None:

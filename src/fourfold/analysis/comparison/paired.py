@@ -9,14 +9,13 @@ from fourfold.analysis.study import Study
 from fourfold.analysis.tasks import task_of
 from fourfold.analysis.units import Key, totals
 from fourfold.formulas.ranking import roc_auc
-from fourfold.inputs.memory import ArraySource
+from fourfold.inputs.engine import MOST_EXACT_IN_ENGINE
+from fourfold.inputs.memory import held_rows
 from fourfold.tally.rows import Column, Expr, Rows, column
 from fourfold.uncertainty.jackknife import Spread
 from fourfold.uncertainty.quantiles import upper_tail, z_for
 from fourfold.uncertainty.ranking import auc_placements
 
-# Past this, looking up every row's placement costs more than it adds over hashed units.
-_MOST_ROWS_FOR_DELONG = 500_000
 # With fewer in a class, DeLong's normal approximation calls too many differences real.
 _FEWEST_FOR_NORMAL = 30
 
@@ -50,7 +49,8 @@ def exact_tests(study: Study, against: Study) -> dict[str, Paired]:
         for name, (right, among) in own.items()
         if name in other
     }
-    in_reach = isinstance(study.source, ArraySource) and study.sample.rows <= _MOST_ROWS_FOR_DELONG
+    # Past an engine's limit, rows in memory are paired by the same buckets as there.
+    in_reach = study.source.exact and study.sample.rows <= MOST_EXACT_IN_ENGINE
     if study.sample.task == "binary" and study.model.scores and against.model.scores and in_reach:
         found["roc_auc"] = _delong(study, against)
     return {name: test for name, test in found.items() if test}
@@ -102,8 +102,9 @@ def _mcnemar(study: Study, own: Expr, other: Expr, among: Expr | None) -> Paired
 
 def _delong(study: Study, against: Study) -> Paired | None:
     own, other = _placement(study), _placement(against)
+    names = ["truth", study.model.scores[0], against.model.scores[0]]
     sums = totals(
-        study.source,
+        held_rows(study.source, study.sample.rows, names),
         {"squared": lambda rows: (own(rows) - other(rows)) ** 2},
         truth=Key(column("truth"), 2),
     )
