@@ -1,13 +1,14 @@
 """Where a regression's error comes from: the size of the prediction, the rivals."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from fourfold.analysis.bands import bands
 from fourfold.analysis.errors import Truth, error_sums, predicted, ranked_between, steady_freedom
-from fourfold.analysis.measured import ONE_DOMINATES, mean_estimates
+from fourfold.analysis.measured import ONE_DOMINATES, mean_estimates, over_stretches
 from fourfold.analysis.study import Study
 from fourfold.analysis.units import ledger
 from fourfold.analysis.worst import without_worst, worst_rows
@@ -83,7 +84,18 @@ def _rival(study: Study, name: str, prediction: Expr, metric: Metric, heavy: Val
         for each in ledgers
     ]
     steady = np.maximum(steady_freedom(metric, heavy), ONE_DOMINATES)
-    [difference] = mean_estimates(study, metric, own - rival, moves, 0.0, UNBOUNDED, steady=steady)
+    # How far a miss of twice the RMSE or so, which the sample may lack, would move a squared error.
+    unseen = 0.0, 2 * own / sums["rows"] * (metric is means.rmse)
+    [difference] = mean_estimates(
+        study, metric, own - rival, moves, 0.0, UNBOUNDED, unseen=unseen, steady=steady
+    )
+    if over_stretches(study):
+        # On a wandering series a constant's error swings so slowly that a t interval lets it reach
+        # zero. Yet even three independent spells overstate it twofold in only 2% of samples.
+        alone = [Jackknife.of(lambda rest: values(rest)[0], each, each["rows"]) for each in ledgers]
+        [model] = mean_estimates(study, metric, own, alone)
+        if (bound := model.high - rival / 2) < min(difference.high, 0):
+            difference = replace(difference, high=bound)
     return Rival(name, metric.name, int(sums["rows"]), rival, own, difference)
 
 

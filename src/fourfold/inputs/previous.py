@@ -80,13 +80,3 @@ def _forms_series(timed: Frame, keys: Sequence[str]) -> bool:
     facts = series.select(nw.max("most"), rows.sum(), lone=(rows == 1).cast(nw.Int64).sum())
     most, total, lone = collect(facts).row(0)
     return bool(most == 1 and 2 * lone < total)
-
-
-def with_previous(frame: Frame) -> Frame:
-    """The truth of the row before, within the cluster if there is one."""
-    within = ["cluster"] if "cluster" in frame.collect_schema() else []
-    frame = frame.with_columns(
-        previous=nw.col("truth").shift(1).over(*within, order_by=["time", "row"])
-    )
-    known = ~nw.col("previous").is_null()
-    return frame.with_columns(has_previous=known, previous=nw.coalesce("previous", "truth"))
