@@ -76,10 +76,14 @@ def steady_freedom(metric: Metric, heavy: Values) -> Values:
 
 
 def unseen_miss(metric: Metric, value: Values, rows: Values) -> tuple[Values, Values]:
-    """How far down and up one miss of three RMSEs would move a metric made of squares."""
+    """How far down and up one large miss would move a metric made of squares.
+
+    It is a miss of three RMSEs, and of four in up to 50 rows, which often hide a heavy tail.
+    """
+    move = ratio(np.clip(ratio(800.0, rows), 8, 16), rows)
     if metric is means.r2:
-        return ratio(8 * (1 - value), rows), 0.0
-    return 0.0, ratio(8 * value, rows) if metric is means.mse else 0.0
+        return move * (1 - value), 0.0
+    return 0.0, move * value if metric is means.mse else 0.0
 
 
 def predicted(study: Study) -> Expr:

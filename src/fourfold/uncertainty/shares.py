@@ -26,7 +26,7 @@ def _lower(share: Values, rows: Values, level: float) -> Values:
         root = np.sqrt(squared * (count * (1 - share) + squared / 4))
     low = ratio(count + squared / 2 - root, rows + squared)
     poisson = ratio(np.interp(count, range(4), _poisson_bounds(level)), rows)
-    few = count <= np.where(rows > 50, 3, 2) + 1e-9
+    few = count <= 3 + 1e-9
     return np.clip(np.where(few, np.minimum(low, poisson), low), 0, 1)
 
 
