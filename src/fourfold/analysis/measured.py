@@ -109,7 +109,8 @@ def mean_estimates(
     `unseen` is how far one bad row would move it down and up. The interval is called unreliable
     where its variance has less freedom than `steady`, unless that is only for want of units.
     """
-    spread = widest(in_order(study, jackknives), study.level)
+    jackknives = in_order(study, jackknives)
+    spread = widest(jackknives, study.level)
     if study.sample.clustered:  # one cluster says nothing of the next, however many rows it has
         spread = replace(
             spread, variance=np.where(jackknives[0].units > 1, spread.variance, np.nan)

@@ -20,8 +20,10 @@ Bounds = tuple[Values, Values]
 
 UNBOUNDED = (-np.inf, np.inf)
 
+# A variance is taken over at most this many blocks of time.
+TIME_BLOCKS = 24
 # Beyond this, neighbouring stretches of time are too alike to say how alike.
-_MOST_ALIKE = 0.8
+_MOST_AUTOCORRELATION = 0.8
 # A steady drift looks like the longest memory, and with less freedom would leave no interval.
 _LEAST_FREEDOM_IN_TIME = 4
 
@@ -82,6 +84,8 @@ class Jackknife:
     """How many units each shift stands for."""
     ordered: bool = False
     """The units are consecutive stretches of time, so neighbours may move together."""
+    short_correlation: Values | None = None
+    """How far the shorter blocks that these were merged from correlate, beyond noise."""
 
     @classmethod
     def of(cls, formula: Callable[[Any], Values], ledger: Any, rows: Array) -> "Jackknife":
@@ -103,9 +107,20 @@ class Jackknife:
     def of_blocks(self, ordered: bool) -> "Jackknife":
         """For clusters or stretches of time. These are few and unequal, so the variance keeps
         no factor of (n - 1) / n, which only suits units that are alike."""
-        return replace(
-            self.scaled(np.sqrt(self.units / np.maximum(self.units - 1, 1))), ordered=ordered
-        )
+        blocks = self._merged() if ordered and len(self.shifts) > TIME_BLOCKS else self
+        factor = np.sqrt(blocks.units / np.maximum(blocks.units - 1, 1))
+        return replace(blocks.scaled(factor), ordered=ordered)
+
+    def _merged(self) -> "Jackknife":
+        """Long blocks hold more of the dependence, while short ones show better how long it is."""
+        count = len(self.shifts)
+        shifts = np.add.reduceat(self.shifts, block_starts(count))
+        units = np.count_nonzero(shifts, axis=0)
+        units = np.where(units > 0, units, np.minimum(self.units, TIME_BLOCKS))
+        # Leaving out a larger part moves a mean by more than its pieces do in sum.
+        larger = ratio(1 - 1 / np.maximum(self.units, 2), 1 - 1 / np.maximum(units, 2))
+        seen = (self._correlation(1) + self._correlation(2)) / 2
+        return Jackknife(shifts * larger, units, short_correlation=seen - 0.8 / np.sqrt(count))
 
     def spread(self) -> Spread:
         with np.errstate(all="ignore"):
@@ -117,7 +132,7 @@ class Jackknife:
             skew = np.nan_to_num(ratio(third, second**1.5))
             # Satterthwaite: the variance is as steady as a chi-square with this freedom.
             unsteady = ratio((counted * squares).sum(0), second**2) - 1 / units
-            alike = self._alike(second) if self.ordered else 1.0
+            alike = self._ar1_design_effect() if self.ordered else 1.0
             most = np.minimum(np.maximum(units / alike - 1, _LEAST_FREEDOM_IN_TIME), units - 1)
             freedom, short = (
                 np.where(variance > 0, np.fmin(2 / np.maximum(each, 0), most), np.inf)
@@ -125,12 +140,33 @@ class Jackknife:
             )
         return Spread(variance * alike, skew, freedom, short)
 
-    def _alike(self, second: Values) -> Values:
-        """How many stretches are worth one, if each carries over a part of the one before."""
-        carried = ratio((self.shifts[1:] * self.shifts[:-1]).sum(0), second)
-        # Among two dozen stretches a little correlation is noise, while a lot is understated.
-        carried = np.clip(1.5 * (np.nan_to_num(carried) - 0.1), 0, _MOST_ALIKE)
+    @property
+    def long_memory(self) -> Values:
+        """For time blocks: whether their autocorrelation is more than the variance allows for."""
+        return self._autocorrelation() >= _MOST_AUTOCORRELATION
+
+    def _ar1_design_effect(self) -> Values:
+        """Variance inflation from lag-1 autocorrelation between time blocks: (1 + r) / (1 - r)."""
+        carried = np.clip(self._autocorrelation(), 0, _MOST_AUTOCORRELATION)
         return (1 + carried) / (1 - carried)
+
+    def _autocorrelation(self) -> Values:
+        """Among two dozen blocks a little correlation is noise, while a lot is understated."""
+        seen = self._correlation(1) - 0.1
+        if self.short_correlation is None:
+            return 2 * seen
+        return np.maximum(1.5 * seen, 2 * self.short_correlation)
+
+    def _correlation(self, lag: int) -> Values:
+        with np.errstate(all="ignore"):
+            products = (self.shifts[lag:] * self.shifts[:-lag]).sum(0)
+            return np.nan_to_num(ratio(products, (self.shifts**2).sum(0)))
+
+
+def block_starts(units: int) -> Array:
+    """Where each of the long blocks of time begins, among this many short ones."""
+    blocks = min(units, TIME_BLOCKS)
+    return np.arange(blocks) * units // blocks
 
 
 def leave_one_out(ledger: Any) -> Any:

@@ -1,0 +1,88 @@
+"""How the metrics move from one block of time to the next: an incident, or long memory."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fourfold.analysis.measured import over_stretches
+from fourfold.analysis.periods import moment
+from fourfold.analysis.study import Study
+from fourfold.analysis.tasks import task_of
+from fourfold.analysis.time_blocks import Incident
+from fourfold.analysis.units import ROWS
+from fourfold.results.estimate import Estimate
+from fourfold.tally.rows import Array
+from fourfold.uncertainty.breaks import LevelShift, level_shifts
+from fourfold.uncertainty.jackknife import Jackknife, block_starts
+
+_WANDERS = "unreliable: the value wanders over time, and may go further than these rows show"
+_TOO_BRIEF = "unreliable: rows move together in time, and each level is too brief to show how far"
+
+
+def with_timeline(studies: Sequence[Study]) -> list[Study]:
+    """The studies of one sample, each knowing the sample's incident and its own cautions.
+
+    All share the incident, so that their units stay the same and they can be paired.
+    """
+    if not over_stretches(studies[0]):
+        return list(studies)
+    series = [_series(study) for study in studies]
+    shifts = [shift for pair in zip(studies, series, strict=True) for shift in _shifts(*pair)]
+    if shift := max(shifts, key=lambda one: one.evidence, default=None):
+        studies = _with_incident(studies, shift)
+        series = [_series(study) for study in studies]
+    found = []
+    for study, each in zip(studies, series, strict=True):
+        cautions = dict.fromkeys(each if shift and shift.amid_dependence else (), _TOO_BRIEF)
+        cautions |= {name: _WANDERS for name, one in each.items() if one.long_memory}
+        # A study that is left as it is keeps the scans that it has cached.
+        found.append(replace(study, cautions=cautions) if cautions else study)
+    return found
+
+
+def with_cautions(study: Study, metrics: Mapping[str, Estimate]) -> dict[str, Estimate]:
+    """Mark the intervals that cannot allow for the dependence in time."""
+    return {
+        name: replace(one, caution=one.caution or study.cautions[name])
+        if name in study.cautions and one.low < one.high
+        else one
+        for name, one in metrics.items()
+    }
+
+
+def _series(study: Study) -> Mapping[str, Jackknife]:
+    found = task_of(study).jackknives(study, study.units[-1])
+    return {name: one.of_blocks(ordered=True) for name, one in found.items()}
+
+
+def _shifts(study: Study, series: Mapping[str, Jackknife]) -> list[LevelShift]:
+    """Sought in every metric, since the one that shows an incident best dates it for all."""
+
+    def independent() -> list[Array]:
+        by_row = task_of(study).jackknives(study, ROWS)
+        return [by_row[name].shifts.ravel() for name in series]
+
+    if not series:
+        return []
+    return level_shifts(np.array([one.shifts.ravel() for one in series.values()]), independent)
+
+
+def _with_incident(studies: Sequence[Study], shift: LevelShift) -> list[Study]:
+    first = studies[0]
+    earliest = {"minus_low": lambda rows: rows["time"] * -1}
+    starts = -first.source.reduce({"unit": first.units[-1].code}, most=earliest)["minus_low"]
+    starts = starts[block_starts(len(starts))]
+    edges = np.concatenate([[-np.inf] * 2, starts[1:], [np.inf] * 2])
+    onset, start, end, recovery = edges[
+        [shift.first, shift.first + 1, shift.last + 2, shift.last + 3]
+    ]
+    # A single block may hold the incident in any part of itself.
+    incident = Incident(onset, end if shift.first == shift.last else start, end, recovery)
+    when = " and again around ".join(moment(first, starts[block]) for block in shift.changes)
+    note = (
+        f"The results change level around {when}. Figures and intervals describe these rows "
+        "together, and not what is to come."
+    )
+    sample = replace(first.sample, notes=(*first.sample.notes, note))
+    return [replace(study, sample=sample, incident=incident) for study in studies]
