@@ -49,7 +49,7 @@ def _measured(report: ReportResult, parts: Sequence[Slice]) -> list[Slice]:
 
 
 def _classes(report: ReportResult, bars: str) -> Chart | None:
-    if report.task != "multiclass":
+    if report.task != "multiclass" or not report.per_class:
         return None
     rows = sorted(
         (row for row in report.per_class if row.support), key=lambda row: row.recall.value
