@@ -194,3 +194,12 @@ def test_a_previous_value_for_a_few_rows_cannot_stop_a_model():
     truth, customer = rng.normal(50, 10, 300), np.append(np.arange(299), 0)
     rows = {"truth": truth, "prediction": truth + rng.normal(size=300), "time": np.arange(300)}
     assert ff.evaluate(**rows, cluster=customer).checks["no-better-than-baseline"] == "passed"
+
+
+@pytest.mark.filterwarnings("error")
+def test_misses_of_one_size_are_not_heavy_tailed():
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        truth = rng.normal(size=40)
+        report = ff.evaluate(truth=truth, prediction=truth + 0.3, weight=rng.uniform(1, 3, 40))
+        assert report.metrics["rmse"].caution is None

@@ -11,12 +11,14 @@ from fourfold.analysis.study import Study
 from fourfold.analysis.tasks import task_of
 from fourfold.analysis.time_blocks import Incident
 from fourfold.analysis.units import ROWS
+from fourfold.formulas.catalog import METRICS
 from fourfold.results.estimate import Estimate
 from fourfold.tally.rows import Array
 from fourfold.uncertainty.breaks import LevelShift, level_shifts
-from fourfold.uncertainty.jackknife import Jackknife, block_starts
+from fourfold.uncertainty.jackknife import MOST_AUTOCORRELATION, Jackknife, block_starts
 
-_WANDERS = "unreliable: the value wanders over time, and may go further than these rows show"
+_SHARED_AUTOCORRELATION = 0.35
+_WANDERS = "unreliable: the results wander over time, and may go further than these rows show"
 _TOO_BRIEF = "unreliable: rows move together in time, and each level is too brief to show how far"
 
 
@@ -34,8 +36,8 @@ def with_timeline(studies: Sequence[Study]) -> list[Study]:
         series = [_series(study) for study in studies]
     found = []
     for study, each in zip(studies, series, strict=True):
-        cautions = dict.fromkeys(each if shift and shift.amid_dependence else (), _TOO_BRIEF)
-        cautions |= {name: _WANDERS for name, one in each.items() if one.long_memory}
+        cautions = dict.fromkeys(METRICS if shift and shift.amid_dependence else (), _TOO_BRIEF)
+        cautions |= dict.fromkeys(_wandering(each), _WANDERS)
         # A study that is left as it is keeps the scans that it has cached.
         found.append(replace(study, cautions=cautions) if cautions else study)
     return found
@@ -54,6 +56,17 @@ def with_cautions(study: Study, metrics: Mapping[str, Estimate]) -> dict[str, Es
 def _series(study: Study) -> Mapping[str, Jackknife]:
     found = task_of(study).jackknives(study, study.units[-1])
     return {name: one.of_blocks(ordered=True) for name, one in found.items()}
+
+
+def _wandering(series: Mapping[str, Jackknife]) -> list[str]:
+    """The metrics with more autocorrelation than a variance allows for; or all, if most have much.
+
+    An interval misses just when its own series happens to look calm, so the others speak for it.
+    """
+    seen = {name: np.max(one.autocorrelation()) for name, one in series.items()}
+    if seen and np.median(list(seen.values())) >= _SHARED_AUTOCORRELATION:
+        return list(METRICS)
+    return [name for name, value in seen.items() if value >= MOST_AUTOCORRELATION]
 
 
 def _shifts(study: Study, series: Mapping[str, Jackknife]) -> list[LevelShift]:

@@ -23,7 +23,7 @@ UNBOUNDED = (-np.inf, np.inf)
 # A variance is taken over at most this many blocks of time.
 TIME_BLOCKS = 24
 # Beyond this, neighbouring stretches of time are too alike to say how alike.
-_MOST_AUTOCORRELATION = 0.8
+MOST_AUTOCORRELATION = 0.8
 # A steady drift looks like the longest memory, and with less freedom would leave no interval.
 _LEAST_FREEDOM_IN_TIME = 4
 
@@ -113,9 +113,9 @@ class Jackknife:
 
     def _merged(self) -> "Jackknife":
         """Long blocks hold more of the dependence, while short ones show better how long it is."""
-        count = len(self.shifts)
-        shifts = np.add.reduceat(self.shifts, block_starts(count))
-        units = np.count_nonzero(shifts, axis=0)
+        count, starts = len(self.shifts), block_starts(len(self.shifts))
+        shifts = np.add.reduceat(self.shifts, starts)
+        units = np.logical_or.reduceat(self.shifts != 0, starts).sum(0)
         units = np.where(units > 0, units, np.minimum(self.units, TIME_BLOCKS))
         # Leaving out a larger part moves a mean by more than its pieces do in sum.
         larger = ratio(1 - 1 / np.maximum(self.units, 2), 1 - 1 / np.maximum(units, 2))
@@ -140,18 +140,13 @@ class Jackknife:
             )
         return Spread(variance * alike, skew, freedom, short)
 
-    @property
-    def long_memory(self) -> Values:
-        """For time blocks: whether their autocorrelation is more than the variance allows for."""
-        return self._autocorrelation() >= _MOST_AUTOCORRELATION
-
     def _ar1_design_effect(self) -> Values:
         """Variance inflation from lag-1 autocorrelation between time blocks: (1 + r) / (1 - r)."""
-        carried = np.clip(self._autocorrelation(), 0, _MOST_AUTOCORRELATION)
+        carried = np.clip(self.autocorrelation(), 0, MOST_AUTOCORRELATION)
         return (1 + carried) / (1 - carried)
 
-    def _autocorrelation(self) -> Values:
-        """Among two dozen blocks a little correlation is noise, while a lot is understated."""
+    def autocorrelation(self) -> Values:
+        """At lag 1, for time blocks. Among two dozen a little is noise, and a lot understated."""
         seen = self._correlation(1) - 0.1
         if self.short_correlation is None:
             return 2 * seen

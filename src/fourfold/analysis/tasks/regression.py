@@ -135,7 +135,8 @@ def _worth(study: Study, ledgers: Sequence[Mapping[str, Array]]) -> Values:
         return sums["rows"]
     moves = [Jackknife.of(means.mae, each, each["rows"]) for each in ledgers]
     variance = widest(moves, study.level).variance
-    return np.fmin(ratio(means.mse(sums) - means.mae(sums) ** 2, variance), sums["rows"])
+    spread = np.maximum(means.mse(sums) - means.mae(sums) ** 2, 0)  # rounding, for equal misses
+    return np.fmin(ratio(spread, variance), sums["rows"])
 
 
 def _cost(
