@@ -82,7 +82,9 @@ _SHARED = [
     option("prediction", "COLUMN", "The predicted label or number."),
     option("confidence", "COLUMN", "Beside --prediction: the probability of that label."),
     option("grade", "COLUMN", "In place of those: each item's pass or fail, or its mark."),
-    click.Option(["--no-rows"], is_flag=True, help="Make a copy to share: no id and no small group."),
+    click.Option(
+        ["--no-rows"], is_flag=True, help="Make a copy to share: no id and no small group."
+    ),
     once(
         ["--format", "form"],
         type=click.Choice(["text", "json", "markdown"], case_sensitive=False),

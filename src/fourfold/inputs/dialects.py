@@ -85,17 +85,19 @@ def with_lookup(frame: Frame, name: str, key: str, table: Sequence[float]) -> Fr
 
 
 def recoded(frame: Frame, values: nw.Expr, table: Mapping[Any, Any], dtype: IntoDType) -> nw.Expr:
-    """table[value], or null. Narwhals lacks it for Spark Connect, which gets a binary search."""
+    """table[value], or null, for a table of whole numbers from 0 up.
+
+    Narwhals lacks this for Spark Connect, where each binary digit is looked up in a set.
+    """
     if not frame.implementation.is_pyspark_connect():
         return values.replace_strict(table, default=None, return_dtype=dtype)
-
-    def search(keys: Sequence[Any]) -> nw.Expr:
-        if len(keys) == 1:
-            return nw.lit(table[keys[0]], dtype)
-        first, second = keys[: len(keys) // 2], keys[len(keys) // 2 :]
-        return nw.when(values.is_in(first)).then(search(first)).otherwise(search(second))
-
-    return nw.when(values.is_in(list(table))).then(search(list(table)))
+    number = nw.when(values.is_in(list(table))).then(nw.lit(0, nw.Int64))
+    digits = [
+        values.is_in(having).cast(nw.Int64) * (1 << place)
+        for place in range(max(table.values()).bit_length())
+        if (having := [key for key, code in table.items() if code >> place & 1])
+    ]
+    return (number + nw.sum_horizontal(digits) if digits else number).cast(dtype)
 
 
 def with_seconds(frame: Frame, key: str) -> Frame:

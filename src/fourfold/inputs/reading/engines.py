@@ -23,6 +23,7 @@ _ISO_DATE = rf"^{_DAY}([T ]([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?)?$"
 _ZONE = r" ?(Z|UTC|[-+]\d\d(:?\d\d)?)$"
 # Dates in any other spelling are read on the driver, and looked up in the engine.
 _MOST_SPELLED_DATES = 5_000
+_DIGITS = "%Y%m%d%H%M%S"
 
 
 class EngineStore(Store):
@@ -232,9 +233,9 @@ def _looked_up(
     moments = written.select(reading).to_series()
     if not moments.dtype.is_temporal():
         return None
-    table = dict(zip(written["cell"], moments.cast(pl.String), strict=True))
-    found = recoded(cells, values, table, nw.String)
-    return found.cast(nw.Datetime), notes
+    digits = moments.cast(pl.Datetime).dt.strftime(_DIGITS).cast(pl.Int64)
+    found = recoded(cells, values, dict(zip(written["cell"], digits, strict=True)), nw.Int64)
+    return found.cast(nw.String).str.to_datetime(_DIGITS), notes
 
 
 def _labels(
