@@ -58,6 +58,13 @@ def test_two_spellings_of_a_number_are_still_one_number(
         assert report.metrics[metric].value == pytest.approx(value)
 
 
+def test_versions_stay_apart_as_the_arms_of_a_test(tmp_path):
+    columns = {"version": ["3.1", "3.10", "3.2"] * 40, "spent": np.arange(120.0)}
+    for data in everywhere(columns, tmp_path):
+        found = ff.impact(data, arm="version", outcome="spent", control="3.1")
+        assert [arm.rows for arm in found.arms] == [40, 40, 40]
+
+
 def test_codes_stay_apart_as_slices(inside, predictions):
     rows = predictions[:200].select(
         "truth",

@@ -1,11 +1,12 @@
 """The planned columns, where what they hold changes the plan: nested scores, and class codes."""
 
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from dataclasses import replace
 
 import narwhals as nw
 
 from fourfold.errors import InputError
+from fourfold.inputs.dialects import Frame
 from fourfold.inputs.engine import collect
 from fourfold.inputs.labels import spelling
 from fourfold.inputs.options import Options
@@ -72,10 +73,28 @@ def as_class_codes(table: Table, plan: Plan, found: Survey, options: Options) ->
     words = {spelling(name) for name in named if isinstance(name, str)}
     words = words.union(*(labels[key] for key in keys if key not in numbers))
     for key in as_typed:
-        cells = frame.select(_without_gap_words(key)).drop_nulls().unique().head(2 * MOST_CLASSES)
-        if _are_codes(set(collect(cells)[key].to_list()), labels[key], words):
+        if _are_codes(_spellings(frame, key), labels[key], words):
             return as_typed
     return {}
+
+
+def read_with_codes(table: Table, wanted: Mapping[str, Request], key: str) -> Columns:
+    """The columns, with one that only ever holds labels left as typed if those are codes."""
+    read = table.read(wanted)
+    if read.frame.collect_schema()[key].is_numeric():
+        as_typed = {key: replace(wanted[key], kind=Kind.KEY)}
+        frame = table.read(as_typed).frame
+        if frame.collect_schema()[key] == nw.String and spell_one_number_twice(
+            _spellings(frame, key)
+        ):
+            read = table.read({**wanted, **as_typed})
+            return replace(read, frame=read.frame.with_columns(_without_gap_words(key)))
+    return read
+
+
+def _spellings(frame: Frame, key: str) -> set[str]:
+    cells = frame.select(_without_gap_words(key)).drop_nulls().unique().head(2 * MOST_CLASSES)
+    return set(collect(cells)[key].to_list())
 
 
 def _are_codes(typed: Set[str], as_numbers: Set[str], words: Set[str]) -> bool:

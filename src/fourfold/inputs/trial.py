@@ -12,6 +12,7 @@ from fourfold.inputs.engine import collect
 from fourfold.inputs.labels import Classes, among, conventional, side
 from fourfold.inputs.options import Options
 from fourfold.inputs.quantities import quantity
+from fourfold.inputs.rereading import read_with_codes
 from fourfold.inputs.screening import screen
 from fourfold.inputs.sourcing import scannable, source_of
 from fourfold.inputs.survey import Survey
@@ -54,7 +55,7 @@ def read_trial(table: Table, roles: dict[str, Any], control: Any, options: Optio
         for role, value in roles.items()
         if value is not None
     }
-    read = scannable(table.read(wanted))
+    read = scannable(read_with_codes(table, wanted, "arm"))
     screened = screen(read, list(wanted), options.missing == "drop")
     found = screened.found
     arms, codes = _arms(found, control)
