@@ -6,12 +6,15 @@ from datetime import datetime, timedelta
 
 import duckdb
 import numpy as np
-import pandas as pd
 import polars as pl
 import pytest
 from engines.agreement import assert_same
 
 import fourfold as ff
+from fourfold.inputs.dialects import with_seconds
+from fourfold.inputs.engine import fetch
+from fourfold.inputs.opening import open_table
+from fourfold.inputs.table import Kind, Request
 
 BINARY = {"truth": "truth", "score": "score"}
 
@@ -27,8 +30,8 @@ def everywhere(columns, folder):
 @pytest.mark.parametrize("task", [None, "multiclass"])
 def test_codes_that_are_one_number_are_two_classes(codes, task, tmp_path):
     # The prediction alone would read as numbers without loss, and the codes come late.
-    truth = [codes[2]] * 300 + [*codes[:2], "NA"] * 50
-    columns = {"y": truth, "p": [codes[2]] * 300 + [codes[1]] * 150}
+    truth = [codes[2]] * 300 + [*codes[:2]] * 50 + ["NA"]
+    columns = {"y": truth, "p": [codes[2]] * 300 + [codes[1]] * 101}
     for data in everywhere(columns, tmp_path):
         report = ff.evaluate(data, truth="y", prediction="p", task=task)
         assert (report.rows, report.metrics["accuracy"].value) == (400, 350 / 400)
@@ -123,18 +126,20 @@ def days(report):
 @pytest.mark.parametrize(
     ("inside", "spelling"),
     [
+        *(("duckdb", one) for one in ("%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M", "%d %B %Y")),
         *(
-            ("duckdb", one)
-            for one in ("%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M", "%d %B %Y", "%Y%m%d")
+            (engine, one)
+            for engine in ("duckdb", "connect")
+            for one in ("%FT%T+05:30", "%d/%m/%Y", "%Y%m%d")
         ),
-        *((engine, one) for engine in ("duckdb", "connect") for one in ("%FT%T+05:30", "%d/%m/%Y")),
     ],
     indirect=["inside"],
 )
 def test_dates_as_text_keep_the_days_that_were_written(inside, predictions, spelling):
     rows = hourly(predictions).with_columns(pl.col("when").dt.strftime(spelling))
-    found = ff.evaluate(inside(rows), grade="truth", time="when")
-    assert days(found) == [(str(day.date()), 24) for day in pd.date_range("2024-03-20", periods=15)]
+    read = open_table(inside(rows)).read({"time": Request("when", Kind.TIME, "time")})
+    found = fetch(with_seconds(read.frame, "time"))["seconds"] // 86_400
+    assert sorted(found) == hourly(predictions)["when"].dt.epoch("d").to_list()
 
 
 def test_the_sessions_time_zone_moves_instants_alone_and_is_named(predictions):

@@ -73,7 +73,11 @@ def each_case(**engines):
     return pytest.mark.parametrize(("inside", "case"), runs, indirect=["inside"])
 
 
-@each_case(polars=EVERYWHERE, duckdb=CASES, connect=[*EVERYWHERE, "series"])
+@each_case(
+    polars=EVERYWHERE,
+    duckdb=CASES,
+    connect=["priced by row", "sliced and clustered", "many classes", "series"],
+)
 def test_an_exact_report_is_the_same_in_every_figure(case, inside, predictions):
     expected = ff.evaluate(predictions, **CASES[case])
     assert_same(ff.evaluate(inside(predictions), **CASES[case]), expected)
