@@ -26,9 +26,16 @@ def matured(
         )
     _check_units(read.names["time"], dated, matures, as_of)
     time = nw.col("time").cast(nw.Float64)
-    last = collect(read.frame.select(time.max())).item()
+    first, last = collect(read.frame.select(first=time.min(), last=time.max())).row(0)
     if last is None:
         return read, 0
+    if not dated and matures.value and _calendar_codes(first, last):
+        raise InputError(
+            f"Column {read.names['time']!r} seems to hold a year and a month or week, which "
+            "cannot be counted back across New Year.",
+            found=f"{first:.0f} to {last:.0f}",
+            fix="write them as dates, such as 2026-03-01, and give --matures a unit, such as 3mo.",
+        )
     # A date stands for its whole day.
     if as_of and (last >= as_of.value + DAY if dated else last > as_of.value):
         raise InputError(
@@ -50,6 +57,12 @@ def matured(
         "may not be known yet."
     )
     return replace(read, frame=kept, notes=(*read.notes, note)), count
+
+
+def _calendar_codes(first: float, last: float) -> bool:
+    """Whether these read as 202511 and 202602 do."""
+    codes = all(199_000 < end < 210_000 and end % 100 in range(1, 54) for end in (first, last))
+    return codes and first // 100 < last // 100
 
 
 def _check_units(name: str, dated: bool, matures: Time, as_of: Time | None) -> None:

@@ -9,7 +9,7 @@ import narwhals as nw
 
 from fourfold.errors import InputError, first_few, plural
 from fourfold.inputs.dialects import Frame
-from fourfold.inputs.engine import collect, first_rows
+from fourfold.inputs.engine import collect, count_rows, first_rows
 from fourfold.inputs.labels import among, side, spelling
 from fourfold.inputs.survey import Survey
 from fourfold.results.estimate import Label
@@ -87,7 +87,7 @@ def check_hygiene(frame: Frame, names: Mapping[str, str], split: bool) -> Hygien
     if not split:
         return Hygiene(_repeated_ids(frame, names))
     training = nw.col("training")
-    frame = frame.filter(~training.is_null())
+    others, frame = frame.filter(training.is_null()), frame.filter(~training.is_null())
     facts = {"rows": training.cast(nw.Int64).sum().cast(nw.Int64)}
     if "time" in names:
         facts["last"] = nw.when(training).then(nw.col("time")).max()
@@ -95,6 +95,9 @@ def check_hygiene(frame: Frame, names: Mapping[str, str], split: bool) -> Hygien
     early, forward = None, False
     if found.get("last") is not None:
         early, forward = _order_in_time(frame.filter(~training), found["last"])
+        # Test rows from the training period are the usual design beside a later, out-of-time set.
+        if early and "apart" in others.collect_schema() and count_rows(others):
+            early *= not _order_in_time(others, found["last"])[1]
     # After a forward split, a customer who returns is what production will see too. Only one
     # case at one time on both sides is then a leak.
     keys = {"id": ["id", "time"]} if forward else {"id": ["id"], "cluster": ["cluster"]}

@@ -18,20 +18,24 @@ class Selection:
 
 @dataclass(frozen=True)
 class Censoring:
-    """A score above which positives stop, as when blocked rows are saved as negatives."""
+    """A score beyond which one class stops, as when blocked rows are saved as negatives."""
 
     model: str
     cut: float
     rows: int
-    positives: int
-    """Both are of the rows above the cut."""
+    seen: int
+    """The rows beyond the cut, and those among them that are of the class."""
     expected: float
-    """The positives that they would hold at the rate just below it."""
+    positive: bool
+    """The class that stops is the positive one."""
+    above: bool
+    """The rows in question score `cut` or more, and not less."""
 
 
 @dataclass(frozen=True)
 class Fade:
-    """The newest rows hold fewer positives than their scores gave before."""
+    """The newest rows hold fewer positives than their scores gave before; or more, where
+    positives are labelled sooner than negatives."""
 
     since: str
     positives: int

@@ -19,7 +19,7 @@ ALLOWED = {
         certain_rows""",
     "Capacity": """given rows binds more_rows more_caught more_saving tied_at_top period periods
         busiest""",
-    "Censoring": "model cut rows positives expected",
+    "Censoring": "model cut rows seen expected positive above",
     "ClassRow": "label rows support caught predicted precision recall f1 roc_auc average_precision",
     "ComparisonResult": """task rows about models verdict challenger decided_by winner differences
         values footing budget reversals findings checks not_checked requirements priced_at""",

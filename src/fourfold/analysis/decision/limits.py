@@ -63,7 +63,7 @@ def limits_of(study: Study) -> Limits:
             )
         periods = _periods(study, capacity.per) if capacity.per else math.nan
         scale = weight if capacity.share else periods if capacity.per else 1
-        rows = capacity.size * scale
+        rows = capacity.size * scale * (_labelled_share(study, capacity.per) if capacity.per else 1)
         rows = rows if study.weights_are_relative else math.floor(rows * (1 + _SLACK))
     floors = options.min_precision or 0.0, options.min_recall or 0.0
     return Limits(study.sample.rows, weight, rows, *floors, periods)
@@ -81,6 +81,18 @@ def period_of(study: Study, period: str) -> Expr:
     return lambda rows: rows.floor(rows["time"] / (_HOUR if period == "hour" else _DAY))
 
 
+def _labelled_share(study: Study, period: str) -> float:
+    """Rows with no label need reviews too, unless the weights already stand for them."""
+    blank = study.sample.unlabelled
+    if blank is None or study.weight > study.sample.rows * (1 + 1e-6):
+        return 1.0
+    keys = {"period": period_of(study, period)}
+    seen = study.source.reduce(keys)["period"]
+    others = blank.where(lambda rows: rows["time"] > -math.inf).reduce(keys)
+    beside = others["rows"][np.isin(others["period"], seen)].sum()
+    return float(study.sample.rows / (study.sample.rows + beside))
+
+
 def _periods(study: Study, period: str) -> float:
     """Hours and days count where they hold rows, since nobody reviews on a day off."""
     seen = study.source.reduce({"period": period_of(study, period)})["period"]
@@ -91,6 +103,12 @@ def _periods(study: Study, period: str) -> float:
         )
     if period not in _DAYS_IN:
         return len(seen)
+    if len(seen) == 1 and not (study.times.scores % _DAY).any():
+        raise InputError(
+            f"--capacity {study.options.capacity} needs to know how long the rows span.",
+            found="one date, which may stand for a day or for a whole period",
+            fix="give the capacity for all these rows, such as 500 or 2%.",
+        )
     # The last date stands for as long as the others do: a day, or a month between snapshots.
     days = seen[-1] - seen[0] + (np.median(np.diff(seen)) if len(seen) > 1 else 1)
     periods = float(days / _DAYS_IN[period])

@@ -14,8 +14,9 @@ from fourfold.tally.grid import Scores, rank
 from fourfold.tally.ranking import Ranking
 from fourfold.tally.rows import column
 
-# A price that is set this many times as often in one class as in the other is a realised one.
-_LIKELIHOOD_RATIO = 5
+# A realised price is set this many times as often in one class as in the other; or fewer times,
+# if nearly every row of that class has it.
+_LIKELIHOOD_RATIO, _IF_NEARLY_ALL = 25, 5
 _SEPARATES = 0.98
 # A filler, such as a fixed fee or an imputed mean, holds this share of one class alone.
 _FILLS = 0.9
@@ -44,7 +45,8 @@ def _gives_truth_away(prices: Ranking) -> bool:
         return sorted((equal.dense("weight", positive=2) / sizes).tolist())
 
     fewer, more = shares(0.0)
-    if 1 - fewer > max(_LIKELIHOOD_RATIO * (1 - more), 1e-9):
+    least = _IF_NEARLY_ALL if 1 - fewer >= _FILLS else _LIKELIHOOD_RATIO
+    if 1 - fewer > max(least * (1 - more), 1e-9):
         return True
     positive_rows = tally["rows"][prices.positive_entries].sum()
     if min(positive_rows, tally.total("rows") - positive_rows) < _FEWEST_ROWS:

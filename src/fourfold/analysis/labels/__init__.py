@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fourfold.analysis.labels.censoring import censoring, passes_are_labelled
+from fourfold.analysis.labels.censoring import censoring, known_beside
 from fourfold.analysis.labels.delay import fade, older_rows
 from fourfold.analysis.labels.selection import Coverage
 from fourfold.analysis.study import Study
@@ -15,7 +15,15 @@ def with_label_checks(studies: Sequence[Study]) -> list[Study]:
     first = studies[0]
     tested, faded = first.options.matures is not None, None
     if first.sample.task == "binary" and first.sample.timed and not tested:
-        tested, faded, cutoff = fade(first)
+        tested, faded, (cutoff, since) = fade(first)
+        # Positives also fade from the day that the highest scores begin to be blocked.
+        newest = faded and replace(
+            first.sample, source=first.source.where(lambda rows: rows["time"] >= since)
+        )
+        stops = (censoring(replace(study, sample=newest)) for study in studies) if newest else ()
+        if stop := next(filter(None, stops), None):
+            checks = [LabelChecks(censoring=stop, fade_tested=True)] * len(studies)
+            return list(map(Study.with_labels, studies, checks))
         if faded:
             older = older_rows(first.sample, cutoff)
             studies = [replace(study, sample=older) for study in studies]
@@ -38,5 +46,5 @@ def _checked(study: Study) -> LabelChecks:
     if coverage and selection:
         known &= coverage.unbiased_metrics()
     if stop:
-        known -= {"precision"} if passes_are_labelled(study, stop) else {"precision", "npv"}
+        known &= {"flag_rate", *known_beside(study, stop)}
     return LabelChecks(unlabelled, selection, stop, tuple(sorted(known)))

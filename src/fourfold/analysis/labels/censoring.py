@@ -1,9 +1,11 @@
-"""A sharp fall in the rate of positives above some score: a regression discontinuity.
+"""A class that stops dead at some score: a regression discontinuity in its rate.
 
-A blocked payment can never be charged back, so a log records it as a negative.
+A blocked payment can never be charged back, and one that nobody reviewed is never confirmed, so a
+log records them all as one class.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,23 +14,23 @@ from fourfold.formulas.calibration import log_odds
 from fourfold.formulas.metric import ratio
 from fourfold.results.labels import Censoring
 from fourfold.tally.counts import Values
-from fourfold.tally.ranking import Cells, Ranking
 from fourfold.tally.rows import Array
 from fourfold.uncertainty.proportions import likelihood_root
 from fourfold.uncertainty.quantiles import z_for
 
 _SIGNIFICANCE = 0.002
-_LEAST_EXPECTED, _LEAST_EXPECTED_WITH_A_TRICKLE = 10, 25
+_LEAST_EXPECTED, _LEAST_EXPECTED_IF_DOUBTFUL = 10, 25
 # Where the scores' own claims vouch for the rise, a flat rate need only make the stop this odd.
 _WITH_CLAIMS = 1.8
 # A few blocked rows may have been let through, so the rate need only fall to this share.
 _STOPS = 0.2
-# The rate just below the cut: at least this share of the rate further down, and this many
-# standard errors above that of all the rest.
+# The rate just inside the cut: at least this share of the rate further in, and this many standard
+# errors above that of all the rest.
 _SUSTAINED, _RISES = 0.65, 3.0
-# In a tail, the last positives lie this many times as far apart as the next ones.
+# In a tail, the last rows of a class lie this many times as far apart as the next ones.
 _TAPERS = 2.2
-# So many positives may be absent by chance, just below the true cut.
+_CALIBRATED = 0.75
+# So many rows of a class may be absent by chance, just inside the true cut.
 _BY_CHANCE = 3
 _FEWEST_IN_WINDOW, _MOST_IN_WINDOW = 5, 100
 _MOST_CUTS = 3000
@@ -36,114 +38,208 @@ _MOST_CUTS = 3000
 
 @dataclass(frozen=True, eq=False)
 class Running:
-    """A sum for each class, from the top score down. Cut number k has k ranges above it."""
+    """A sum for the class in question and for the other, from one end of the scores inward."""
 
-    negatives: Array
-    positives: Array
+    own: Array
+    other: Array
 
-    @classmethod
-    def of(cls, cells: Cells, name: str) -> "Running":
-        return cls(*np.pad(cells.sums[name][:, ::-1].cumsum(-1), ((0, 0), (1, 0))))
-
-    def past(self, cuts: Values, positives: Values) -> Values:
-        """The cuts that lie so many positives further down."""
-        return self.positives.searchsorted(self.positives[cuts] + positives).clip(
-            max=len(self.positives) - 1
-        )
+    def past(self, cuts: Values, count: Values) -> Values:
+        """The cuts that lie so many rows of the class further in."""
+        return self.own.searchsorted(self.own[cuts] + count).clip(max=len(self.own) - 1)
 
     def between(self, start: Values, end: Values) -> tuple[Values, Values]:
-        """The positives, and all the rows."""
-        positives = self.positives[end] - self.positives[start]
-        return positives, positives + self.negatives[end] - self.negatives[start]
+        """The class's sum, and that of both classes."""
+        own = self.own[end] - self.own[start]
+        return own, own + self.other[end] - self.other[start]
+
+
+@dataclass(frozen=True, eq=False)
+class Tail:
+    """One end of the scores, as one class sees it. Cut number k has k ranges beyond it."""
+
+    study: Study
+    positive: bool
+    top: bool
+    starts: Array
+    """The first entry of each range, lowest first."""
+    outer: Array
+    """Each range's score nearest to this end."""
+    rows: Running
+    weight: Running
+
+    @classmethod
+    def of(cls, study: Study, positive: bool, top: bool) -> "Tail":
+        """A range for each of the class's outermost scores, and one for each gap between them."""
+        ranking, most = study.ranking, _MOST_CUTS + 3 * _MOST_IN_WINDOW
+        entries, inward = ranking.positive_entries, slice(None, None, -1 if top else 1)
+        if positive:
+            marks = ranking.scores[entries[inward][:most]]
+        else:
+            scores, positives = (
+                each[inward][: most + len(entries)]
+                for each in (ranking.scores, ranking.tally["positive"])
+            )
+            marks = scores[~positives][:most]
+        starts = np.union1d(
+            ranking.scores.searchsorted(marks), ranking.scores.searchsorted(marks, "right")
+        )
+        starts = np.union1d(starts[starts < len(ranking.tally)], [0])
+        cells = ranking.cells(starts)
+
+        def running(name: str) -> Running:
+            sums = np.zeros((2, len(starts) + 1))
+            np.cumsum(cells.sums[name][:, inward], -1, out=sums[:, 1:])
+            return Running(sums[int(positive)], sums[int(not positive)])
+
+        outer = (cells.high if top else cells.low)[inward]
+        return cls(study, positive, top, starts, outer, running("rows"), running("weight"))
+
+    @property
+    def window(self) -> int:
+        """How many rows of the class measure its rate at a cut."""
+        return int(np.clip(self.rows.own[-1] // 4, _FEWEST_IN_WINDOW, _MOST_IN_WINDOW))
+
+    def entry(self, cut: int) -> int:
+        """The first entry of the ranking above a cut."""
+        ends = np.append(self.starts, len(self.study.ranking.tally))
+        return int(ends[-1 - cut if self.top else cut])
+
+    def claimed(self, start: int, end: int) -> float:
+        """The rows of the class that the probabilities promise between two cuts."""
+        ranking, entries = self.study.ranking, slice(*sorted([self.entry(start), self.entry(end)]))
+        scores = ranking.scores[entries]
+        return float(
+            ((scores if self.positive else 1 - scores) * ranking.tally["rows"][entries]).sum()
+        )
+
+    def tapers(self, cut: int) -> tuple[bool, bool]:
+        """Whether the class's last rows spread out among the other rows, and along the scale.
+
+        That is the tail of their own distribution. A cut leaves them as dense as those further in.
+        """
+        nearest = max(self.window // 3, _FEWEST_IN_WINDOW)
+        marks = np.append(cut, self.rows.past(cut, np.array([nearest, 4 * nearest])))
+        scores = self.outer[marks - [0, 1, 1]]
+        scores = (
+            log_odds(scores.clip(1e-12, 1 - 1e-12)) if self.study.model.probabilities else scores
+        )
+        own, between = self.rows.between(marks[:-1], marks[1:])
+        with np.errstate(all="ignore"):
+            in_rows, in_scores = (np.divide(*(span / own)) for span in (between, np.diff(scores)))
+        return bool(in_rows > 1), bool(in_scores > _TAPERS)
+
+    def found(self, cut: int, expected: float) -> Censoring:
+        ranking, (own, rows) = self.study.ranking, self.rows.between(0, cut)
+        score = float(ranking.short_thresholds([ranking.scores[self.entry(cut)]])[0])
+        return Censoring(
+            self.study.model.name, score, int(rows), int(own), expected, self.positive, self.top
+        )
 
 
 def censoring(study: Study) -> Censoring | None:
-    """The clearest cut just above a positive. It must show in the rows and in their weights."""
-    if not study.model.scores:
+    """The first stop that is found, of either class at either end of the scores."""
+    if not study.model.scores or not (
+        study.ranking.steps.positives and study.ranking.steps.negatives
+    ):
         return None
-    ranking = study.ranking
-    positives = ranking.tally["rows"][ranking.positive_entries].sum()
-    if positives < 2 * _FEWEST_IN_WINDOW:
+    for top in (True, False):
+        tail = Tail.of(study, top, top)
+        if tail.rows.own[-1] >= 2 * _FEWEST_IN_WINDOW and (stop := _stop_after_rise(tail)):
+            return stop
+    ends = (False, True) if study.model.probabilities else ()
+    stops = [
+        _stop_against_claims(Tail.of(study, not top, top)) for top in ends if _pure(study, top)
+    ]
+    # Classes that each stop at their own end merely overlap in the middle.
+    return None if len(stops) > 1 and all(stops) else next(filter(None, stops), None)
+
+
+def known_beside(study: Study, stop: Censoring) -> set[str]:
+    """NPV, or precision, if the threshold keeps clear of the rows beyond the cut."""
+    if study.model.prediction or study.threshold is None:
+        return set()
+    counts = study.ranking.counts([study.threshold], "rows")
+    clear = (counts.flagged if stop.above else counts.passed)[0] / stop.rows
+    return (
+        {"npv" if stop.above else "precision"}
+        if stop.expected * (1 - clear) < _BY_CHANCE
+        else set()
+    )
+
+
+def _stop_after_rise(tail: Tail) -> Censoring | None:
+    """Where the class should be commonest. It must show in the rows and in their weights."""
+    rows, window = tail.rows, tail.window
+    cuts = np.flatnonzero(np.diff(rows.own))[:_MOST_CUTS]
+    cuts = cuts[(rows.own[cuts] <= rows.own[-1] / 2) & (cuts > 0)]
+    # A tie at the very end that holds both classes is an override or a code for "no score".
+    cuts = cuts[(rows.own[cuts] == 0) | (2 * _end_tie(tail) < rows.between(0 * cuts, cuts)[1])]
+    if not len(cuts):
         return None
-    cells = _top_cells(ranking)
-    rows = Running.of(cells, "rows")
-    cuts = np.flatnonzero(np.diff(rows.positives))[:_MOST_CUTS]
-    cuts = cuts[rows.positives[cuts] <= positives / 2]
-    window = int(np.clip(positives // 4, _FEWEST_IN_WINDOW, _MOST_IN_WINDOW))
     near = rows.past(cuts, window)
-    above, below = rows.between(0 * cuts, cuts), rows.between(cuts, near)
-    expected, evidence = above[1] * ratio(*below), likelihood_root(*below, *above)
-    # The first cut, above every positive, is one test; the others are a search.
-    needed = np.full(len(cuts), z_for(1 - _SIGNIFICANCE / len(cuts)))
-    needed[0] = z_for(1 - _SIGNIFICANCE)
-    if study.model.probabilities and evidence[0] >= _WITH_CLAIMS:
-        claimed = _expected_by_claims(
-            ranking, cells.low[-cuts[0]], cells.low[-near[0]], below[0][0]
-        )
-        if claimed >= max(expected[0], _LEAST_EXPECTED):
+    beyond, inside = rows.between(0 * cuts, cuts), rows.between(cuts, near)
+    expected, evidence = beyond[1] * ratio(*inside), likelihood_root(*inside, *beyond)
+    # A cut with none of the class beyond it is one test; the others are a search.
+    clean = beyond[0] == 0
+    needed = np.where(clean, z_for(1 - _SIGNIFICANCE), z_for(1 - _SIGNIFICANCE / len(cuts)))
+    if tail.study.model.probabilities and clean[0] and evidence[0] >= _WITH_CLAIMS:
+        kept = np.fmin(ratio(inside[0][0], tail.claimed(cuts[0], near[0])), 1)
+        if (claimed := tail.claimed(0, cuts[0]) * kept) >= max(expected[0], _LEAST_EXPECTED):
             expected[0], needed[0] = claimed, _WITH_CLAIMS
-    found = (expected >= _LEAST_EXPECTED) & (evidence >= needed)
+    found = (expected >= np.where(clean, _LEAST_EXPECTED, _LEAST_EXPECTED_IF_DOUBTFUL)) & (
+        evidence >= needed
+    )
     if not found.any():
         return None
-    found &= likelihood_root(*below, *rows.between(near, 0 * near - 1)) >= _RISES
+    found &= likelihood_root(*inside, *rows.between(near, 0 * near - 1)) >= _RISES
     spans = [
         (0 * cuts, cuts),
         (rows.past(cuts, -window / 4), cuts),
         (cuts, near),
         (near, rows.past(near, 2 * window)),
     ]
-    for sums in (rows, Running.of(cells, "weight")):
-        beyond, just_beyond, at, further = (ratio(*sums.between(*span)) for span in spans)
-        found &= (np.fmax(beyond, just_beyond) <= _STOPS * at) & (at >= _SUSTAINED * further)
-    # One or two positives far out are the end of a tail, not a trickle that was let through.
-    found &= (above[0] == 0) | (expected >= _LEAST_EXPECTED_WITH_A_TRICKLE)
+    for sums in (rows, tail.weight):
+        outside, just_outside, at, further = (ratio(*sums.between(*span)) for span in spans)
+        found &= (np.fmax(outside, just_outside) <= _STOPS * at) & (at >= _SUSTAINED * further)
     best = int(np.where(found, evidence, 0).argmax())
-    if not found[best] or _tapers(study, cells, rows, cuts[best], window):
+    if not found[best] or all(tail.tapers(cuts[best])):
         return None
-    cut = float(ranking.short_thresholds([cells.low[-cuts[best]]])[0])
-    return Censoring(
-        study.model.name, cut, int(above[1][best]), int(above[0][best]), float(expected[best])
-    )
+    return tail.found(cuts[best], float(expected[best]))
 
 
-def passes_are_labelled(study: Study, stop: Censoring) -> bool:
-    """Whether the threshold is at or below the cut, as nearly as the cut can be placed."""
-    if study.model.prediction or study.threshold is None:
-        return False
-    flagged = study.ranking.counts([study.threshold], "rows").flagged[0]
-    return bool(stop.expected * (1 - flagged / stop.rows) < _BY_CHANCE)
+def _end_tie(tail: Tail) -> float:
+    """The rows that share the outermost score."""
+    ranking = tail.study.ranking
+    ends = slice(-2, None) if tail.top else slice(2)
+    return float(ranking.tally["rows"][ends] @ (ranking.scores[ends] == tail.outer[0]))
 
 
-def _top_cells(ranking: Ranking) -> Cells:
-    """A range for the score of each of the top positives, and one for each gap between them."""
-    marks = ranking.scores[ranking.positive_entries[-(_MOST_CUTS + 3 * _MOST_IN_WINDOW) :]]
-    starts = np.union1d(
-        ranking.scores.searchsorted(marks), ranking.scores.searchsorted(marks, "right")
-    )
-    return ranking.cells(np.union1d(starts[starts < len(ranking.tally)], [0]))
+def _pure(study: Study, top: bool) -> bool:
+    """A glance: whether the outermost entries all belong to the class that is common there."""
+    positive = study.ranking.tally["positive"]
+    return bool(positive[-1] if top else not positive[0])
 
 
-def _expected_by_claims(ranking: Ranking, cut: float, start: float, positives: float) -> float:
-    """The sum of the probabilities above the cut, less what those just below it overclaimed."""
-    first, middle = ranking.scores.searchsorted([start, cut])
-    claims = ranking.scores[first:] * ranking.tally["rows"][first:]
-    return float(
-        claims[middle - first :].sum()
-        * np.fmin(ratio(positives, claims[: middle - first].sum()), 1)
-    )
-
-
-def _tapers(study: Study, cells: Cells, rows: Running, cut: int, window: int) -> bool:
-    """Whether the last positives spread out, both among the rows and along the scale of scores.
-
-    That is the tail of their own distribution, where the top scores are mere outliers. A cut
-    leaves them as dense as those further down.
-    """
-    nearest = max(window // 3, _FEWEST_IN_WINDOW)
-    marks = np.append(cut, rows.past(cut, np.array([nearest, 4 * nearest])))
-    scores = cells.high[::-1][marks - [0, 1, 1]]
-    scores = log_odds(scores.clip(1e-12, 1 - 1e-12)) if study.model.probabilities else scores
-    positives, between = rows.between(marks[:-1], marks[1:])
-    with np.errstate(all="ignore"):
-        in_rows, in_scores = (np.divide(*(span / positives)) for span in (between, np.diff(scores)))
-    return bool(in_rows > 1 and in_scores > _TAPERS)
+def _stop_against_claims(tail: Tail) -> Censoring | None:
+    """Where the class is rare anyway, only probabilities that hold elsewhere can show a stop."""
+    rows = tail.rows
+    cut = int(np.flatnonzero(np.diff(rows.own))[0])
+    claimed = tail.claimed(0, cut)
+    if (
+        claimed < _LEAST_EXPECTED_IF_DOUBTFUL
+        or rows.own[-1] < 4 * _LEAST_EXPECTED
+        or tail.tapers(cut)[1]
+    ):
+        return None
+    marks = [cut, *rows.past(cut, tail.window * np.array([1, 3])).tolist(), len(rows.own) - 1]
+    for start, end in pairwise(marks):
+        own, total = rows.between(start, end)
+        promised = tail.claimed(start, end)
+        seen = np.array([own, total - own])
+        due = np.array([promised, total - promised])
+        off = np.minimum(seen, due) < _CALIBRATED * np.maximum(seen, due)
+        if (off & (np.abs(seen - due) > 2.5 * np.sqrt(due))).any():
+            return None
+    inside, beyond = rows.between(cut, marks[1]), rows.between(0, cut)
+    sharp = likelihood_root(*inside, *beyond) >= z_for(1 - _SIGNIFICANCE)
+    return tail.found(cut, claimed) if sharp else None

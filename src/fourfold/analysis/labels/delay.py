@@ -27,10 +27,13 @@ _MOST_LEFT_OUT = 0.75
 _FEWEST_FOR_DISPERSION = 6
 # Of the absolute difference between two standard normal values.
 _MEDIAN_DIFFERENCE = 0.954
+# Standard errors.
+_DIP = 3
+_NEVER = math.inf, math.inf
 
 
-def fade(study: Study) -> tuple[bool, Fade | None, float]:
-    """Whether it could be tested, the fade if there is one, and the time before which to measure.
+def fade(study: Study) -> tuple[bool, Fade | None, tuple[float, float]]:
+    """Whether it could be tested, any fade, and the times when it may begin and when it shows.
 
     The positives of the last blocks of time are set against those of all the earlier ones, as
     they are and standardised by score: where the scores fell too, no label is missing.
@@ -40,7 +43,7 @@ def fade(study: Study) -> tuple[bool, Fade | None, float]:
     sums = totals(study.source, block=block, band=score_bands(study), truth=Key(column("truth"), 2))
     positives, rows = sums["rows"][..., 1], sums["rows"].sum(-1)
     if block.size < _FEWEST_BLOCKS or positives.sum() < _FEWEST_POSITIVES:
-        return False, None, math.inf
+        return False, None, _NEVER
     starts = np.arange(math.ceil(block.size / 2), block.size)
     early = np.arange(block.size) < starts[:, None]
     rates = np.nan_to_num(ratio(early @ positives, early @ rows))
@@ -56,13 +59,19 @@ def fade(study: Study) -> tuple[bool, Fade | None, float]:
     by_weight = [ratio(side @ weighted[:, 1], side @ weighted.sum(-1)) for side in (~early, early)]
     found = (seen <= _MATERIAL * due) & (by_weight[0] <= _MATERIAL * by_weight[1])
     found &= evidence >= z_for(1 - 2 * _SIGNIFICANCE / len(starts))
+    if rising := not found.any() and study.sample.unlabelled is not None:
+        # Where a row is blank until it is settled, and positives settle first, they seem to rise.
+        evidence = likelihood_root(seen, later, before, earlier)
+        found = (due <= _MATERIAL * seen) & (evidence >= z_for(1 - 2 * _SIGNIFICANCE / len(starts)))
+        blank = totals(study.sample.unlabelled, block=block)["rows"]
+        found &= later / (later + ~early @ blank) <= _MATERIAL * earlier / (earlier + early @ blank)
     if not found.any():
-        return True, None, math.inf
+        return True, None, _NEVER
     best = int(np.where(found, evidence, 0).argmax())
     young = math.ceil(_MARGIN * (block.size - starts[best]))
     kept = min(max(block.size - young, round((1 - _MOST_LEFT_OUT) * block.size), 1), starts[best])
-    if not _beyond_wander(counts, expected[best], starts[best]):
-        return True, None, math.inf
+    if not (rising or _beyond_wander(counts, expected[best], kept, starts[best])):
+        return True, None, _NEVER
     cutoff = float(edges[kept - 1])
     faded = Fade(
         moment(study, edges[starts[best] - 1]),
@@ -71,15 +80,17 @@ def fade(study: Study) -> tuple[bool, Fade | None, float]:
         moment(study, cutoff),
         int(sizes[kept:].sum()),
     )
-    return True, faded, cutoff
+    return True, faded, (cutoff, float(edges[starts[best] - 1]))
 
 
-def _beyond_wander(counts: Array, expected: Array, start: int) -> bool:
+def _beyond_wander(counts: Array, expected: Array, kept: int, start: int) -> bool:
     """Whether the last blocks' observed over expected is low beside the earlier blocks' spread."""
     ratios = ratio(counts, expected)
     earlier, last = ratios[:start][np.isfinite(ratios[:start])], np.nan_to_num(ratios[start:])
     if len(earlier) < _FEWEST_FOR_DISPERSION:
         return bool(last[-1] <= _MATERIAL * earlier.min(initial=np.inf))
+    if _recurs(counts[:kept], expected[:kept], len(last), last.mean()):
+        return False
     # Medians, so that neither a burst of positives nor the fade's own start sets the scale.
     usual = np.median(earlier)
     spread = np.median(np.abs(np.diff(earlier))) / _MEDIAN_DIFFERENCE
@@ -88,6 +99,13 @@ def _beyond_wander(counts: Array, expected: Array, start: int) -> bool:
     return bool(
         usual - last.mean() >= max(t_for(0.95, len(earlier) - 1) * noise, _LEAST_FALL * usual)
     )
+
+
+def _recurs(counts: Array, expected: Array, span: int, level: float) -> bool:
+    """Whether earlier blocks fell nearly as low, and not by chance, as weekends may."""
+    seen, due = (np.convolve(each, np.ones(min(span, 2)), "valid") for each in (counts, expected))
+    dips = (seen * _MATERIAL <= level * due) & (seen < due - _DIP * np.sqrt(due))
+    return bool(dips.any())
 
 
 def older_rows(sample: Sample, cutoff: float) -> Sample:

@@ -16,9 +16,10 @@ def check(report: ReportResult) -> Outcome:
     if not estimate.far_below(chance):  # so that a coin is not called inverted
         return None
     if not ranked:
+        blocked = bool(report.counts and not report.counts.caught)
         return (
             f"The labels are wrong more often than chance allows (kappa {share(estimate.value)})."
-        )
+        ) + " No flagged row is positive: were they blocked, and saved as negatives?" * blocked
     return (
         f"Positives get the lower scores: ROC-AUC is {share(estimate.value)}, and would be "
         f"{share(1 - estimate.value)} with the score turned round."

@@ -12,10 +12,15 @@ def check(report: ReportResult) -> Outcome:
         )
     if (fade := report.labels.fade) is None:
         return None
+    cause = (
+        "Either labels are still to come, or positives have really fallen."
+        if fade.positives < fade.expected
+        else "Many have no label yet, so positives are probably labelled first."
+    )
     return (
         f"Rows from {fade.since} hold {fade.positives:,} positives, where their scores would "
-        f"earlier have given about {count(round(fade.expected))}. Either labels are still to come, "
-        f"or positives have really fallen. So the {fade.left_out:,} rows from "
+        f"earlier have given about {count(round(fade.expected))}. {cause} "
+        f"So the {fade.left_out:,} rows from "
         f"{fade.left_out_since} are left out."
     )
 

@@ -25,11 +25,13 @@ def check(result: ReportResult | ComparisonResult) -> Outcome:
         return message + " If a blank means the other class, fill it in." * bool(one_class)
     stop = labels.censoring
     assert stop is not None
+    gone, saved = ("positives", "negatives") if stop.positive else ("negatives", "positives")
+    where = f"{threshold(stop.cut)} or more" if stop.above else f"under {threshold(stop.cut)}"
+    cause = "blocked" if stop.above or not stop.positive else "never checked"
     return (
-        f"Positives rise with the score and then stop: the {stop.rows:,} rows that score "
-        f"{threshold(stop.cut)} or more{whose} hold {stop.positives or 'none'}, where at least "
-        f"{count(round(stop.expected))} were to be expected. Rows that were blocked have probably "
-        "been saved as negatives."
+        f"The {gone} stop dead: the {stop.rows:,} rows that score {where}{whose} hold "
+        f"{stop.seen or 'none'}, where {count(round(stop.expected))} or more were to be expected. "
+        f"Rows that were {cause} have probably been saved as {saved}."
     )
 
 
@@ -38,7 +40,8 @@ RULE = Rule(
     "critical",
     check,
     fix="Label a random sample of the rows at every score, letting some through if they are "
-    "blocked, and give each labelled row a --weight of 1 over its chance of a label.",
+    "blocked, and give each labelled row a --weight of 1 over its chance of a label. If "
+    "those labels are right, the scores there mean something else: leave the rows out.",
     ask_for="how each row came to have its label",
     tasks=("binary", "multiclass"),
     kinds=("report", "comparison"),

@@ -165,6 +165,10 @@ def _advice(result: ComparisonResult) -> list[Block]:
     if advised.decision:
         use = Callout("Use", choice, "good") if result.winner else Callout("Keep", choice)
         blocks.insert(0, use)
+        today = advised.decision.alternative("today")
+        if result.priced_at is not None and today and not today.within_limits:
+            text = f"At that threshold {name} flags {count(today.reviews)} rows and breaks a limit."
+            blocks.insert(1, Callout("Limit", text, "critical"))
     for reversal in result.reversals:
         if reversal.difference.verdict == "worse":
             where = f"{reversal.column} is {label(reversal.value)} ({reversal.rows:,} rows)"

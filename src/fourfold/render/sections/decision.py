@@ -30,8 +30,9 @@ _NAMES = {
 }
 _NO_RULE = {
     "missing-labels": "these labels cannot show what any rule would cost",
-    "late-labels": "the best one depends on whether labels are late or positives have fallen",
+    "late-labels": "the best one depends on whether the newest labels are final",
     "inverted-score": "the model runs the wrong way",
+    "few-positives": "the rows hold only one class",
     "pooled-folds": "pooling these folds distorts the order of the scores",
 }
 
@@ -58,7 +59,10 @@ def sections(report: ReportResult) -> list[Section]:
         if decision.cost.undefined
         else [*ranking_note(decision), _expect(report, decision), *_similar(decision)]
     )
-    blocks += map(Paragraph, [*said, *limit_notes(decision, money)])
+    blocks += map(
+        Paragraph,
+        [*said, *limit_notes(decision, money, bool(report.labels and report.labels.unlabelled))],
+    )
     blocks += [Paragraph(text, "aside") for text in (*decision.notes, *_assumptions(decision))]
     return [Section("decision", "The decision", blocks)]
 
@@ -115,6 +119,10 @@ def _answer(decision: Decision) -> str:
 
 def _saves(decision: Decision, currency: str | None) -> Callout:
     saving, plain = decision.saving, PLAIN_RULES[str(decision.without_model_rule)]
+    if decision.rule == "random" and decision.capacity and decision.capacity.tied_at_top > 0:
+        cost = wording.money(decision.without_model, currency)
+        text = f"Not priced, as no threshold does that. Flagging at random would cost {cost}."
+        return Callout("Saves", text, "warning")
     if decision.rule == decision.without_model_rule:
         cost = wording.money(decision.without_model, currency)
         return Callout("Saves", f"Nothing: that costs {cost} and needs no model.", "warning")

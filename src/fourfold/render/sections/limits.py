@@ -20,8 +20,8 @@ def limit_callouts(decision: Decision) -> list[Block]:
     ]
 
 
-def limit_notes(decision: Decision, money: Callable[[float], str]) -> list[str]:
-    said = [_capacity(decision.capacity, money)] if decision.capacity else []
+def limit_notes(decision: Decision, money: Callable[[float], str], unlabelled: bool) -> list[str]:
+    said = [_capacity(decision.capacity, money, unlabelled)] if decision.capacity else []
     if any(floor.chance < _SAFE for floor in decision.floors):
         said.append(
             "A limit that is only just met here will often be missed on new rows. For a margin, "
@@ -38,11 +38,12 @@ def _floor(floor: Floor) -> str:
     )
 
 
-def _capacity(capacity: Capacity, money: Callable[[float], str]) -> str:
+def _capacity(capacity: Capacity, money: Callable[[float], str], unlabelled: bool) -> str:
     rows, text = wording.count(capacity.rows), f"The capacity of {capacity.given}"
     if capacity.period:
         periods = f"{wording.count(capacity.periods)} {capacity.period}"
-        text += f" (on average: {rows} over {periods}{'s' * (capacity.periods != 1)})"
+        among = " of the labelled rows" * unlabelled
+        text += f" (on average: {rows}{among} over {periods}{'s' * (capacity.periods != 1)})"
     elif capacity.given != rows:
         text += f" ({rows} rows)"
     if capacity.binds:
