@@ -233,6 +233,13 @@ def _(rng: np.random.Generator, planted: bool) -> Any:
     return ff.evaluate(truth=truth & ~blocked, score=score)
 
 
+@world("missing-labels", "all but the top 10% unchecked and saved as negatives")
+def _(rng: np.random.Generator, planted: bool) -> Any:
+    log = binary(rng, 20_000, 0.03, 1.5)
+    unchecked = planted & (log["score"] < np.quantile(log["score"], 0.9))
+    return ff.evaluate(truth=log["truth"] & ~unchecked, score=log["score"])
+
+
 @world("late-labels", "positives reported 30 to 90 days late")
 def _(rng: np.random.Generator, planted: bool) -> Any:
     log = payments(rng, 15_000)

@@ -98,6 +98,52 @@ def test_blocked_rows_saved_as_negatives(let_through):
     assert defined(found) <= {"flag_rate", "npv"}
 
 
+@pytest.mark.parametrize(
+    ("saved", "known"),
+    [(pl.col("bad") * FLAGGED, {"precision"}), (pl.col("bad") | FLAGGED.cast(int), {"npv"})],
+    ids=["unreviewed as negatives", "blocked as positives"],
+)
+def test_a_class_that_stops_where_the_scores_still_claim_it(saved, known):
+    found = report(loans().with_columns(bad=saved), costs=COSTS)
+    assert found.labels.censoring.cut == pytest.approx(CUT, rel=0.05)
+    assert (defined(found), found.decision) == (known | {"flag_rate"}, None)
+
+
+def test_refused_applicants_saved_as_good_on_a_scorecard():
+    table = loans().with_columns(good=1 - pl.col("bad") * ~FLAGGED, points=-pl.col("score").log())
+    assert ff.evaluate(table, truth="good", score="points").checks["missing-labels"] == "raised"
+
+
+def test_blocking_that_begins_late_in_the_year_is_not_late_labels():
+    table = loans(40_000).with_columns(bad=pl.col("bad") * ~(FLAGGED & (pl.col("day") > 240)))
+    checks = report(table, time="date").checks
+    assert (checks["missing-labels"], checks["late-labels"]) == ("raised", "passed")
+
+
+def test_scores_that_a_rule_set_to_one_were_not_blocked():
+    table = loans().with_columns(score=pl.when(LUCK < 0.01).then(1.0).otherwise("score"))
+    assert report(table).checks["missing-labels"] == "passed"
+
+
+def test_a_quiet_weekend_at_the_end_is_not_late_labels():
+    rng = np.random.default_rng(0)
+    day, score = rng.integers(28, size=100_000), rng.beta(1, 12, 100_000)
+    truth = rng.random(100_000) < score * np.where(day % 7 > 4, 0.5, 1)
+    assert ff.evaluate(truth=truth, score=score, time=day).checks["late-labels"] == "passed"
+
+
+def test_young_rows_that_have_a_label_only_if_positive():
+    table = only((pl.col("day") < 290) | (pl.col("bad") == 1))
+    found = report(table, time="date", costs=COSTS)
+    assert (found.checks["late-labels"], found.decision) == ("raised", None)
+    assert found.balance.prevalence == pytest.approx(loans()["bad"].mean(), rel=0.05)
+
+
+def test_a_capacity_for_each_day_counts_the_rows_with_no_label():
+    decision = report(only(LUCK < 0.25), time="date", capacity="4/day").decision
+    assert decision.apply(loans()).sum() == pytest.approx(4 * 360, rel=0.1)
+
+
 def test_an_engine_sees_the_same():
     table = late(only(~FLAGGED))
     found = report(duckdb.from_arrow(table.to_arrow()), time="date").labels
@@ -213,13 +259,21 @@ def test_with_no_delay_a_fall_is_drift():
         ({"time": "date", "as_of": "2026-01-01"}, "--matures"),
         ({"time": "date", "matures": "1d", "as_of": "2025-06-01"}, "rows after"),
         ({"time": "date", "matures": "1d", "as_of": "1/2/26"}, "2026-12-31"),
+        ({"time": np.repeat([202511, 202512, 202601, 202602], 125), "matures": 2}, "New Year"),
         ({"time": "date", "matures": "2y"}, "No row"),
     ],
-    ids=str,
 )
 def test_maturity_that_cannot_be_used(given, says):
     with pytest.raises(ff.InputError, match=says):
         report(loans(500), **given)
+
+
+def test_test_rows_from_the_training_period_beside_an_out_of_time_set():
+    part = pl.when(LUCK < 0.7).then(pl.lit("train")).otherwise(pl.lit("test"))
+    later = pl.when(pl.col("day") > 300).then(pl.lit("oot")).otherwise(part)
+    for split, state in [(later, "passed"), (part, "raised")]:
+        found = report(loans().with_columns(part=split), split="part", time="date")
+        assert found.checks["scored-on-training-rows"] == state
 
 
 def changed(score=1.0, chance=1.0, days=(300, 360)):

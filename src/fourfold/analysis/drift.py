@@ -7,12 +7,12 @@ from statistics import NormalDist
 
 import numpy as np
 
-from fourfold.analysis.measured import over_stretches, share_estimates
+from fourfold.analysis.measured import share_estimates
 from fourfold.analysis.periods import moment, within_period
 from fourfold.analysis.strata import score_bands
 from fourfold.analysis.study import Study
 from fourfold.analysis.tasks import task_of
-from fourfold.analysis.units import Key, even_edges, ledger, totals
+from fourfold.analysis.units import Key, Units, even_edges, ledger, stretches, totals
 from fourfold.formulas import counts as formulas
 from fourfold.formulas.catalog import METRICS
 from fourfold.formulas.metric import ratio
@@ -58,7 +58,9 @@ def drifts(study: Study, headline: str) -> tuple[Drift | None, tuple[Drift, ...]
     A change must show between two sets of rows, and stand out from the run of blocks of time.
     """
     names, within = _signals(study, headline), within_period(study)
-    series = _series(study, names) if over_stretches(study) else {}
+    # Not the study's own units, which are shorter, or stratified so as to hide an incident.
+    blocks = stretches(study.times)
+    series = _series(study, blocks, names) if blocks else {}
     tested: list[tuple[Contrast, list[Drift]]] = []
     for contrast in _contrasts(study, series):
         before, after = _estimates(within, contrast.groups, names)
@@ -94,13 +96,11 @@ def _signals(study: Study, headline: str) -> list[str]:
     return list(dict.fromkeys(names + ["cost"] * bool(study.options.costs)))
 
 
-def _series(study: Study, names: list[str]) -> dict[str, Array]:
+def _series(study: Study, blocks: Units, names: list[str]) -> dict[str, Array]:
     """How far each block of time moves each signal."""
-    moves = task_of(study).jackknives(study, study.units[-1])
+    moves = task_of(study).jackknives(study, blocks)
     if "prevalence" in names:
-        moves["prevalence"] = _prevalence_jackknife(
-            ledger(study.source, study.units[-1], truth=_TRUTH)
-        )
+        moves["prevalence"] = _prevalence_jackknife(ledger(study.source, blocks, truth=_TRUTH))
     return {name: np.nan_to_num(moves[name].shifts.ravel()) for name in names if name in moves}
 
 

@@ -25,7 +25,12 @@ def studies(sample: Sample, options: Options) -> list[Study]:
     if options.prevalence is not None:
         sample = restate(sample, options.prevalence)
     each = [Study(sample, model, options) for model in sample.models]
-    return with_label_checks(each) if sample.classes else each
+    each = with_label_checks(each) if sample.classes else each
+    if not sample.timed:
+        return each
+    from fourfold.analysis.timeline import with_timeline
+
+    return with_timeline(each)
 
 
 def analyse(study: Study) -> ReportResult:
@@ -39,7 +44,9 @@ def analyse(study: Study) -> ReportResult:
     if sample.timed:
         from fourfold.analysis.drift import drifts
         from fourfold.analysis.periods import periods
+        from fourfold.analysis.timeline import with_cautions
 
+        fields["metrics"] = with_cautions(study, fields["metrics"])
         fields["periods"] = periods(study)
         fields["drift"], fields["drifts"] = drifts(study, fields["headline"])
     hygiene = sample.hygiene

@@ -1,11 +1,12 @@
 """One model on one sample, with the scans that several analyses share."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from fourfold.analysis import pricing
-from fourfold.analysis.units import CLUSTERS, ROWS, Units, stretches, time_distribution
+from fourfold.analysis.time_blocks import Incident, time_units
+from fourfold.analysis.units import CLUSTERS, ROWS, Units, time_distribution
 from fourfold.inputs.options import Options
 from fourfold.inputs.sample import Model, Sample
 from fourfold.results.labels import LabelChecks
@@ -31,6 +32,10 @@ class Study:
     options: Options
     labels: LabelChecks | None = None
     """For a classifier, once they have been made."""
+    incident: Incident | None = None
+    """A span of time at another level, which the units in time are stratified by."""
+    cautions: Mapping[str, str] = field(default_factory=dict)
+    """By metric, why its interval cannot allow for the dependence in time."""
 
     @property
     def source(self) -> Source:
@@ -72,7 +77,7 @@ class Study:
     @cached_property
     def dependence(self) -> tuple[Units, ...]:
         """The ways in which rows depend on each other; none, for independent rows."""
-        in_time = stretches(self.times) if self.sample.timed else None
+        in_time = time_units(self.times, self.incident) if self.sample.timed else None
         return (*([CLUSTERS] if self.sample.clustered else []), *([in_time] if in_time else []))
 
     @property

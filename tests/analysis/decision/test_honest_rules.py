@@ -47,6 +47,31 @@ def test_a_price_known_beforehand_still_ranks(price):
     assert ff.evaluate(truth=truth, score=score, costs=costs).decision.rule == "expected_saving"
 
 
+def test_a_rare_exposure_on_the_riskier_rows_is_no_realised_loss():
+    _, score, amount, luck = world(10_000)
+    exposed = np.random.default_rng(1).random(10_000) < 0.08
+    score = np.where(exposed, score**0.5, score / 3)
+    costs = ff.Costs(miss=amount * exposed, flag=10)
+    assert (
+        ff.evaluate(truth=luck < score, score=score, costs=costs).decision.rule == "expected_saving"
+    )
+
+
+def test_one_class_alone_gets_no_rule():
+    report = ff.evaluate(
+        truth=[0] * 50, score=np.linspace(0, 1, 50), costs=ff.Costs(miss=9, flag=1)
+    )
+    assert (report.decision, report.no_rule) == (None, "few-positives")
+
+
+def test_one_date_does_not_say_what_part_of_a_month_it_is():
+    truth, score, _, _ = world()
+    with pytest.raises(ff.InputError, match="one date"):
+        ff.evaluate(
+            truth=truth, score=score, time=["2026-03-01"] * len(truth), capacity="100/month"
+        )
+
+
 def test_a_gap_where_the_price_is_paid_is_refused_or_dropped():
     truth, score, amount, _ = world()
     loss = np.where(truth, amount, np.nan)
@@ -111,3 +136,5 @@ def test_models_are_priced_at_the_threshold_that_was_given():
         assert comparison.values[name] == bill
     assert comparison.winner == "old"
     assert ff.compare(truth=truth, score=models, costs=costs).winner is None
+    capped = ff.compare(truth=truth, score=models, threshold=0.05, costs=costs, capacity=50)
+    assert "breaks a limit" in capped.to_text(200)
