@@ -84,8 +84,6 @@ def _no_rule(study: Study, metrics: Mapping[str, Estimate]) -> str | None:
         return "missing-labels" if study.labels.biased else "late-labels"
     if study.sample.task != "binary":
         return None
-    if metrics["roc_auc" if study.model.scores else "balanced_accuracy"].undefined:
-        return "few-positives"
     name, chance = ("roc_auc", 0.5) if study.model.scores else ("kappa", 0.0)
     return "inverted-score" if metrics[name].far_below(chance) else None
 

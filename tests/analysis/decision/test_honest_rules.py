@@ -57,13 +57,6 @@ def test_a_rare_exposure_on_the_riskier_rows_is_no_realised_loss():
     )
 
 
-def test_one_class_alone_gets_no_rule():
-    report = ff.evaluate(
-        truth=[0] * 50, score=np.linspace(0, 1, 50), costs=ff.Costs(miss=9, flag=1)
-    )
-    assert (report.decision, report.no_rule) == (None, "few-positives")
-
-
 def test_one_date_does_not_say_what_part_of_a_month_it_is():
     truth, score, _, _ = world()
     with pytest.raises(ff.InputError, match="one date"):

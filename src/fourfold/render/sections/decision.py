@@ -32,7 +32,6 @@ _NO_RULE = {
     "missing-labels": "these labels cannot show what any rule would cost",
     "late-labels": "the best one depends on whether the newest labels are final",
     "inverted-score": "the model runs the wrong way",
-    "few-positives": "the rows hold only one class",
     "pooled-folds": "pooling these folds distorts the order of the scores",
 }
 
