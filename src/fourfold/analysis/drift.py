@@ -12,7 +12,8 @@ from fourfold.analysis.periods import moment, within_period
 from fourfold.analysis.strata import score_bands
 from fourfold.analysis.study import Study
 from fourfold.analysis.tasks import task_of
-from fourfold.analysis.units import Key, Units, even_edges, ledger, stretches, totals
+from fourfold.analysis.time_blocks import Incident
+from fourfold.analysis.units import Key, Units, ledger, stretches, totals
 from fourfold.formulas import counts as formulas
 from fourfold.formulas.catalog import METRICS
 from fourfold.formulas.metric import ratio
@@ -32,7 +33,8 @@ _MATERIAL, _MATERIAL_IN_ROWS = 0.1, 0.2
 _LEAST_CHANGE_IN_RECALL = 0.02
 # These describe the rows, so a change either way counts.
 _OF_THE_ROWS = ("flag_rate", "prevalence")
-_BLOCKS = 24
+# About as many as an incident is sought among.
+_SPANS = 150
 _SHAPES = 3
 _MATERIAL_ODDS = math.log(1.25)
 _LOOSEST_LOG_ODDS = 0.5
@@ -46,7 +48,7 @@ class Contrast:
     groups: Key
     """0 for the rows to compare with, 1 for those in the span, and 2 for the rest."""
     words: tuple[str, str]
-    patterns: Array
+    patterns: Array | None
     """The shapes of change that it stands for, over the blocks of time."""
     tried: int = 1
     """How many spans it was the best of."""
@@ -69,8 +71,8 @@ def drifts(study: Study, headline: str) -> tuple[Drift | None, tuple[Drift, ...]
         found = []
         for name, p_value in p_values.items():
             p_value = min(p_value * len(p_values) * _SHAPES * contrast.tried, 1)
-            if name in series:
-                wander = _beyond_wander(series[name], contrast.patterns).min() * contrast.tried
+            if name in series and contrast.patterns is not None:
+                wander = _beyond_wander(series[name], contrast.patterns).min()
                 p_value = p_value if wander <= _WANDER else min(max(p_value, float(wander)), 1)
             found.append(
                 Drift(name, *contrast.words, before[name].value, after[name].value, p_value)
@@ -132,7 +134,7 @@ def _estimates(study: Study, groups: Key, names: list[str]) -> list[dict[str, Es
 
 
 def _contrasts(study: Study, series: Mapping[str, Array]) -> Iterator[Contrast]:
-    """Third against third finds a slide, the last sixth a late break, and a scan an incident."""
+    """Third against third finds a slide, the last sixth a late break, and an incident is known."""
     times = study.times.scores
     if len(times) < 2:
         return
@@ -148,31 +150,20 @@ def _contrasts(study: Study, series: Mapping[str, Array]) -> Iterator[Contrast]:
         ]
         words = f"rows before {moment(study, end)}", f"rows from {moment(study, start)}"
         yield Contrast(_grouped([end, start], [0, 2, 1]), words, patterns)
-    edges = even_edges(study.times, _BLOCKS)
-    if blocks == len(edges) + 1 and (incident := _incident(study, series, edges)):
-        yield incident
+    if study.incident:
+        yield _around(study, study.incident)
 
 
-def _incident(study: Study, series: Mapping[str, Array], edges: Array) -> Contrast | None:
-    """The run of blocks that stands out most, if any might be beyond noise."""
-    blocks = len(edges) + 1
-    spans = [
-        (start, end)
-        for start in range(1, blocks)
-        for end in range(start + 1, blocks + 1)
-        if end - start <= blocks // 4 or end == blocks
-    ]
-    patterns = np.array([[start <= at < end for at in range(blocks)] for start, end in spans])
-    p_values = np.min([_beyond_wander(values, patterns) for values in series.values()], axis=0)
-    best = int(p_values.argmin())
-    if p_values[best] * len(spans) > _SIGNIFICANCE:
-        return None
-    ends = [edges[at - 1] for at in spans[best] if at < blocks]
+def _around(study: Study, incident: Incident) -> Contrast:
+    """An incident has already stood out from the run of blocks, so it needs no pattern."""
+    brief = incident.start == incident.end
+    span = (incident.onset, incident.recovery) if brief else (incident.start, incident.end)
+    ends = [end for end in span if math.isfinite(end)]
     named = [moment(study, end) for end in ends]
     words = f"rows before {named[0]}", f"rows from {named[0]}"
     if named[1:]:
         words = "the other rows", f"rows from {named[0]} until {named[1]}"
-    return Contrast(_grouped(ends, [0, 1, 0]), words, patterns[[best]], len(spans))
+    return Contrast(_grouped(ends, [0, 1, 0]), words, None, _SPANS)
 
 
 def _grouped(edges: list[float], codes: list[int]) -> Key:

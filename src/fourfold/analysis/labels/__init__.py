@@ -13,8 +13,8 @@ from fourfold.results.labels import LabelChecks
 def with_label_checks(studies: Sequence[Study]) -> list[Study]:
     """The models share their rows, so what one model's scores reveal holds for them all."""
     first = studies[0]
-    tested, faded = first.options.matures is not None, None
-    if first.sample.task == "binary" and first.sample.timed and not tested:
+    tested, faded = False, None
+    if first.sample.task == "binary" and first.sample.timed:
         tested, faded, (cutoff, since) = fade(first)
         # Positives also fade from the day that the highest scores begin to be blocked.
         newest = faded and replace(
@@ -24,7 +24,9 @@ def with_label_checks(studies: Sequence[Study]) -> list[Study]:
         if stop := next(filter(None, stops), None):
             checks = [LabelChecks(censoring=stop, fade_tested=True)] * len(studies)
             return list(map(Study.with_labels, studies, checks))
-        if faded:
+        if first.options.matures is not None:
+            tested, faded = True, None
+        elif faded:
             older = older_rows(first.sample, cutoff)
             studies = [replace(study, sample=older) for study in studies]
     checks = [_checked(study) for study in studies]

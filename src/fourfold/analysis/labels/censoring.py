@@ -29,7 +29,8 @@ _STOPS = 0.2
 _SUSTAINED, _RISES = 0.65, 3.0
 # In a tail, the last rows of a class lie this many times as far apart as the next ones.
 _TAPERS = 2.2
-_CALIBRATED = 0.75
+# Claims may be off by this factor, and still vouch for a stop.
+_CALIBRATED = 0.5
 # So many rows of a class may be absent by chance, just inside the true cut.
 _BY_CHANCE = 3
 _FEWEST_IN_WINDOW, _MOST_IN_WINDOW = 5, 100
@@ -99,6 +100,11 @@ class Tail:
         """How many rows of the class measure its rate at a cut."""
         return int(np.clip(self.rows.own[-1] // 4, _FEWEST_IN_WINDOW, _MOST_IN_WINDOW))
 
+    @property
+    def last(self) -> int:
+        """The cut just beyond the outermost row of the class."""
+        return int(np.flatnonzero(np.diff(self.rows.own))[0])
+
     def entry(self, cut: int) -> int:
         """The first entry of the ranking above a cut."""
         ends = np.append(self.starts, len(self.study.ranking.tally))
@@ -147,11 +153,10 @@ def censoring(study: Study) -> Censoring | None:
         if tail.rows.own[-1] >= 2 * _FEWEST_IN_WINDOW and (stop := _stop_after_rise(tail)):
             return stop
     ends = (False, True) if study.model.probabilities else ()
-    stops = [
-        _stop_against_claims(Tail.of(study, not top, top)) for top in ends if _pure(study, top)
-    ]
+    tails = (Tail.of(study, not top, top) for top in ends if _pure(study, top))
+    abrupt = list(filter(_ends_abruptly, tails))
     # Classes that each stop at their own end merely overlap in the middle.
-    return None if len(stops) > 1 and all(stops) else next(filter(None, stops), None)
+    return _stop_against_claims(abrupt[0]) if len(abrupt) == 1 else None
 
 
 def known_beside(study: Study, stop: Censoring) -> set[str]:
@@ -220,17 +225,17 @@ def _pure(study: Study, top: bool) -> bool:
     return bool(positive[-1] if top else not positive[0])
 
 
+def _ends_abruptly(tail: Tail) -> bool:
+    return (
+        tail.rows.own[-1] >= 4 * _LEAST_EXPECTED
+        and tail.claimed(0, tail.last) >= _LEAST_EXPECTED_IF_DOUBTFUL
+        and not tail.tapers(tail.last)[1]
+    )
+
+
 def _stop_against_claims(tail: Tail) -> Censoring | None:
     """Where the class is rare anyway, only probabilities that hold elsewhere can show a stop."""
-    rows = tail.rows
-    cut = int(np.flatnonzero(np.diff(rows.own))[0])
-    claimed = tail.claimed(0, cut)
-    if (
-        claimed < _LEAST_EXPECTED_IF_DOUBTFUL
-        or rows.own[-1] < 4 * _LEAST_EXPECTED
-        or tail.tapers(cut)[1]
-    ):
-        return None
+    rows, cut = tail.rows, tail.last
     marks = [cut, *rows.past(cut, tail.window * np.array([1, 3])).tolist(), len(rows.own) - 1]
     for start, end in pairwise(marks):
         own, total = rows.between(start, end)
@@ -242,4 +247,5 @@ def _stop_against_claims(tail: Tail) -> Censoring | None:
             return None
     inside, beyond = rows.between(cut, marks[1]), rows.between(0, cut)
     sharp = likelihood_root(*inside, *beyond) >= z_for(1 - _SIGNIFICANCE)
-    return tail.found(cut, claimed) if sharp else None
+    rises = likelihood_root(*rows.between(marks[1], marks[-1]), *inside) >= _RISES
+    return tail.found(cut, tail.claimed(0, cut)) if sharp and rises else None
