@@ -187,3 +187,48 @@ def test_logits_that_happen_to_lie_within_0_to_1_merge_with_the_rest():
             assert report.counts == whole.counts
             assert values(report)["roc_auc"] == pytest.approx(values(whole)["roc_auc"], abs=1e-4)
             assert report.metrics["brier"].undefined
+
+
+@pytest.mark.parametrize("cut", [0.05, 0.1, 0.2, 0.4, 0.7, 0.9])
+@pytest.mark.parametrize("centre", [-1, 1])
+def test_a_tuned_threshold_tells_a_confidence_from_a_probability(cut, centre):
+    rows = labelled(1000, centre, cut).eval("other = 1 - p")
+    for roles in (ROLES, {"truth": "y"}):
+        with pytest.raises(ff.InputError, match="--confidence 'sure'"):
+            ff.evaluate(rows, **roles, score="sure")
+    for name, fix in ("p", "pass it as --score"), ("other", "pass 1 minus it"):
+        if rows.label.value_counts().min() >= 100:
+            with pytest.raises(ff.InputError, match=fix):
+                ff.evaluate(rows, **ROLES, confidence=name)
+    for role in ({"confidence": "sure"}, {"score": "p"}):
+        report = ff.evaluate(rows, **ROLES, **role)
+        assert values(report)["roc_auc"] == pytest.approx(roc_auc_score(rows.y, rows.p))
+
+
+@pytest.mark.parametrize("cut", [0.2, 0.5])
+@pytest.mark.parametrize(
+    ("scale", "fix"), [(np.log, "take its exponential"), (lambda p: 100 * p, "divide it by 100")]
+)
+def test_a_confidence_on_another_scale_is_refused_with_its_conversion(scale, fix, cut):
+    rows = labelled(cut=cut).query("p > 0.03")
+    rows = rows.assign(sure=scale(rows.sure), p=scale(rows.p))
+    for roles in ({**ROLES, "confidence": "sure"}, {**ROLES, "score": "sure"}, {"score": "sure"}):
+        with pytest.raises(ff.InputError, match=fix):
+            ff.evaluate(duckdb.from_df(rows), **{"truth": "y", **roles})
+    report = ff.evaluate(rows, **ROLES, score="p")
+    assert values(report)["roc_auc"] == pytest.approx(roc_auc_score(rows.y, rows.p))
+
+
+def test_spss_modeler_names_a_label_and_its_confidence():
+    rows = labelled().rename(columns={"label": "$R-y", "sure": "$RC-y", "p": "$RP-1"})
+    with pytest.raises(ff.InputError, match=r"--prediction '\$R-y' --confidence '\$RC-y'"):
+        ff.evaluate(rows, truth="y", score="$RC-y")
+    assert values(ff.evaluate(rows, truth="y", score="$RP-1"))["roc_auc"] > 0.7
+
+
+def test_a_high_threshold_may_flag_nothing_or_leave_only_low_confidences():
+    with pytest.raises(ff.InputError, match="--confidence 'sure'"):
+        ff.evaluate(labelled(centre=-1, cut=0.7).query("label == 0"), **ROLES, score="sure")
+    rows = labelled(cut=0.7).query("p > 0.5")
+    report = ff.evaluate(rows, **ROLES, confidence="sure")
+    assert values(report)["roc_auc"] == pytest.approx(roc_auc_score(rows.y, rows.p))

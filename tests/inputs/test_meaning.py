@@ -241,6 +241,9 @@ def log(**columns):
         (log(filter=["strict", "loose"]), {}, "filter"),
         (log(filter=["strict", "loose"]), {"cluster": "doc_id", "by": "filter"}, "filter"),
         (log(epoch=[1, 2], shots=[0, 5, 25]), {"id": "doc_id"}, "shots"),
+        (log(subject=["law", "art"], filter=["a", "b"]), {"id": "doc_id"}, "filter"),
+        (log(subject=["law", "art"], shots=[0, 5]), {"id": "doc_id"}, "shots"),
+        (log(filter=["strict", "loose"]), {"id": "doc_id", "by": "filter"}, "filter"),
         (duckdb.from_df(log(style=["a", "b"])[1:]), {"id": "doc_id"}, "style"),
     ],
 )
@@ -255,6 +258,8 @@ def test_grades_under_several_filters_are_not_averaged(rows, roles, name):
         (log(epoch=[1, 2, 3]).assign(filter="none"), {"id": "doc_id"}),
         (log(seed=range(8)).assign(answer=generator().choice(list("AB"), 160)), {"id": "doc_id"}),
         (log(subject=["law", "art"]), {}),
+        (log(task_name=["law", "art"]).eval("field = task_name"), {"id": "doc_id"}),
+        (log(exam=["law", "art"]), {"id": "doc_id", "by": "exam"}),
         (log().assign(model=["a", "b"] * 10), {"id": "doc_id"}),
     ],
 )
@@ -314,6 +319,19 @@ LAYOUTS = {
         {"left": Y, "new": 1 - L, "prediction_label": L, "prediction_score": SURE},
         None,
     ),
+    "PyCaret at a tuned threshold": (
+        {"y": Y, "prediction_label": (P >= 0.2) * 1, "score": np.where(P >= 0.2, P, 1 - P)},
+        "--truth y --prediction prediction_label --confidence score",
+    ),
+    "PyCaret with nothing flagged": (
+        {"y": Y, "prediction_label": 0 * Y, "score": 1 - P / 2},
+        "--truth y --prediction prediction_label --confidence score",
+    ),
+    "the other class beside labels": (
+        {"y": Y, "y_pred": L, "prob_0": 1 - P},
+        "--truth y --prediction y_pred",
+    ),
+    "labels from 1 and columns from 0": ({"y": Y + 1, "prob_0": 1 - P, "prob_1": P}, None),
     "PyCaret 2": ({"age": P * 90, "left": Y, "Label": L, "Score": P}, None),
     "Hugging Face": (
         {"text": WORDS[Y], "gold": Y, "label": L, "score": SURE},
@@ -394,3 +412,80 @@ def test_an_option_of_one_value_cannot_be_given_twice(line, capsys):
     with pytest.raises(SystemExit, match="2"):
         main(line.split())
     assert "more than once" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("task", [None, "multiclass"])
+@pytest.mark.parametrize("codes", [["250.00", "250.0", "401.9"], ["038.9", "428.0", "414.01"]])
+def test_diagnosis_codes_are_classes_as_typed(codes, task):
+    report = ff.evaluate(truth=codes * 20, prediction=codes * 10 + codes[::-1] * 10, task=task)
+    assert set(report.classes) == set(codes)
+    assert value(report, "accuracy") == pytest.approx(2 / 3)
+
+
+def test_quantities_typed_with_other_zeros_are_not_codes():
+    truth, prediction = ["1.00", "2.50", "03.5", "1"] * 9, ["1.0", "2.5", "3.5", "1.0"] * 9
+    report = ff.evaluate(truth=truth, prediction=prediction)
+    assert value(report, "mae") == 0
+    assert "for codes, add --task multiclass" in report.about.notes[-1]
+
+
+@pytest.mark.parametrize("score", [["0", "1"], ["1"], ["logit_0", "logit_1"]])
+def test_score_columns_may_be_named_by_number(score):
+    rows = {"y": Y, "0": 1 - P, "1": P, "logit_0": np.log(1 - P), "logit_1": np.log(P)}
+    report = ff.evaluate(rows, truth="y", score=score)
+    assert value(report, "roc_auc") == pytest.approx(metrics.roc_auc_score(Y, P))
+
+
+@pytest.mark.parametrize("classes", [2, 3, 20])
+@pytest.mark.parametrize("written", [int, "LABEL_{}".format])
+def test_classes_must_be_counted_alike_in_both_columns(classes, written):
+    truth = np.arange(200) % classes
+    guess = np.where(np.arange(200) < 140, truth, generator().integers(classes, size=200))
+    prediction = [written(one) for one in guess]
+    report = ff.evaluate(truth=truth, prediction=prediction)
+    assert value(report, "accuracy") == pytest.approx(np.mean(truth == guess))
+    for shift in (1, -1):
+        with pytest.raises(ff.InputError, match=f"counted from 0, but the truth's from {shift}"):
+            ff.evaluate(truth=truth + shift, prediction=prediction)
+
+
+def test_an_abstention_below_the_classes_is_no_shift():
+    truth = np.arange(90) % 3
+    report = ff.evaluate(truth=truth, prediction=np.where(truth == 2, -1, truth))
+    assert value(report, "accuracy") == pytest.approx(2 / 3)
+
+
+def test_a_column_numbered_from_0_does_not_name_a_label_counted_from_1():
+    rows = pd.DataFrame({"y": Y + 1, "p_0": 1 - P, "p_1": P})
+    with pytest.raises(ff.InputError, match="--score 'p_1' --positive 2"):
+        ff.evaluate(rows, truth="y", score="p_1")
+    for report in (
+        ff.evaluate(rows, truth="y", score="p_1", positive=2),
+        ff.evaluate(rows, truth="y", score="p_0", positive=1),
+        ff.evaluate({"y": Y + 1, "p_1": 1 - P, "p_2": P}, truth="y", score="p_1"),
+    ):
+        assert value(report, "roc_auc") == pytest.approx(metrics.roc_auc_score(Y, P))
+
+
+@pytest.mark.parametrize("word", ["Pending", "unresolved", "?", "1:?"])
+def test_a_truth_that_is_not_known_yet_is_no_class(word):
+    truth, guess = ["fraud", "ok", word] * 20, ["fraud", "ok", "ok"] * 20
+    for output in ({"prediction": guess}, {"score": P}, {"score": {"fraud": P, "ok": 1 - P}}):
+        with pytest.raises(ff.InputError, match="blank those cells"):
+            ff.evaluate(truth=truth, **output)
+    for report in (
+        ff.evaluate(truth=truth, prediction=guess, classes=truth[:3]),
+        ff.evaluate(truth=truth, prediction=[*guess[:-1], word]),
+        ff.evaluate(truth=truth, score=dict.fromkeys(truth[:3], P)),
+    ):
+        assert len(report.classes) == 3
+    assert ff.evaluate(truth=["done", word] * 30, score=P, positive="done").rows == 60
+
+
+@pytest.mark.parametrize("labels", [["0", "1"], ["yes", "no"], ["0", "1", "2"], list("abc")])
+def test_the_word_suggested_for_a_blank_answer_counts_as_wrong(labels):
+    truth = labels * 10
+    with pytest.raises(ff.InputError, match="count as wrong") as error:
+        ff.evaluate(truth=truth, prediction=[None, *truth[1:]])
+    report = ff.evaluate(truth=truth, prediction=[error.value.fix.split("'")[1], *truth[1:]])
+    assert value(report, "accuracy") == pytest.approx(1 - 1 / len(truth))

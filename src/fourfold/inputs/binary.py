@@ -77,7 +77,8 @@ def _two_classes(
             f"Column {found.names['truth']!r} holds {len(classes.labels):,} labels, but a binary "
             "task has two.",
             found=f"labels {first_few(classes.labels, 8)}",
-            fix="correct any stray label. For many classes give one --score for each, or "
+            fix="correct any stray label, and blank one that means 'not known yet'. For many "
+            "classes give one --score for each, or "
             "--prediction (with --confidence for its probability); for a quantity give "
             "--prediction.",
         )

@@ -1,5 +1,6 @@
 """The one score of a binary model: from a column, from two, or from a label and its confidence."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,7 +15,7 @@ from fourfold.inputs.labels import Classes, among, side
 from fourfold.inputs.multiclass import match_columns
 from fourfold.inputs.names import is_prediction, stated_class, words
 from fourfold.inputs.options import Options
-from fourfold.inputs.roles import Plan
+from fourfold.inputs.roles import Plan, has_column
 from fourfold.inputs.sample import Model, TaskColumns
 from fourfold.inputs.survey import Survey, survey
 from fourfold.inputs.table import Kind, Request
@@ -58,7 +59,7 @@ def binary_score(
     """The model with its score. `labels` holds the truth and the predictions as booleans."""
     if (key := f"confidence{number}") in found.contents:
         confidence.check_confidence(found, key)
-        confidence.check_not_a_score(found, key, labels[str(model.prediction)])
+        confidence.check_not_a_score(found, key, labels[str(model.prediction)], labels["truth"])
         return _from_confidence(found, model, key, labels, ())
     if len(columns) > 2:
         raise InputError(
@@ -79,12 +80,23 @@ def binary_score(
                 "never below 0.5, and is high for both labels."
             )
             return _from_confidence(found, model, key, labels, (note,))
-    if named is None and model.prediction and confidence.in_percent(found.contents[key]):
-        _check_percentages(found, key, labels[model.prediction], labels["truth"])
+    if named is not None and sides.positive == 1 and sides.classes.labels == (1, 2):
+        _check_counted_from_1(plan, str(name))
     notes: tuple[str, ...] = ()
     if named not in (None, sides.classes.code(sides.positive)):
         notes = (_other_class(str(name), sides),)
     return replace(_as_given(found, model, key), notes=notes)
+
+
+def _check_counted_from_1(plan: Plan, name: str) -> None:
+    """With the labels 1 and 2, `prob_1` is the second class's if `prob_0` stands beside it."""
+    first, last = (re.sub(r"(?<!\d)1(?!\d)", digit, name) for digit in "02")
+    if has_column(plan.table.columns, first) and not has_column(plan.table.columns, last):
+        raise InputError(
+            "The labels are counted from 1, but the score columns from 0.",
+            found=f"labels 1 and 2, and columns {first!r} and {name!r}",
+            fix=f"pass --score {name!r} --positive 2, or --score {first!r} --positive 1.",
+        )
 
 
 def _other_class(name: str, sides: Sides) -> str:
@@ -145,27 +157,15 @@ def _from_confidence(
 
 def _is_confidence(found: Survey, model: Model, key: str, labels: Mapping[str, nw.Expr]) -> bool:
     prediction = str(model.prediction)
-    verdict = confidence.judge_binary(found.frame, key, labels[prediction], labels["truth"])
+    verdict = confidence.judge_binary(found, key, labels[prediction], labels["truth"])
     if verdict == "either":
         raise _ambiguous(found, key, found.names[prediction])
     return verdict == "confidence"
 
 
-def _check_percentages(found: Survey, key: str, flagged: nw.Expr, positive: nw.Expr) -> None:
-    shares = found.frame.with_columns(nw.col(key) / 100)
-    if confidence.judge_binary(shares, key, flagged, positive) == "confidence":
-        raise InputError(
-            f"Column {found.names[key]!r} looks like the predicted label's confidence, in percent.",
-            found="it is never below 50, and is high for both labels",
-            fix="divide it by 100, and pass it as --confidence.",
-        )
-
-
 def _check_labels_beside(found: Survey, plan: Plan, sides: Sides, key: str) -> None:
     """Refuse a score that is the confidence of predicted labels which were not named."""
     request = plan.requests[key]
-    if found.contents[key].low < 0.5 - confidence.ROUNDING:
-        return
     for name in plan.other_columns([found.names["truth"], found.names[key]]):
         if not (is_prediction(name) or words(name) in (["label"], ["class"])):
             continue
@@ -180,18 +180,19 @@ def _check_labels_beside(found: Survey, plan: Plan, sides: Sides, key: str) -> N
         if not labels or None in map(sides.classes.answer_code, labels):
             continue
         flagged, positive = sides.rows(beside, "label", labels), sides.rows(beside, "truth", truth)
-        if confidence.judge_binary(beside.frame, key, flagged, positive) != "score":
+        if confidence.judge_binary(beside, key, flagged, positive) != "score":
             raise _ambiguous(found, key, name)
 
 
 def _ambiguous(found: Survey, key: str, prediction: str) -> InputError:
-    name = found.names[key]
+    name, first = found.names[key], confidence.conversion(found.contents[key])
     return InputError(
         f"Column {name!r} looks like the confidence of the label in {prediction!r}, not like the "
         "positive class's probability.",
         found="rows that are predicted negative have high scores",
-        fix=f"pass --prediction {prediction!r} --confidence {name!r}. If it is the positive "
-        "class's probability, name it after that class, as in p_1 or p_fraud.",
+        fix=(f"{first}, then " if first else "")
+        + f"pass --prediction {prediction!r} --confidence {name!r}. If it is the positive "
+        "class's score, name it after that class, as in p_1 or p_fraud.",
     )
 
 

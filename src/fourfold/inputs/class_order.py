@@ -1,6 +1,7 @@
-"""Which numbered class an unnamed score column belongs to."""
+"""Which numbered class an unnamed score column, or a predicted number, stands for."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,9 +9,9 @@ import narwhals as nw
 
 from fourfold.errors import InputError, first_few
 from fourfold.inputs.engine import collect
-from fourfold.inputs.labels import Classes, among
+from fourfold.inputs.labels import Classes, among, spelling
 from fourfold.inputs.roles import Plan
-from fourfold.inputs.survey import Survey
+from fourfold.inputs.survey import MOST_CLASSES, Survey
 
 _MOST_COMPARED = 16
 _CLEAR = 3.0
@@ -54,6 +55,38 @@ def check_numbered_names(found: Survey, plan: Plan, keys: Sequence[str], seen: C
     as_text = sorted(numbers, key=str)
     if sorts_two_ways(numbers, plan) and _sign_test(found, keys, seen, as_text) >= _CLEAR:
         raise unknown_order("the score columns", numbers)
+
+
+def check_not_shifted(found: Survey, key: str) -> None:
+    """Refuse predicted classes that are counted from 0 where the truth's are from 1, or so."""
+    if not ((own := _span(found, key)) and (true := _span(found, "truth"))):
+        return
+    shift, within = true[0] - own[0], true[0] <= own[0] and own[1] <= true[1]
+    if abs(shift) != 1 or within or own[1] + shift > true[1]:
+        return
+    pairs = collect(found.frame.group_by("truth", key).agg(nw.len())).rows()
+    gaps = [(int(spelling(truth)) - int(spelling(guess)), rows) for truth, guess, rows in pairs]
+    shifted, right = (sum(rows for gap, rows in gaps if gap == one) for one in (shift, 0))
+    if shifted - right > max(right, _CLEAR * math.sqrt(shifted + right)):
+        raise InputError(
+            f"The classes in column {found.names[key]!r} are counted from {own[0]}, but the "
+            f"truth's from {true[0]}.",
+            found=f"{right:,} rows agree as given, and {shifted:,} once shifted by one",
+            fix="number the classes alike in both. If the numbers are meant, list them all with "
+            "--classes, or add --task regression.",
+        )
+
+
+def _span(found: Survey, key: str) -> tuple[int, int] | None:
+    """The lowest and highest class, if the column holds several and they are whole numbers."""
+    held = found.contents[key]
+    low, high = held.low, held.high
+    if held.dtype == nw.String:
+        texts = [spelling(label) for label in found.labels(key) or ()]
+        if texts and all(re.fullmatch(r"-?\d{1,9}", text) for text in texts):
+            low, high = min(map(int, texts)), max(map(int, texts))
+    numbered = 0 < high - low < MOST_CLASSES and not held.fractional and held.dtype != nw.Boolean
+    return (int(low), int(high)) if numbered else None
 
 
 def _sign_test(found: Survey, keys: Sequence[str], seen: Classes, rival: Sequence[int]) -> float:

@@ -1,7 +1,7 @@
 """A confidence: the probability of the predicted label, which many tools save as the score."""
 
 import math
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import narwhals as nw
 
@@ -14,31 +14,59 @@ from fourfold.inputs.survey import Contents, Survey
 ROUNDING = 1e-3
 # With two classes, a confidence this low would need a threshold as extreme.
 _LOWEST = 0.02
+_SURE = 0.9
 _FEWEST_TO_JUDGE = 10
 _CLEAR = 3.0
 
 Verdict = Literal["score", "confidence", "either"]
 
 
+class _Scores(NamedTuple):
+    """Those of the rows with one predicted label."""
+
+    low: float
+    high: float
+    mean: float
+    rows: int
+
+
+def conversion(held: Contents) -> str | None:
+    """How to make probabilities of a column whose range is that of another scale."""
+    if held.low < 0 and held.high <= 0:
+        return "if it is a log-probability, take its exponential"
+    return (
+        "if it is in percent, divide it by 100" if held.low >= 0 and 1 < held.high <= 100 else None
+    )
+
+
 def check_confidence(found: Survey, key: str) -> None:
-    if not found.contents[key].probabilities:
-        outside = ~nw.col(key).is_between(0, 1)
-        fix = "a confidence is a probability; divide percentages by 100."
-        raise found.refuse(key, outside, "lies outside 0 to 1", fix)
+    if not (held := found.contents[key]).probabilities:
+        fix = f"a confidence is a probability; {conversion(held) or 'correct those rows'}."
+        raise found.refuse(key, ~nw.col(key).is_between(0, 1), "lies outside 0 to 1", fix)
 
 
-def check_not_a_score(found: Survey, key: str, flagged: nw.Expr) -> None:
-    """Refuse the positive class's probability, given as a confidence."""
-    if found.contents[key].low >= 0.5:
+def check_not_a_score(found: Survey, key: str, flagged: nw.Expr, positive: nw.Expr) -> None:
+    """Refuse one class's probability, given as a confidence: the labels are then a cut of it."""
+    rows, passed, raised = _by_label(found.frame, nw.col(key), flagged, positive)
+    if not passed:
         return
-    passed = found.frame.filter(~flagged).select(nw.len(), nw.max(key))
-    rows, highest = collect(passed).row(0)
-    if rows >= _FEWEST_TO_JUDGE and highest <= 0.5:
-        raise InputError(
-            f"Column {found.names[key]!r} is not the probability of the predicted label.",
-            found="it is 0.5 or less wherever the negative class is predicted",
-            fix="if it is the positive class's probability, pass it as --score.",
-        )
+    unfit = not _fits_a_threshold(passed, raised)
+    cut = passed.high <= max(raised.low if raised else 0, 0.5)
+    if unfit and cut and passed.rows >= _FEWEST_TO_JUDGE:
+        predicted, fix = "negative", "the positive class's probability, pass it"
+    elif (
+        raised
+        and raised.high <= passed.low
+        and (unfit or _welch_t(rows.filter(nw.col("label"))) < -_CLEAR)
+    ):
+        predicted, fix = "positive", "the negative class's probability, pass 1 minus it"
+    else:
+        return
+    raise InputError(
+        f"Column {found.names[key]!r} is not the probability of the predicted label.",
+        found=f"it is low wherever the {predicted} class is predicted",
+        fix=f"if it is {fix} as --score.",
+    )
 
 
 def positive_probability(confidence: nw.Expr, flagged: nw.Expr, single: bool) -> nw.Expr:
@@ -48,36 +76,51 @@ def positive_probability(confidence: nw.Expr, flagged: nw.Expr, single: bool) ->
     return nw.when(flagged).then(given).otherwise(other)
 
 
-def in_percent(held: Contents) -> bool:
-    """Whether the range is that of a confidence between two classes, written from 50 to 100."""
-    return 50 <= held.low < held.high <= 100
-
-
 def could_be_confidence(held: Contents) -> bool:
     """By its range alone, so that an ordinary probability costs no scan."""
-    return held.probabilities and _LOWEST < held.low < held.high
+    if held.high <= 0:
+        return math.log(_LOWEST) < held.low < held.high
+    top = 1 if held.probabilities else 100
+    return _LOWEST * top < held.low < held.high <= top
 
 
-def judge_binary(frame: Frame, key: str, flagged: nw.Expr, positive: nw.Expr) -> Verdict:
+def judge_binary(found: Survey, key: str, flagged: nw.Expr, positive: nw.Expr) -> Verdict:
     """Whether a score beside predicted labels is the positive class's or the predicted label's."""
-    rows = frame.select(score=nw.col(key).cast(nw.Float64), label=flagged, truth=positive)
-    rows, score = rows.drop_nulls(), nw.col("score")
-    ends = collect(rows.group_by("label").agg(score.min(), score.max().alias("high"))).rows()
-    lowest, highest = ({end[0]: end[place] for end in ends} for place in (1, 2))
-    # At any threshold t, a flagged row's confidence is at least t and a passed row's 1 - t.
-    if False not in lowest or lowest[False] + lowest.get(True, 0.5) < 1 - ROUNDING:
+    held, score = found.contents[key], nw.col(key).cast(nw.Float64)
+    if not held.probabilities:
+        score = score.exp() if held.high <= 0 else score / 100
+    rows, passed, raised = _by_label(found.frame, score, flagged, positive)
+    if not passed or not _fits_a_threshold(passed, raised):
         return "score"
-    shared = True in lowest and share_high_scores(rows, "score", "label")
-    # A few flagged rows may all lie below the passed ones, which no cut of a score would give.
-    if not shared and highest.get(True, 0.0) >= highest[False]:
+    if raised and passed.high <= raised.low:
         return "score"
+    shared = raised and share_high_scores(rows, "score", "label")
     # Among passed rows, positives have the higher probability but the lower confidence.
     separation = _welch_t(rows.filter(~nw.col("label")))
-    if separation > _CLEAR:
+    follows = raised and not shared and raised.mean > passed.mean
+    if separation > _CLEAR or (follows and not separation < -_CLEAR):
         return "score"
-    if min(lowest.values()) >= 0.5 - ROUNDING:
-        return "confidence" if shared else "either"
-    return "either" if shared and separation < 0 else "score"
+    plain = shared and raised and min(passed.low, raised.low) >= 0.5 - ROUNDING
+    if held.probabilities:
+        return "confidence" if plain else "either"
+    # Margins and points have such ranges too, so it takes more to doubt them.
+    return "either" if plain or passed.high >= _SURE else "score"
+
+
+def _by_label(
+    frame: Frame, score: nw.Expr, flagged: nw.Expr, positive: nw.Expr
+) -> tuple[Frame, _Scores | None, _Scores | None]:
+    """The rows as score, label and truth; then the passed rows' scores, and the flagged rows'."""
+    rows = frame.select(score=score.cast(nw.Float64), label=flagged, truth=positive).drop_nulls()
+    facts = {"low": nw.min("score"), "high": nw.max("score"), "mean": nw.mean("score")}
+    groups = collect(rows.group_by("label").agg(**facts, rows=nw.len())).rows()
+    scores = {label: _Scores(*rest) for label, *rest in groups}
+    return rows, scores.get(False), scores.get(True)
+
+
+def _fits_a_threshold(passed: _Scores, raised: _Scores | None) -> bool:
+    """At any threshold t, a flagged row's confidence is at least t and a passed row's 1 - t."""
+    return passed.low + raised.low >= 1 - ROUNDING if raised else passed.mean > 0.5
 
 
 def share_high_scores(frame: Frame, key: str, label: str) -> bool:

@@ -18,7 +18,7 @@ _SIDES = dict.fromkeys(["1", "true", "yes", "y", "t"], True) | dict.fromkeys(
 )
 _CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f\u200b\ufeff]")
 _SCORE_WORDS = {"p", "pr", "pred", "predict", "prediction", "prob", "proba", "probability"}
-_SCORE_WORDS |= {"class", "label"}
+_SCORE_WORDS |= {"class", "label", "logit", "logits", "logprob"}
 
 
 def plain_label(value: Any) -> Label:
@@ -29,17 +29,25 @@ def plain_label(value: Any) -> Label:
     return value if isinstance(value, bool | int | float) else str(value).strip()
 
 
-def spelling(value: Any, keep_case: bool = False) -> str:
-    """Equal for labels of one class."""
+def spelling(value: Any, keep_case: bool = False, keep_zeros: bool = False) -> str:
+    """Equal for labels of one class. Hugging Face calls an unnamed class 1 `LABEL_1`."""
     if type(value) is int:
         return str(value)
-    text = str(plain_label(value))
-    text = re.sub(r"^(-?\d+)\.0+$", r"\1", text) if text.endswith("0") else text
+    text = re.sub(r"(?i)^label_(?=\d+$)", "", str(plain_label(value)))
+    if text.endswith("0") and not (keep_zeros and text.endswith("00")):
+        text = re.sub(r"^(-?\d+)\.0+$", r"\1", text)
     if keep_case:
         return text
     # Full-width letters, control codes, doubled spaces and a closing full stop are slips of typing.
     words = _CONTROL.sub(" ", unicodedata.normalize("NFKC", text)).split()
     return re.sub(r"(?<=\w\w)\.$", "", " ".join(words)).casefold()
+
+
+def zeros_matter(labels: Iterable[Any]) -> bool:
+    """Whether 250.0 and 250.00 are two codes: both occur, among others such as 401.9."""
+    texts = {one for one in labels if isinstance(one, str) and re.fullmatch(r"\d+\.\d+", one)}
+    whole = [number for number in map(float, texts) if number.is_integer()]
+    return len(set(whole)) < len(whole) < len(texts)
 
 
 def side(value: Any) -> bool | None:
@@ -68,6 +76,7 @@ class Classes:
     codes: Mapping[str, int]
     """By spelling."""
     keep_case: bool
+    keep_zeros: bool
     merged: tuple[tuple[Label, Label], ...]
     """Spellings that were taken as one class, for a note."""
 
@@ -77,25 +86,25 @@ class Classes:
         # Among more than a few single characters, as in handwriting, `a` and `A` are two classes.
         letters = {text for label in seen if len(text := spelling(label, keep_case=True)) == 1}
         keep_case = _case_matters(declared) or (len(letters) > 20 and _case_matters(letters))
+        keep_zeros = zeros_matter([*declared, *seen])
         shown: dict[str, Label] = {}
         merged = []
         for label in map(plain_label, [*declared, *seen]):
-            first = shown.setdefault(spelling(label, keep_case), label)
+            first = shown.setdefault(spelling(label, keep_case, keep_zeros), label)
             if isinstance(label, str) and isinstance(first, str) and label != first:
                 merged.append((label, first))
-        known = len({spelling(label, keep_case) for label in declared})
+        known = len({spelling(label, keep_case, keep_zeros) for label in declared})
         order = list(shown)[:known] + sorted(list(shown)[known:], key=_natural)
         codes = {text: code for code, text in enumerate(order)}
-        return cls(
-            tuple(shown[text] for text in order), codes, keep_case, tuple(dict.fromkeys(merged))
-        )
+        labels = tuple(shown[text] for text in order)
+        return cls(labels, codes, keep_case, keep_zeros, tuple(dict.fromkeys(merged)))
 
     def followed_by(self, seen: Sequence[Any]) -> "Classes":
         """With any other labels among these, coded after the classes."""
         return Classes.of(seen, self.labels)
 
     def code(self, value: Any) -> int | None:
-        return self.codes.get(spelling(value, self.keep_case))
+        return self.codes.get(spelling(value, self.keep_case, self.keep_zeros))
 
     def answer_code(self, value: Any) -> int | None:
         """Like `code`, but a predicted 1 also stands for a true `yes`, and the like."""

@@ -16,13 +16,15 @@ def words(name: str) -> list[str]:
 
 
 def is_output(name: str) -> bool:
-    """Whether the name is one that a model's output would have. SAS writes I_ and U_ for labels."""
-    return bool(OUTPUT_WORDS.intersection(words(name)) or re.match(r"(I|U|EM)_", name))
+    """Whether the name is one that a model's output would have. SAS writes I_, and SPSS $R-."""
+    return bool(OUTPUT_WORDS.intersection(words(name)) or re.match(r"(I|U|EM)_|\$[A-Z]+\d*-", name))
 
 
 def is_prediction(name: str) -> bool:
     """Whether it names a predicted label or number, as against a score."""
     parts = set(words(name))
+    if spss := re.match(r"\$([A-Z]+)\d*-", name):  # $RC- is a confidence, $RP- a probability
+        return not spss[1][1:].endswith(("C", "P", "I"))
     named = parts & _PREDICTED or re.match(r"I_|EM_CLASSIFICATION|(?i:scored labels)", name)
     return bool(named and not parts & (_SCORED - {"scored"}) and "raw" not in parts)
 

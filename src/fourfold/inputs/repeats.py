@@ -14,6 +14,8 @@ _REPLICATES = {"sample", "epoch", "seed", "run", "trial", "repeat", "rep", "repe
 _REPLICATES |= {"replicate", "rollout", "iteration", "generation", "completion", "turn", "step"}
 _NUMBERING = {"id", "idx", "index", "no", "num", "number", "n", "i", "k"}
 _ITEMS = {"doc", "item", "question", "task", "example", "instance", "problem", "prompt", "sample"}
+_SUBJECTS = {"subject", "task", "subtask", "category", "subcategory", "topic", "domain", "subset"}
+_SUBJECTS |= {"dataset", "benchmark", "suite"}
 _MOST_VARIANTS = 50
 _CROSSED = 0.9
 
@@ -21,7 +23,8 @@ _CROSSED = 0.9
 def check_one_row_for_each_item(found: Survey, plan: Plan) -> None:
     """Refuse graded rows where each item occurs once under every value of another column.
 
-    Their mean would mix different measurements. Repeated samples of one item are not that.
+    Their mean would mix different measurements. Repeated samples of one item are not that,
+    and nor are ids that start again in each subject.
     """
     given = plan.requests.get("id")
     if given and not _repeats(found):
@@ -39,8 +42,11 @@ def check_one_row_for_each_item(found: Survey, plan: Plan) -> None:
         except InputError:  # these columns are no part of what was asked for
             continue
         rows = survey(read.frame, wanted, read.names)
-        for key in wanted:
-            if levels := _crossed_levels(rows, key):
+        sliced = [found.names[key] for key in plan.features if key not in plan.searched]
+        subjects = [key for key in wanted if _is_subject(read.names[key], sliced)]
+        for key in (key for key in wanted if key not in subjects):
+            within = [] if _is_called(read.names[key], _VARIANTS) else subjects
+            if levels := _crossed_levels(rows, key, ["id", *within]):
                 raise InputError(
                     f"Each {read.names['id']!r} has a row for every value of column "
                     f"{read.names[key]!r}, and their grades must not be averaged.",
@@ -59,7 +65,16 @@ def _may_explain(name: str, identified: bool) -> bool:
     parts = set(words(name))
     if identified:
         return not (parts & _REPLICATES or parts <= _NUMBERING)
-    return bool(parts & _VARIANTS) and parts <= _VARIANTS | {"name", "id", "type"}
+    return _is_called(name, _VARIANTS)
+
+
+def _is_called(name: str, kinds: set[str]) -> bool:
+    parts = set(words(name))
+    return bool(parts & kinds) and parts <= kinds | {"name", "id", "type"}
+
+
+def _is_subject(name: str, sliced: list[str]) -> bool:
+    return _is_called(name, _SUBJECTS) or (name in sliced and not _is_called(name, _VARIANTS))
 
 
 def _is_id(name: str) -> bool:
@@ -67,13 +82,13 @@ def _is_id(name: str) -> bool:
     return bool(parts) and parts <= _ITEMS | {"id", "idx", "qid"}
 
 
-def _crossed_levels(found: Survey, key: str) -> list[object]:
-    """The column's values, if nearly every id has each of them, equally often."""
+def _crossed_levels(found: Survey, key: str, item: list[str]) -> list[object]:
+    """The column's values, if nearly every item has each of them, equally often."""
     levels = found.values(key, _MOST_VARIANTS) or {}
     if len(levels) < 2:
         return []
-    pairs = found.frame.drop_nulls(["id", key]).group_by("id", key).agg(nw.len().alias("rows"))
-    ids = pairs.group_by("id").agg(nw.len().alias("levels"), nw.min("rows"), most=nw.max("rows"))
+    pairs = found.frame.drop_nulls(["id", key]).group_by(*item, key).agg(nw.len().alias("rows"))
+    ids = pairs.group_by(item).agg(nw.len().alias("levels"), nw.min("rows"), most=nw.max("rows"))
     crossed = (nw.col("levels") > len(levels) / 2) & (nw.col("rows") == nw.col("most"))
     count, share = collect(ids.select(nw.len(), crossed.cast(nw.Float64).mean())).row(0)
     return list(levels) if count > 1 and share >= _CROSSED else []

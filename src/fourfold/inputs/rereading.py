@@ -1,5 +1,6 @@
 """The planned columns, where what they hold changes the plan: nested scores, and class codes."""
 
+import re
 from collections.abc import Mapping, Set
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ import narwhals as nw
 from fourfold.errors import InputError
 from fourfold.inputs.dialects import Frame
 from fourfold.inputs.engine import collect
-from fourfold.inputs.labels import spelling
+from fourfold.inputs.labels import spelling, zeros_matter
 from fourfold.inputs.options import Options
 from fourfold.inputs.reading.labels import MOST_VERSIONS, spell_one_number_twice
 from fourfold.inputs.reading.numbers import MISSING_WORDS
@@ -73,8 +74,9 @@ def as_class_codes(table: Table, plan: Plan, found: Survey, options: Options) ->
     words = {spelling(name) for name in named if isinstance(name, str)}
     words = words.union(*(labels[key] for key in keys if key not in numbers))
     for key in as_typed:
-        if _are_codes(_spellings(frame, key), labels[key], words):
+        if _are_codes(typed := _spellings(frame, key), labels[key], words):
             return as_typed
+        words |= {text for text in typed if re.match(r"0\d+\.", text)}  # such as 038.9
     return {}
 
 
@@ -84,8 +86,8 @@ def read_with_codes(table: Table, wanted: Mapping[str, Request], key: str) -> Co
     if read.frame.collect_schema()[key].is_numeric():
         as_typed = {key: replace(wanted[key], kind=Kind.KEY)}
         frame = table.read(as_typed).frame
-        if frame.collect_schema()[key] == nw.String and spell_one_number_twice(
-            _spellings(frame, key)
+        if frame.collect_schema()[key] == nw.String and _are_codes(
+            _spellings(frame, key), set(), set()
         ):
             read = table.read({**wanted, **as_typed})
             return replace(read, frame=read.frame.with_columns(_without_gap_words(key)))
@@ -100,7 +102,7 @@ def _spellings(frame: Frame, key: str) -> set[str]:
 def _are_codes(typed: Set[str], as_numbers: Set[str], words: Set[str]) -> bool:
     """Whether two of these are one number, or one is known elsewhere by the way it was typed."""
     lost = {spelling(text) for text in typed} - as_numbers
-    return spell_one_number_twice(typed) or not lost.isdisjoint(words)
+    return spell_one_number_twice(typed) or zeros_matter(typed) or not lost.isdisjoint(words)
 
 
 def _class_keys(plan: Plan) -> list[str]:

@@ -81,7 +81,7 @@ def plan(table: Table, roles: Roles, costs: Costs | None) -> Plan:
         requests[f"price_{name}"] = Request(price, Kind.NUMBER, f"{name} cost")
     scores = []
     for number, model in enumerate(roles.models):
-        columns = _score_columns(model.score)
+        columns = _score_columns(model.score, table.columns)
         scores.append({f"score{number}_{i}": name for i, (name, _) in enumerate(columns)})
         for key, (_, value) in zip(scores[-1], columns, strict=True):
             requests[key] = Request(value, Kind.NUMBER, "score", model.part)
@@ -115,7 +115,7 @@ def has_column(columns: Sequence[str], name: str) -> bool:
     return name.strip().casefold() in {column.strip().casefold() for column in columns}
 
 
-def _score_columns(score: Any) -> list[tuple[str | None, Any]]:
+def _score_columns(score: Any, headers: Sequence[str]) -> list[tuple[str | None, Any]]:
     """One (name, column) for a plain score, and one for each class otherwise."""
     if score is None:
         return []
@@ -123,8 +123,10 @@ def _score_columns(score: Any) -> list[tuple[str | None, Any]]:
         return [(score, score)]
     if isinstance(score, Mapping):
         return [(str(label), value) for label, value in score.items()]
-    if are_names(score) and not all(item.replace(".", "", 1).isdigit() for item in score[:1000]):
-        return [(name, name) for name in score]
+    if are_names(score):
+        numbers = all(item.replace(".", "", 1).isdigit() for item in score[:1000])
+        if not numbers or (len(set(score)) == len(score) and not set(headers).isdisjoint(score)):
+            return [(name, name) for name in score]
     frame = nw.from_native(score, eager_only=True, pass_through=True)
     if isinstance(frame, nw.DataFrame):
         return [(str(column.name), column.to_native()) for column in frame.iter_columns()]

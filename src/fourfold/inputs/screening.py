@@ -93,6 +93,9 @@ def _complete_rows(found: Survey, needed: Sequence[str], drop: bool, notes: list
     if gaps and not drop:
         role = gaps[0].split("_")[0].rstrip("0123456789")
         fix = "fill them in, or leave them out with --missing drop."
+        if role == "prediction":
+            fix += " Leaving them out flatters a model that failed to answer: for labels, fill in "
+            fix += "words such as 'no answer', and they count as wrong."
         raise found.refuse(gaps[0], nw.col(gaps[0]).is_null(), f"has no {role}", fix)
     if gaps:
         before, lacking = found.rows, first_few(found.names[key] for key in gaps)

@@ -8,12 +8,13 @@ from typing import Any
 import narwhals as nw
 
 from fourfold.errors import InputError, first_few
-from fourfold.inputs.labels import among, conventional, spelling
+from fourfold.inputs.labels import Classes, among, conventional, spelling
 from fourfold.inputs.reading.numbers import MISSING_WORDS, PLAIN_NUMBER, looks_numeric
 from fourfold.inputs.survey import Survey, survey
 
-_PLACEHOLDERS = MISSING_WORDS | {"unknown", "unk", "tbd", "tbc", "todo", "pending", "error"}
-_PLACEHOLDERS |= {"unlabeled", "unlabelled", "undefined", "skip", "skipped", "??", "???"}
+_NOT_KNOWN = {"unknown", "not known", "unk", "tbd", "tbc", "todo", "pending", "unresolved"}
+_NOT_KNOWN |= {"unlabeled", "unlabelled", "undetermined", "?", "??", "???"}
+_PLACEHOLDERS = MISSING_WORDS | _NOT_KNOWN | {"error", "undefined", "skip", "skipped"}
 _RARE = 0.02
 _FEWEST_PREDICTED = 3
 _WRITTEN_NUMBER = r"^\W{0,3}\d[\d.,' ]*([eE][-+]?\d+)?\W{0,3}$"
@@ -43,6 +44,22 @@ def without_words(found: Survey, keys: Sequence[str]) -> tuple[Survey, InputErro
 def _has_numbers(found: Survey, key: str) -> bool:
     labels = found.labels(key)
     return labels is None or any(map(looks_numeric, labels))
+
+
+def check_truth_is_known(found: Survey, scores: Sequence[str | None]) -> None:
+    """Refuse a true label such as `pending` or Weka's `1:?` that no model predicts or scores."""
+    labels = found.contents["truth"].dtype == nw.String and found.labels("truth")
+    unknown = [one for one in labels or () if re.sub(r"^\d+:", "", spelling(one)) in _NOT_KNOWN]
+    if not unknown or len((classes := Classes.of(labels or ())).labels) < 3:
+        return
+    outputs = set(map(classes.named_by, scores))
+    for key in (key for key in found.contents if key.startswith("prediction")):
+        outputs.update(map(classes.code, found.labels(key) or ()))
+    if unknown := [label for label in unknown if classes.code(label) not in outputs]:
+        fix = "blank those cells, and their rows are left out. If it is a class, list it with the "
+        fix += "others in --classes."
+        cells = among(found, "truth", unknown)
+        raise found.refuse("truth", cells, "says that the truth is not known", fix, quote=True)
 
 
 def check_stray_labels(found: Survey) -> None:

@@ -37,13 +37,17 @@ def suggest(table: Table, roles: Roles) -> str:
     except InputError:
         return _NO_GUESS
     for outputs in guesses:
-        for positive in (None, *_two_labels(table, str(truth))[:1]):
+        # Where the user must name the positive class, the command has to run with either.
+        for positives in filter(None, ([None], _two_labels(table, str(truth)))):
             try:
-                sample = prepare(table, Roles((outputs,), truth), Options(positive=positive))
+                sample, *_ = (
+                    prepare(table, Roles((outputs,), truth), Options(positive=positive))
+                    for positive in positives
+                )
             except InputError:
                 continue
             if _is_plausible(sample, outputs):
-                return _worded(table, str(truth), outputs, sample, positive is not None)
+                return _worded(table, str(truth), outputs, sample, len(positives) > 1)
             break
     return _NO_GUESS
 
@@ -127,7 +131,7 @@ def _outputs(table: Table, given: Outputs, truth: str, label: str | None) -> Ite
         yield Outputs(None, each, prediction)
     for score in [one[0] for one in (each, scores) if len(one) == 1]:
         yield Outputs(None, [score], prediction)
-        if prediction:
+        if prediction and score not in each:
             yield Outputs(None, None, prediction, None, score)
     if prediction:
         yield Outputs(None, None, prediction)

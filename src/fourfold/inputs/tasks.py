@@ -3,13 +3,20 @@
 import narwhals as nw
 
 from fourfold.errors import InputError, first_few
+from fourfold.inputs.class_order import check_not_shifted
 from fourfold.inputs.confidence import share_high_scores
 from fourfold.inputs.distinct import check_distinct
 from fourfold.inputs.engine import collect
 from fourfold.inputs.labels import Classes, conventional
 from fourfold.inputs.options import Options
+from fourfold.inputs.reading.labels import MOST_VERSIONS
 from fourfold.inputs.roles import Plan
-from fourfold.inputs.strays import check_not_tags, check_stray_labels, without_words
+from fourfold.inputs.strays import (
+    check_not_tags,
+    check_stray_labels,
+    check_truth_is_known,
+    without_words,
+)
 from fourfold.inputs.survey import MOST_CLASSES, Survey
 from fourfold.results.report import Task
 
@@ -31,11 +38,15 @@ def infer_task(found: Survey, plan: Plan, options: Options) -> Inferred:
             )
         return "graded", None
     check_distinct(found, plan)
+    if options.task != "regression" and not options.classes:
+        for key in (key for key in found.contents if key.startswith("prediction")):
+            check_not_shifted(found, key)
     if options.task:
         return options.task, None
     if not options.classes:
         check_not_tags(found)
     if len(plan.scores[0]) > 1 or "prediction0" not in found.contents:
+        _check_known(found, plan, options)
         return "multiclass" if len(plan.scores[0]) > 2 else "binary", None
     if plan.scores[0] or "confidence0" in found.contents:
         inferred = _beside_one_score(found, next(iter(plan.scores[0]), "confidence0"), options)
@@ -44,8 +55,14 @@ def infer_task(found: Survey, plan: Plan, options: Options) -> Inferred:
             _check_words(found, options)
         inferred = _from_predictions(found, options)
     if inferred[0] == "multiclass" and not options.classes:
+        _check_known(found, plan, options)
         check_stray_labels(found)
     return inferred
+
+
+def _check_known(found: Survey, plan: Plan, options: Options) -> None:
+    if not options.classes:
+        check_truth_is_known(found, [name for names in plan.scores for name in names.values()])
 
 
 def _count_classes(found: Survey, options: Options) -> int:
@@ -85,7 +102,10 @@ def _from_predictions(found: Survey, options: Options) -> Inferred:
     truth, prediction = found.contents["truth"], found.contents["prediction0"]
     numbers = truth.numeric and prediction.numeric and not options.classes
     if numbers and truth.fractional and options.positive is None:
-        return "regression", None
+        known = set(found.labels("truth", MOST_VERSIONS) or ())
+        alike = known and set(found.labels("prediction0", MOST_VERSIONS) or [None]) <= known
+        why = "Numbers were read as quantities; for codes, add --task multiclass."
+        return "regression", why if alike else None
     count = _count_classes(found, options)
     named = count <= 2 and (
         conventional(found.labels("truth") or ()) or options.positive is not None
