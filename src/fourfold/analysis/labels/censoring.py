@@ -247,5 +247,8 @@ def _stop_against_claims(tail: Tail) -> Censoring | None:
             return None
     inside, beyond = rows.between(cut, marks[1]), rows.between(0, cut)
     sharp = likelihood_root(*inside, *beyond) >= z_for(1 - _SIGNIFICANCE)
-    rises = likelihood_root(*rows.between(marks[1], marks[-1]), *inside) >= _RISES
+    rises = any(
+        likelihood_root(*rows.between(mark, marks[-1]), *rows.between(cut, mark)) >= _RISES
+        for mark in marks[1:3]
+    )
     return tail.found(cut, tail.claimed(0, cut)) if sharp and rises else None
