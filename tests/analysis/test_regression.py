@@ -203,3 +203,32 @@ def test_misses_of_one_size_are_not_heavy_tailed():
         truth = rng.normal(size=40)
         report = ff.evaluate(truth=truth, prediction=truth + 0.3, weight=rng.uniform(1, 3, 40))
         assert report.metrics["rmse"].caution is None
+
+
+@pytest.mark.parametrize("engine", ["memory", "duckdb"])
+@pytest.mark.parametrize("miss", [0, 900])
+def test_one_huge_win_casts_no_doubt_on_beating_the_median(miss, engine):
+    rng = np.random.default_rng(0)
+    truth = np.append(rng.uniform(50, 400, 25), 20_000)
+    table = pl.DataFrame({"y": truth, "p": truth + np.append(rng.normal(0, 15, 25), miss)})
+    data = duckdb.from_arrow(table.to_arrow()) if engine == "duckdb" else table
+    gap = ff.evaluate(data, truth="y", prediction="p").regression.rivals[0].difference
+    assert gap.value < gap.high < 0
+
+
+def test_one_huge_win_alone_does_not_beat_the_median():
+    rng = np.random.default_rng(0)
+    truth, guess = np.append(rng.uniform(50, 400, (2, 25)), [[20_000], [20_000]], axis=1)
+    assert ff.evaluate(truth=truth, prediction=guess).regression.rivals[0].difference.high > 0
+
+
+@pytest.mark.parametrize(
+    ("header", "kept"), [("cutoff", False), ("Forecast Horizon", False), ("origin", True)]
+)
+def test_a_backtest_is_not_set_against_a_value_from_after_its_cutoff(header, kept):
+    table = shops(1)[1].with_columns(
+        (pl.col("day") // 7).alias(header), forecast=pl.col("sold") + 5
+    )
+    report = ff.evaluate(table, **ROLES)
+    assert (previous(report) is not None) == kept
+    assert (f"column {header!r} suggests" in said(report)) != kept

@@ -7,7 +7,14 @@ from typing import Any
 import numpy as np
 
 from fourfold.analysis.bands import bands
-from fourfold.analysis.errors import Truth, error_sums, predicted, ranked_between, steady_freedom
+from fourfold.analysis.errors import (
+    Truth,
+    error_sums,
+    miss_size,
+    predicted,
+    ranked_between,
+    steady_freedom,
+)
 from fourfold.analysis.measured import ONE_DOMINATES, mean_estimates, over_stretches
 from fourfold.analysis.study import Study
 from fourfold.analysis.units import ledger
@@ -23,11 +30,13 @@ from fourfold.results.regression import (
     SizeBand,
 )
 from fourfold.tally.counts import Values
-from fourfold.tally.rows import Expr, column
+from fourfold.tally.rows import Column, Expr, Rows, column
 from fourfold.uncertainty.jackknife import UNBOUNDED, Jackknife
 
 _DENSITY_STEPS = 60
 _RESIDUAL_BINS = 41
+# In the model's own MAEs or RMSEs.
+_LARGEST_WIN = 3
 
 
 def explain_misses(
@@ -67,10 +76,27 @@ def _rivals(study: Study, truth: Truth, heavy: Values) -> tuple[Rival, ...]:
 
 
 def _rival(study: Study, name: str, prediction: Expr, metric: Metric, heavy: Values) -> Rival:
-    part = "absolute" if metric is means.mae else "squared"
-    wanted = {
-        side: error_sums(study, expr, 0.0)[part]
-        for side, expr in [("own", predicted(study)), ("rival", prediction)]
+    """One huge win puts the size of the gap in doubt, but not its sign. Capping each row's win
+    can only flatter the rival, so the gap that is left bounds the true one."""
+    own, miss = miss_size(predicted(study)), miss_size(prediction)
+    found = _against(study, name, miss, metric, heavy)
+    if not found.difference.value < 0 <= found.difference.high:
+        return found
+
+    def capped(rows: Rows) -> Column:
+        return own(rows) + rows.clip(miss(rows) - own(rows), -np.inf, _LARGEST_WIN * found.model)
+
+    bound = _against(study, name, capped, metric, heavy).difference.high
+    return replace(found, difference=replace(found.difference, high=bound)) if bound < 0 else found
+
+
+def _against(study: Study, name: str, miss: Expr, metric: Metric, heavy: Values) -> Rival:
+    """The model's MAE or RMSE, less that of a rival whose misses have these sizes."""
+    part, power = ("absolute", 1) if metric is means.mae else ("squared", 2)
+    own_miss = miss_size(predicted(study))
+    wanted: dict[str, Expr] = {
+        "own": lambda rows: own_miss(rows) ** power,
+        "rival": lambda rows: miss(rows) ** power,
     }
 
     def values(sums: Mapping[str, Any]) -> list[Any]:

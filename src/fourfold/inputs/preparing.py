@@ -62,7 +62,7 @@ def _prepared(table: Table, roles: Roles, options: Options, planned: Plan) -> Sa
     parts = replace(parts, columns={**parts.columns, **codes})
     history = None
     if task == "regression" and "time" in found.contents:
-        history = History.of(read.frame, parts.columns["truth"], read.names)
+        history = History.of(read.frame, parts.columns["truth"], read.names, table.columns)
         parts = replace(parts, notes=(*parts.notes, *history.notes))
     source, rows, training, apart = _sources(found, parts, history, read.in_memory, options.seed)
     return Sample(

@@ -1,5 +1,6 @@
 """The naive forecast: the last known truth from a strictly earlier time in the same series."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,8 @@ from fourfold.inputs.engine import collect
 
 # The columns that may name a series, in order of preference.
 _SERIES = (("cluster", "id"), ("cluster",), ("id",))
+# The header of a backtest's column that says how far ahead each forecast was made.
+_CUTOFF = re.compile(r"cut.?off|horizon(?!tal)|forecast.?origin|origin.?(date|time)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,15 +26,24 @@ class History:
 
     known: Frame
     series: Sequence[str] | None
-    """The columns that name a series: none for a single one, and None where times repeat."""
+    """The columns that name a series: none for a single one, and None to withhold the rival."""
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, frame: Frame, truth: nw.Expr, names: Mapping[str, str]) -> "History":
+    def of(
+        cls, frame: Frame, truth: nw.Expr, names: Mapping[str, str], headers: Sequence[str]
+    ) -> "History":
         """From all the rows that were read; `names` holds the user's name for each column."""
         keys = [key for key in ("cluster", "id") if key in frame.collect_schema()]
         timed = frame.select(*keys, "instant", _past=truth).drop_nulls("instant")
         known = timed.filter(nw.col("_past").is_finite())
+        others = (header for header in headers if header != names["truth"])
+        if cutoff := next(filter(_CUTOFF.search, others), None):
+            note = (
+                f"The model is not set against the previous value: column {cutoff!r} suggests "
+                "forecasts made some steps ahead, when that value was not yet known."
+            )
+            return cls(known, None, (note,))
         candidates = [series for series in _SERIES if set(series) <= set(keys)]
         for series in candidates if "cluster" in keys else [*candidates, ()]:
             if _forms_series(timed, series):

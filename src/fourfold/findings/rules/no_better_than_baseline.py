@@ -14,6 +14,7 @@ _RIVALS = {
     "median": "always predicting the median",
     "previous": "repeating the previous value",
 }
+_ONE_STEP = " That rival looks one step ahead, so it is no test of a forecast made earlier."
 
 
 def check(report: ReportResult) -> Outcome:
@@ -67,7 +68,7 @@ def _against_rivals(report: ReportResult) -> Outcome:
             return (
                 f"The model {verb} {_RIVALS[rival.name]}: {METRICS[rival.metric].title} "
                 f"{number(rival.model)} against {number(rival.value)}."
-            )
+            ) + _ONE_STEP * (rivals is previous)
     return None
 
 
