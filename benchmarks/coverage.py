@@ -21,6 +21,7 @@ from fourfold.analysis.calibration.ranges import Bins
 from fourfold.analysis.classes import both_classes
 from fourfold.analysis.study import Study
 from fourfold.analysis.tasks import binary, task_of
+from fourfold.analysis.timeline import with_cautions, with_timeline
 from fourfold.analysis.units import Key
 from fourfold.results.estimate import Estimate
 
@@ -31,11 +32,11 @@ RESAMPLED_ROWS = 100_000
 def printed(world, columns):
     """Every estimate in the report on these rows, by name."""
     sample = world.sample(columns)
-    study = Study(sample, sample.models[0], world.options())
+    [study] = with_timeline([Study(sample, sample.models[0], world.options())])
     if world.sliced:
         return dict(task_of(study).measure(study, Key(lambda rows: rows["row"] * 0, 1))[0].metrics)
     fields = _binary(study) if world.task == "binary" else task_of(study).describe(study)
-    found = dict(fields["metrics"])
+    found = with_cautions(study, fields["metrics"])
     for how, average in fields.get("averages", {}).items():
         found |= {f"{how}_{name}": each for name, each in vars(average).items()}
     if classes := fields.get("per_class"):

@@ -49,8 +49,7 @@ class Cell:
 
     @property
     def short(self):
-        excused = self.world.task == "regression" and self.cautioned > 0.5
-        return self.cover < LEAST_COVER and not excused
+        return self.cover < LEAST_COVER and self.cautioned <= 0.5
 
 
 def misses(cells):
@@ -64,6 +63,7 @@ def tables(cells):
         "Classification on independent rows, by metric": map(
             _metric, _grouped([cell for cell in classified if not cell.world.dependent], "metric")
         ),
+        "Time": map(_timed, _grouped([cell for cell in cells if cell.world.memory], "world")),
         "Regression": map(_regression, _grouped(_of_task(cells, "regression"), "world")),
         "Grades": map(_graded, _of_task(cells, "graded")),
         "Cells that miss a target": map(_missed, _grouped(misses(cells), "world")),
@@ -148,6 +148,17 @@ def _regression(cells):
         "RMSE missed with no warning": _percent(rmse.missed_unwarned),
         "R²": _percent(named["r2"].cover),
         "lowest without squares": _lowest([cell for cell in cells if cell.metric not in squared]),
+    }
+
+
+def _timed(cells):
+    world = cells[0].world
+    return {
+        "world": f"{world.task}, {world.name}",
+        "median": _percent(np.median([cell.cover for cell in cells])),
+        "lowest": _lowest(cells),
+        "marked": _percent(np.median([cell.cautioned for cell in cells])),
+        "missed with no warning": _percent(np.median([cell.missed_unwarned for cell in cells])),
     }
 
 

@@ -31,6 +31,8 @@ class World:
     """The correlation, from one row to the next, of the part that rows share in time."""
     shared: float = 0.3
     """The share of each hidden variable's variance that rows have in common."""
+    incident: bool = False
+    """In the last sixth of the rows the scores are a tenth, or the predictions run high."""
     sliced: bool = False
     """Measured as a slice, which takes another route through the code."""
 
@@ -62,6 +64,9 @@ class World:
         else:
             return own
         return np.sqrt(self.shared) * common + np.sqrt(1 - self.shared) * own
+
+    def _late(self, rows):
+        return self.incident & (np.arange(rows) >= rows * 5 / 6)
 
     def population(self):
         """Evenly spaced quantiles of each hidden variable, shuffled against each other."""
@@ -121,6 +126,7 @@ class Binary(World):
         if self.fixed:
             truth = np.arange(self.rows) < self.positives
         found = {"truth": truth, "score": self._scores(truth, np.where(truth, noise(), noise()))}
+        found["score"] = found["score"] / np.where(self._late(len(truth)), 10, 1)
         if self.negative_weight != 1:
             found["weight"] = np.where(truth, 1.0, self.negative_weight)
         if self.priced_by_row:
@@ -132,7 +138,9 @@ class Binary(World):
         grid = np.tile(_normal_quantiles(size), 2)
         truth = np.arange(2 * size) < size
         weight = np.where(truth, self.prevalence, 1 - self.prevalence)
-        return {"truth": truth, "score": self._scores(truth, grid), "weight": weight}
+        late = self.incident & (np.arange(2 * size) % 6 == 0)
+        scores = self._scores(truth, grid) / np.where(late, 10, 1)
+        return {"truth": truth, "score": scores, "weight": weight}
 
     def model(self, columns):
         return Model(
@@ -208,7 +216,7 @@ class Regression(World):
         truth = 30 + 3 * noise()
         return {
             "truth": truth,
-            "prediction": truth + 0.2 + ERRORS[self.errors](noise()),
+            "prediction": truth + 0.2 + ERRORS[self.errors](noise()) + 5 * self._late(len(truth)),
             "previous": np.roll(truth, 1),
             "has_previous": np.arange(len(truth)) > 0,
         }
@@ -283,6 +291,8 @@ WORLDS = [
     *_binary("time, no memory", (200,), 5, memory=0.01),
     *_binary("time, memory 0.9", (200,), 5, memory=0.9),
     *_binary("time, memory 0.98", (200,), 5, memory=0.98),
+    *_binary("time, memory 0.995", (200,), 5, memory=0.995),
+    *_binary("time, an incident", (1000,), 5, memory=0.01, incident=True),
     *_binary("slice", (10, 200), gap=2.5, sliced=True),
     *_sized(Multiclass, "rare class", (500, 2250), shares=RARE),
     *_sized(
@@ -296,9 +306,18 @@ WORLDS = [
     *_sized(Regression, "normal, random weights", (100,), weighted=True),
     *_sized(Regression, "normal, 20 clusters", (400,), clusters=20),
     *_sized(Regression, "normal, time, memory 0.9", (1000,), memory=0.9, shared=0.8),
+    *_sized(Regression, "normal, time, memory 0.98", (1000,), memory=0.98, shared=0.8),
+    *_sized(
+        Regression,
+        "normal, time, memory 0.9, an incident",
+        (1000,),
+        memory=0.9,
+        shared=0.8,
+        incident=True,
+    ),
     *_sized(Regression, "Laplace", (100,), errors="Laplace"),
-    *_sized(Regression, "t(3)", (30, 100, 1000), errors="t(3)"),
-    *_sized(Regression, "lognormal", (100, 1000), errors="lognormal"),
+    *_sized(Regression, "t(3)", (30, 50, 100, 1000), errors="t(3)"),
+    *_sized(Regression, "lognormal", (30, 100, 1000), errors="lognormal"),
     *_sized(Regression, "1% outliers", (300,), errors="1% outliers"),
     *(world for scale in GRADES for world in _sized(Graded, scale, (20, 200), scale=scale)),
     *_sized(Graded, "pass or fail, random weights", (40,), scale="pass or fail", weighted=True),

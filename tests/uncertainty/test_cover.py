@@ -49,6 +49,15 @@ def test_dependent_rows_are_allowed_for(simulate, name, rows):
     assert np.median([cell.cover for cell in cells.values()]) >= 0.92
 
 
+def test_long_memory_is_allowed_for(simulate):
+    cells = simulate("normal, time, memory 0.98", 1000)
+    assert min(cells[name].cover for name in ("mae", "rmse", "bias")) > 0.92
+
+
+def test_rmse_holds_on_thirty_rows_that_hide_a_heavy_tail(simulate):
+    assert simulate("t(3)", 30)["rmse"].cover > 0.92
+
+
 def test_heavy_tails_are_called_unreliable_and_normal_errors_are_not(simulate):
     normal = simulate("normal", 100)["rmse"]
     assert normal.cover > LEAST
@@ -56,7 +65,9 @@ def test_heavy_tails_are_called_unreliable_and_normal_errors_are_not(simulate):
     assert simulate("lognormal", 100)["rmse"].cautioned > 0.85
 
 
-@pytest.mark.parametrize(("rows", "least"), [(10, 0.915), (50, 0.915), (51, 0.92), (1000, 0.92)])
+@pytest.mark.parametrize(
+    ("rows", "least"), [(10, 0.915), (20, 0.92), (30, 0.92), (50, 0.92), (51, 0.92), (1000, 0.92)]
+)
 def test_the_exact_cover_of_a_share(rows, least):
     counts, shares = np.arange(rows + 1)[:, None], np.linspace(0.0005, 0.9995, 1000)
     low, high = wilson(counts / rows, rows, 0.95)
