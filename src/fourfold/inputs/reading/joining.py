@@ -122,7 +122,7 @@ def merged(keys: Sequence[str], frame: nw.LazyFrame[Any]) -> nw.Expr:
     return nw.coalesce(_alike(keys, frame)) if len(keys) > 1 else nw.col(keys[0])
 
 
-def check_agreement(keys: Sequence[str], frame: nw.LazyFrame[Any], header: str) -> None:
+def check_agreement(keys: Sequence[str], frame: nw.LazyFrame[Any], header: str, fix: str) -> None:
     """A column that several inputs have must say the same in each."""
     first = merged(keys, frame)
     differs = nw.any_horizontal((each != first for each in _alike(keys, frame)), ignore_nulls=True)
@@ -130,6 +130,5 @@ def check_agreement(keys: Sequence[str], frame: nw.LazyFrame[Any], header: str) 
         raise InputError(
             f"Column {header!r} is in more than one input, and they disagree.",
             found=f"first at rows {first_few(rows)}",
-            fix="if their rows are in different orders, match them with --id; otherwise "
-            "check that they hold the same rows, or rename the column in one.",
+            fix=fix,
         )

@@ -130,8 +130,22 @@ class OpenedTable:
         frame, notes = self._combine(fields, collect, totals)
         for key, keys in sources.items():
             if len(keys) > 1:
-                check_agreement(keys, frame, self._header(places[key][0]))
+                roles = [wanted[other].role for other in places if places[other] == places[key]]
+                fix = self._disagreement_fix(roles)
+                check_agreement(keys, frame, self._header(places[key][0]), fix)
         return frame.select(**{key: merged(keys, frame) for key, keys in sources.items()}), notes
+
+    def _disagreement_fix(self, roles: Sequence[str]) -> str:
+        """What to do about a column, asked for in these roles, that differs between the parts."""
+        if "truth" in roles and (outputs := [r for r in roles if r in ("prediction", "score")]):
+            return (
+                f"rename it in the input that holds the {outputs[0]}s, and give the new name to "
+                f"--{outputs[0]} ({outputs[0]}= in Python)."
+            )
+        fix = "check that they hold the same rows, or rename the column in one."
+        if self.on is None:
+            return f"if their rows are in different orders, match them with --id; otherwise {fix}"
+        return fix
 
     def _joined(self) -> range:
         return range(len(self.parts) if self.on is not None else 0)
