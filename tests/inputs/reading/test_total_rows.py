@@ -27,6 +27,14 @@ def table(*pieces):
     return "shop,y,p\n" + "".join(pieces)
 
 
+def grouped(rows, *sizes, over=False):
+    if not sizes:
+        return lines(rows)
+    groups = np.split(rows, range(sizes[0], len(rows), sizes[0]))
+    pairs = [(grouped(one, *sizes[1:], over=over), line("Part", one.sum(axis=0))) for one in groups]
+    return "".join(total + body if over else body + total for body, total in pairs)
+
+
 NORTH, SOUTH = line("North", SALES[:15].sum(axis=0)), line("South", SALES[15:].sum(axis=0))
 ENDINGS = {
     "no label": line("", TOTAL),
@@ -59,7 +67,10 @@ def test_subtotals_after_each_group(read, end):
     ("saved", "message"),
     [
         (table(lines(SALES), line("All", TOTAL), "Max,3000,2900\n"), "Row 41 .* is the total"),
-        (table(NORTH, lines(SALES[:15]), SOUTH, lines(SALES[15:]), line("All", TOTAL)), "half"),
+        (table(lines(SALES[:7]), NORTH, SOUTH, lines(SALES[7:]), line("All", TOTAL)), "half"),
+        (table(lines(SALES[:7]), NORTH, SOUTH, lines(SALES[7:]), line("Total", TOTAL)), "half"),
+        (table(grouped(SALES[:30], 3), lines(SALES[30:])), "Rows 4, 8, 12.* subtotals"),
+        (table(line("All", TOTAL), lines(SALES), "shop 40,7"), "Line 43 of data.csv has 2 cells"),
         (table(lines(SALES), "shop 40,7"), "Line 42 of data.csv has 2 cells"),
     ],
 )
@@ -122,6 +133,8 @@ def test_a_total_that_pandas_added(read, kept_as):
         (2 ** np.arange(30), 3 * 2 ** np.arange(30)),
         (np.repeat(SALES[:, 0], 2), np.repeat(SALES[:, 1], 2)),
         ([1, 2, 3] * 20, [1, 2, 3] * 20),
+        ([100, 200, 300] * 50, [100, 200, 300] * 50),
+        (2 ** np.arange(30)[::-1], 3 * 2 ** np.arange(30)[::-1]),
     ],
 )
 def test_ordinary_last_rows_stay(read, truth, prediction):
@@ -142,3 +155,64 @@ def test_no_row_of_a_random_table_is_taken_for_a_total(read):
         rows = rng.integers(6, 60)
         path = read.save(pl.DataFrame({"y": draw(rows), "p": draw(rows)}).write_csv())
         assert open_table(path).read(wanted).notes == ()
+
+
+@pytest.mark.parametrize("over", [False, True])
+@pytest.mark.parametrize("sizes", [(2,), (3,), (20,), (12, 3)])
+@pytest.mark.parametrize("end", ["", line("Gesamt", TOTAL), line("Grand Total", TOTAL)])
+def test_subtotals_over_or_under_groups_of_any_size(read, over, sizes, end):
+    saved = table(grouped(SALES, *sizes, over=over), end)
+    assert read.text(saved, **NUMBERS)["y"] == SALES[:, 0].tolist()
+
+
+@pytest.mark.parametrize("body", [lines(SALES), grouped(SALES, 4), grouped(SALES, 4, over=True)])
+def test_a_total_in_the_first_row(read, body):
+    assert read.text(table(line("Summe", TOTAL), body), **NUMBERS)["y"] == SALES[:, 0].tolist()
+
+
+def test_both_ends_of_a_long_table_are_searched(read, monkeypatch):
+    monkeypatch.setattr(total_rows, "_MOST_ROWS_SEARCHED", 500)
+    rows = np.random.default_rng(0).gamma(4, 250, (600, 2)).round(2)
+    saved = table(line("Summe", rows.sum(axis=0)), lines(rows))
+    assert read.text(saved, **NUMBERS)["y"] == rows[:, 0].tolist()
+    with pytest.raises(InputError, match="subtotals"):
+        read.text(table(grouped(rows, 3)), **NUMBERS)
+
+
+@pytest.mark.parametrize("how", ["mean", "sum"])
+@pytest.mark.parametrize("kept_as", ["frame", "csv", "parquet"])
+def test_the_margin_of_a_pivot_table(read, how, kept_as):
+    sales = pd.DataFrame(SALES, columns=["y", "p"]).assign(shop=[*"abcdefghij"] * 4)
+    data = pivot = sales.pivot_table(index="shop", aggfunc=how, margins=True)
+    if kept_as != "frame":
+        getattr(pivot, f"to_{kept_as}")(data := read.folder / f"data.{kept_as}")
+    assert read.columns(data, **NUMBERS)["y"] == pytest.approx(pivot["y"].tolist()[:-1])
+
+
+@pytest.mark.parametrize("index", [["shop"], ["region", "shop"]])
+def test_a_margin_of_unequal_groups_is_refused(read, index):
+    sales = pd.DataFrame(SALES, columns=["y", "p"]).assign(shop=[*"aabcdefghi"] * 4)
+    sales["region"] = np.where(sales["shop"] < "e", "north", "south")
+    pivot = sales.pivot_table(["y", "p"], index=index, margins=True)
+    with pytest.raises(InputError, match=r"Row 10 .* 'All'"):
+        read.text(pivot.to_csv(), **NUMBERS)
+
+
+@pytest.mark.parametrize("name", ["All", "Total"])
+def test_a_slice_with_the_name_of_a_total_stays(read, name):
+    rows = [line("Part", row) for row in [*SALES] * 6] + [line(name, row) for row in SALES[:3]]
+    assert len(read.text(table(*rows, line(name, TOTAL / 40)), **NUMBERS)["y"]) == 244
+
+
+def test_one_shop_called_all_stays(read):
+    assert len(read.text(table(lines(SALES), "All,150,170\n"), **NUMBERS)["y"]) == 41
+
+
+def test_truth_and_scores_under_one_header_get_a_fix_that_works(read):
+    truth = read.save("id,target,Usage\n1,0,Public\n2,1,Public\n3,0,Private\n", "solution.csv")
+    scores = read.save("id,target\n1,0.2\n2,0.7\n3,0.4\n", "submission.csv")
+    with pytest.raises(InputError, match=r"rename it .* --score") as refusal:
+        ff.evaluate([truth, scores], id="id", truth="target", score="target")
+    assert "--id" not in str(refusal.value)
+    scores.write_text(scores.read_text().replace("target", "p"))
+    assert ff.evaluate([truth, scores], id="id", truth="target", score="p").rows == 3

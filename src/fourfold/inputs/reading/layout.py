@@ -13,7 +13,7 @@ HEAD_ROWS = 200
 MOST_FOOTERS = 10
 _MOST_DETAILS = 20
 
-_SUMMARY = re.compile(r"((grand )?totals?|sum|average|mean):?", re.IGNORECASE)
+SUMMARY = re.compile(r"((grand )?totals?|sum|average|mean):?", re.IGNORECASE)
 _REMARK = re.compile(r"```|#.*|\(\d+ rows?( affected)?\)|(source|notes?):.*", re.IGNORECASE)
 
 
@@ -78,15 +78,15 @@ def count_footers(last: Sequence[Row], body: Sequence[Row]) -> int:
     count = 0
     for at, row in enumerate(reversed(last), start=1):
         has_numbers = any(map(looks_numeric, row))
-        if _is_footer(row, body) and (has_numbers or count == at - 1):
+        if _is_footer(row, body, last) and (has_numbers or count == at - 1):
             count = at
         elif has_numbers:
             break
     return count
 
 
-def _is_footer(row: Row, body: Sequence[Row]) -> bool:
-    """Whether a last row is a total or a remark, unlike the first rows of the table."""
+def _is_footer(row: Row, body: Sequence[Row], last: Sequence[Row]) -> bool:
+    """Whether a last row is a total or a remark, unlike the rows at both ends of the table."""
     filled = [(column, cell) for column, cell in enumerate(row) if cell]
     if not filled or len(body) < 2:
         return False
@@ -95,6 +95,9 @@ def _is_footer(row: Row, body: Sequence[Row]) -> bool:
     is_prose = first.count(" ") > 1 and not any(" " in other for other in others)
     if len(filled) == 1 and (is_prose or _REMARK.fullmatch(first)):
         return _filled(body[0]) > 1
-    if not _SUMMARY.fullmatch(first) or not all(looks_numeric(cell) for _, cell in filled[1:]):
+    if not SUMMARY.fullmatch(first) or not all(looks_numeric(cell) for _, cell in filled[1:]):
         return False
-    return len(filled) > 1 and first not in others
+    # A class of that name may fill the end of a sorted table; a total is printed twice at most.
+    repeats = sum(_cell(other, column) == first for other in last)
+    recurs = repeats > 2 or any(_cell(other, column) == first for other in last if other != row)
+    return len(filled) > 1 and first not in others and not recurs

@@ -161,15 +161,16 @@ def _table_in(cells: pl.DataFrame, markup: Markup, name: str) -> Store:
     body = cells.with_columns(merged).filter(cells.select(is_used & ~is_header).to_series())
     body = body.filter(pl.col(_ROW) > header_row)
     footers = count_footers(_rows(body.tail(MOST_FOOTERS)), _rows(body.head(HEAD_ROWS)))
-    height, body = body.height, body.head(body.height - footers)
-    body = body.filter(~pl.col(_ROW).is_in(_formula_totals(body, markup)))
+    is_footer = pl.int_range(pl.len()) >= body.height - footers
+    is_total = pl.col(_ROW).is_in(_formula_totals(body, markup))
+    left_out, body = body.filter(is_footer | is_total), body.filter(~is_footer & ~is_total)
     uncalculated: dict[str, list[Address]] = {key: [] for key in keys}
     rows = set(body[_ROW]) if markup.uncalculated else set()
     for row, column in markup.uncalculated:
         if row in rows:
             uncalculated.get(str(column), []).append((row, column))
     store = SheetStore(header, body.drop(_ROW), list(uncalculated.values()))
-    store.footers = height - body.height
+    store.footers = _rows(left_out)
     if merged:
         store.notes = (f"In {name}, a merged cell counts for each row that it spans.",)
     return store

@@ -1,7 +1,7 @@
 """One place where columns are kept, and what it hands over before cells get their kind."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,8 +48,8 @@ class Store(ABC):
     dots_may_group: bool = False
     """True with semicolons between cells, the custom where 8.730 means 8730."""
     is_file: bool = False
-    footers: int = 0
-    """How many last rows were left out by their wording, before any column was asked for."""
+    footers: Sequence[Sequence[str]] = ()
+    """The last rows that were left out by their wording, before any column was asked for."""
     broken_end: InputError | None = None
     """The refusal of ragged last rows, which stands unless they prove to follow the totals."""
     index: Any = None

@@ -23,7 +23,7 @@ class Tidying:
 
     def __init__(self, text: IO[str], dialect: Dialect, name: str) -> None:
         self.rows = 0
-        self.footers = 0
+        self.footers: list[list[str]] = []
         self.broken_end: InputError | None = None
         self._text = text
         self._dialect = dialect
@@ -83,9 +83,8 @@ class Tidying:
             last.append(numbered)
             if len(last) > MOST_FOOTERS:
                 yield last.popleft()
-        self.footers = count_footers([_bare(row) for _, row in last], self._dialect.body)
-        for _ in range(self.footers):
-            last.pop()
+        count = count_footers([_bare(row) for _, row in last], self._dialect.body)
+        self.footers = [_bare(last.pop()[1]) for _ in range(count)]
         # Ragged last rows are a file cut off, or remarks under totals; only the sums can tell.
         blanks = []
         while last and not self._fits(last[-1][1]):

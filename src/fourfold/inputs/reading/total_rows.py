@@ -1,7 +1,8 @@
-"""Rows of totals at the end of a table, found by their arithmetic whatever their label."""
+"""Rows of totals and subtotals, found by their arithmetic whatever their label."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 import narwhals as nw
@@ -9,12 +10,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fourfold.errors import InputError, plural
+from fourfold.errors import InputError, first_few, plural
+from fourfold.inputs.reading.layout import SUMMARY
 from fourfold.inputs.reading.numbers import CELL, decimal_marks, number_or_null, stripped
 from fourfold.inputs.reading.store import Field, Store, gather
+from fourfold.inputs.table import Kind
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+Positions = NDArray[np.intp]
 
 _OUTCOMES = ("truth", "grade", "outcome")
 _SUMMED = (*_OUTCOMES, "prediction", "score", "confidence", "weight")
@@ -26,10 +30,16 @@ _MANY_ADDENDS = 20
 """With this many non-zero rows in a sum, a match is no coincidence even among small counts."""
 _LAST_ROWS = 16
 _MOST_ROWS_SEARCHED = 50_000
-"""Of a longer table, only this many last rows are held; the others are summed in a query."""
-_MOST_SUBTOTALS = 500
+"""Of a longer table, only this many rows at its ends are held; the others are summed in a query."""
 _MOST_ROUNDING = 0.02
 _MOST_CHANCE = 1e-3
+_MOST_CHANCE_OF_GROUPS = 1e-4
+_MOST_CHANCE_OF_SOME_GROUPS = 1e-12
+"""Groups that make up only part of a table need more evidence."""
+_MOST_IDLE_GROUPS = 50
+"""The search for subtotals stops after this many with no evidence, as in rows that come twice."""
+_MARGIN = "All"
+"""What pandas calls the last row of a pivot table."""
 
 
 @dataclass(frozen=True)
@@ -43,20 +53,21 @@ class Fetched:
 
 
 def fetch_without_totals(store: Store, fields: Mapping[str, Field], collect: bool) -> Fetched:
-    """The fields, less the last rows in which every numeric role is the sum of the rows above."""
+    """The fields, less the rows in which every numeric role is the sum of other rows."""
     frame, left_out = store.fetch(fields, collect), []
     keys = [k for k, f in fields.items() if f.role in _SUMMED or f.role.endswith(" cost")]
     # A frame is searched only for an evaluation: elsewhere the caller expects a value for each row.
     is_evaluated = store.held and any(field.role in _OUTCOMES for field in fields.values())
     if keys and (store.is_file or is_evaluated) and (store.rows or 0) > _FEWEST_ADDENDS:
-        left_out = _totals_in(frame.to_native().select(keys), store)
-    if store.broken_end and not left_out:
+        with np.errstate(all="ignore"):
+            left_out = _totals_in(frame.to_native(), {key: fields[key] for key in keys}, store)
+    if store.broken_end and (store.rows or 0) - 1 not in left_out:
         raise store.broken_end
     name, notes = store.name or "the data", []
     if left_out:
         numbered = frame.to_native().with_row_index(_POSITION)
         frame = nw.from_native(numbered.filter(~pl.col(_POSITION).is_in(left_out)).drop(_POSITION))
-    if count := len(left_out) + store.footers:
+    if count := len(left_out) + len(store.footers):
         rows = f"{plural(count, 'row')} of totals or remarks"
         notes.append(f"In {name}, {rows} {'was' if count == 1 else 'were'} left out.")
     return Fetched(frame, tuple(left_out), tuple(notes))
@@ -93,23 +104,37 @@ class _Sums:
         )
 
 
-def _totals_in(cells: pl.LazyFrame, store: Store) -> list[int]:
-    rows = store.rows or 0
+def _totals_in(frame: pl.LazyFrame, fields: Mapping[str, Field], store: Store) -> list[int]:
+    cells, rows = frame.select(*fields), store.rows or 0
     skipped = max(rows - _MOST_ROWS_SEARCHED, 0)
-    tail = gather(cells.slice(skipped))
-    numbers, has_label = _numbers(tail, store.decimal_mark)
+    head = _MOST_ROWS_SEARCHED // 25 if skipped else 0
+    held = gather(cells.slice(head + skipped))
+    if head:
+        held = pl.concat([gather(cells.head(head)), held])
+    numbers, has_label = _numbers(held, store.decimal_mark)
     if not numbers:
         return []
-    values = tail.select(**numbers).to_numpy()
-    if not _may_end_in_totals(values):
-        return []
-    earlier = _earlier(cells.head(skipped).select(**numbers)) if skipped else _Sums.of(values[:0])
-    fewest = _FEWEST_ADDENDS if store.is_file else _MANY_ADDENDS
-    with np.errstate(all="ignore"):
-        search = _Search(values, has_label, earlier, _unit(values[-200:-1]), fewest)
-        subtotals = [] if skipped else search.subtotals()
-        found = search.last_rows(subtotals, store, skipped)
-    return [skipped + at for at in found]
+    values = held.select(**numbers).to_numpy()
+    positions = np.r_[:head, head + skipped : rows]
+    search = _Search(
+        store, values, positions, has_label, _Sums.of(values[:0]), _unit(values[-200:-1])
+    )
+    groups = search.groups(head or rows)
+    if skipped and not groups.are_sure:
+        if not _may_have_totals(values):
+            return []
+        search = replace(search, middle=_summed(cells.slice(head, skipped).select(**numbers)))
+    found = search.totals(groups) or search.margins()
+    if store.footers:
+        search.check_footers(_footer_numbers(store, [fields[key] for key in numbers]), found)
+    return [int(positions[at]) for at in found]
+
+
+def _footer_numbers(store: Store, fields: list[Field]) -> Floats:
+    cells = [dict(enumerate(row)).get(field.position) for row in store.footers for field in fields]
+    texts = pl.DataFrame({"cell": cells}, schema={"cell": pl.String})
+    numbers = texts.select(number_or_null(CELL, store.decimal_mark or "."))
+    return numbers.to_numpy().reshape(-1, len(fields))
 
 
 def _numbers(tail: pl.DataFrame, mark: str | None) -> tuple[dict[str, pl.Expr], Flags]:
@@ -133,15 +158,16 @@ def _numbers(tail: pl.DataFrame, mark: str | None) -> tuple[dict[str, pl.Expr], 
     return numbers, has_label
 
 
-def _may_end_in_totals(values: Floats) -> bool:
-    """False if the last rows are too small beside their neighbours, as they usually are."""
+def _may_have_totals(values: Floats) -> bool:
+    """False if the first and last rows are too small beside their neighbours, as is usual."""
     before, last = np.nan_to_num(values[-4 * _LAST_ROWS : -_LAST_ROWS]), values[-_LAST_ROWS:]
-    if len(values) < _MOST_ROWS_SEARCHED or (values < 0).any():
+    first, after = values[0], np.nan_to_num(values[1 : 3 * _LAST_ROWS])
+    if (values < 0).any() or (np.isnan(first) | (first > after.sum(axis=0))).all():
         return True
     return bool((np.isnan(last) | (last >= before.sum(axis=0) / 2)).all(axis=1).any())
 
 
-def _earlier(numbers: pl.LazyFrame) -> _Sums:
+def _summed(numbers: pl.LazyFrame) -> _Sums:
     each = pl.all()
     sums = (each.sum(), (each * each).sum(), each.abs().max(), (each != 0).sum(), each.count())
     found = gather(numbers.select(one.name.prefix(f"{at}:") for at, one in enumerate(sums)))
@@ -150,30 +176,78 @@ def _earlier(numbers: pl.LazyFrame) -> _Sums:
 
 def _unit(values: Floats) -> Floats:
     """The last decimal place that each column's values were rounded to; 0 if there is none."""
-    unit, known = np.zeros(values.shape[1]), np.nan_to_num(values)
-    for decimals in range(9, -1, -1):
-        unit[(np.round(known, decimals) == known).all(axis=0)] = 10.0**-decimals
-    return unit
+    scales = 10.0 ** np.arange(10)[:, None, None]
+    fits = ((np.rint(values * scales) / scales == values) | np.isnan(values)).all(axis=1)
+    return np.where(fits.any(axis=0), 10.0 ** -fits.argmax(axis=0), 0)
+
+
+def _is_labelled(store: Store, at: int, has_numbers_of_a_total: bool) -> bool:
+    """Whether the row alone has the name of a total, in an index or where one is written."""
+    labels: list[list[object]] = []
+    if store.index is not None:
+        labels += [list(store.index.get_level_values(n)) for n in range(store.index.nlevels)]
+    for position in {0, min(1, len(store.columns) - 1), len(store.columns) - 1}:
+        with suppress(InputError):  # cells that cannot be read are no labels
+            column = store.fetch({"cell": Field(position, Kind.KEY, "id", "")}, True)
+            labels.append(gather(column.to_native()).to_series().to_list())
+    named = [each for each in labels if isinstance(each[at], str) and each.count(each[at]) == 1]
+    if has_numbers_of_a_total:
+        return any(each[at] == _MARGIN or SUMMARY.fullmatch(str(each[at])) for each in named)
+    # The other levels of an index are blank in its margin.
+    has_levels = any(each[at] in (None, "") and each.count(each[at]) == 1 for each in labels)
+    return any(
+        each[at] == _MARGIN and (has_levels or len(set(map(str, each))) == len(each))
+        for each in named
+    )
+
+
+@dataclass(frozen=True)
+class _Groups:
+    """Runs of rows, each with its subtotal on one side."""
+
+    subtotals: list[int]
+    members: list[int]
+    chance: float
+    """Roughly, the probability that ordinary rows would add up as well."""
+
+    @property
+    def are_sure(self) -> bool:
+        return self.chance < _MOST_CHANCE_OF_SOME_GROUPS
 
 
 @dataclass(frozen=True)
 class _Search:
-    """A table's last rows, a column for each numeric role, with NaN where there is no number."""
+    """A table's held rows, a column for each numeric role, with NaN where there is no number."""
 
+    store: Store
     values: Floats
+    positions: Positions
     has_label: Flags
-    earlier: _Sums
+    middle: _Sums
+    """The rows that are not held."""
     unit: Floats
-    fewest: int
 
-    def _tolerance(self, total: Floats, addends: Floats, own_unit: Floats | float = 0) -> Floats:
+    @property
+    def _is_whole(self) -> bool:
+        return len(self.values) == self.store.rows
+
+    def _named(self, rows: list[int]) -> str:
+        numbers = first_few([int(self.positions[at]) + 1 for at in rows])
+        return f"Row{'s' * (len(rows) > 1)} {numbers} of {self.store.name or 'the data'}"
+
+    def _sums_without(self, rows: list[int]) -> _Sums:
+        return self.middle + _Sums.of(np.delete(self.values, rows, axis=0))
+
+    def _tolerance(
+        self, total: Floats, addends: Floats | int, own_unit: Floats | float = 0
+    ) -> Floats:
         """How far a total of unrounded values may lie from the sum of the rounded ones."""
         rounding = self.unit * np.minimum(addends / 2, 4 * np.sqrt(addends / 12))
         rounding = rounding + np.maximum(own_unit, self.unit) / 2
         capped: Floats = np.minimum(rounding, _MOST_ROUNDING * np.abs(total))
         return capped + 1e-6 * np.abs(total)
 
-    def _equals(self, row: Floats, total: Floats, addends: Floats) -> bool:
+    def _equals(self, row: Floats, total: Floats, addends: Floats | int) -> bool:
         near = np.abs(row - total) <= self._tolerance(total, addends, _unit(row[None]))
         return bool(near.any() and (near | np.isnan(row)).all())
 
@@ -185,90 +259,191 @@ class _Search:
         stands_out = (np.abs(row) > above.largest)[filled]
         addends = above.nonzero[filled]
         solid = addends >= _FEWEST_ADDENDS
-        if addends.max() < (self.fewest if (solid | stands_out).all() else _MANY_ADDENDS):
+        fewest = _FEWEST_ADDENDS if self.store.is_file else _MANY_ADDENDS
+        if addends.max() < (fewest if (solid | stands_out).all() else _MANY_ADDENDS):
             return False
         width = np.maximum(self._tolerance(above.total, above.filled), self.unit)
         chance = np.minimum(width / np.sqrt(above.squares), 1)[filled][solid].prod()
         return bool((stands_out & solid).any() or chance < _MOST_CHANCE)
 
-    def last_rows(self, subtotals: list[int], store: Store, skipped: int) -> list[int]:
-        """The subtotals, and the rows from the first total on."""
+    def totals(self, groups: _Groups) -> list[int]:
+        """The subtotals, if their groups make up the table, and the totals at either end."""
+        if groups.chance >= _MOST_CHANCE_OF_GROUPS:
+            return self._at_ends([])
+        used = np.flatnonzero(~np.isnan(self.values).all(axis=1))
+        loose = set(used.tolist()) - {*groups.subtotals, *groups.members}
+        if self._is_whole and len(loose) <= _LAST_ROWS:
+            ends = self._at_ends(groups.subtotals)
+            if used[-1] in groups.subtotals:
+                ends += range(used[-1] + 1, len(self.values))
+            if loose <= set(ends):
+                return sorted({*groups.subtotals, *ends})
+        if groups.are_sure:
+            raise InputError(
+                f"{self._named(sorted(groups.subtotals))} are each the sum of the rows next to "
+                "them, so they look like subtotals, and there may be others.",
+                fix="remove every subtotal and total.",
+            )
+        return self._at_ends([])
+
+    def _at_ends(self, subtotals: list[int]) -> list[int]:
+        last = self._last_rows(subtotals)
+        below = self._sums_without([0, *subtotals, *last])
+        is_ordinary = self.has_label[0] or self._doubles(self.values[1], below)
+        return [0, *last] if not is_ordinary and self._is_total(self.values[0], below) else last
+
+    def _last_rows(self, subtotals: list[int]) -> list[int]:
+        """The rows from the first total on."""
         values = self.values.copy()
         values[subtotals] = np.nan
-        start = max(len(values) - _LAST_ROWS, 1, *(at + 1 for at in subtotals[-1:]))
-        above = self.earlier + _Sums.of(values[:start])
+        start = max(len(values) - _LAST_ROWS, max(subtotals, default=0) + 1)
+        above = self.middle + _Sums.of(values[:start])
         for cut in range(start, len(values)):
             rest = values[cut:][~np.isnan(values[cut:]).all(axis=1)]
             is_ordinary = self.has_label[cut] or self._doubles(values[cut - 1], above)
-            if len(rest) and not is_ordinary and self._are_totals(rest, above, store.footers > 0):
+            if len(rest) and not is_ordinary and self._are_totals(rest, above, bool(subtotals)):
                 # A row with no numbers just above the totals may be data that has no truth yet.
                 if subtotals or not np.isnan(values[cut]).all():
-                    return [*subtotals, *range(cut, len(values))]
+                    return [*range(cut, len(values))]
             elif not is_ordinary:
-                self._check_unexplained(values[cut], above, store, skipped + cut + 1)
+                self._check_unexplained(cut, above)
             above += _Sums.of(values[cut : cut + 1])
-        if subtotals and np.isnan(values[subtotals[-1] :]).all():
-            return [*subtotals, *range(subtotals[-1] + 1, len(values))]
+        return []
+
+    def margins(self) -> list[int]:
+        """A first or last row with the name of a total, and the sums or means of the others."""
+        last = len(self.values) - 1
+        for at in (last, 0) if self._is_whole else ():
+            row, rest = self.values[at], self._sums_without([at])
+            means = rest.total / rest.filled
+            variance = rest.squares / rest.filled - means**2
+            if self.has_label[at] or not (variance > 0).any():
+                continue
+            if self._equals(row, rest.total, rest.filled) or self._equals(row, means, 1):
+                if _is_labelled(self.store, at, has_numbers_of_a_total=True):
+                    return [at]
+            # A pivot table's margin weighs each row by a count that the table does not show.
+            elif (
+                at == last
+                and ((row - means) ** 2 <= 9 * variance / rest.filled).all()
+                and _is_labelled(self.store, at, has_numbers_of_a_total=False)
+            ):
+                raise InputError(
+                    f"{self._named([at])} is called {_MARGIN!r} and is near the mean of the "
+                    "others, so it looks like the margin of a pivot table.",
+                    fix="remove it (margins=False in pandas) or, if it is data, rename it.",
+                )
         return []
 
     def _doubles(self, previous: Floats, above: _Sums) -> bool:
         """In a series that doubles, every row is about the sum of those before it."""
         return bool((np.abs(2 * previous - above.total) <= 0.05 * np.abs(previous)).all())
 
-    def _are_totals(self, rows: Floats, above: _Sums, had_footer: bool) -> bool:
+    def _are_totals(self, rows: Floats, above: _Sums, has_subtotals: bool) -> bool:
         """Whether each is the total, the mean, the count, or one of subtotals that add up."""
         is_total = np.array([self._is_total(row, above) for row in rows])
-        means, one = above.total / above.filled, np.ones_like(above.total)
         is_summary = is_total | [
-            self._equals(row, means, one) or self._equals(row, above.filled, 0 * one)
+            self._equals(row, above.total / above.filled, 1) or self._equals(row, above.filled, 0)
             for row in rows
         ]
         if is_summary.all():
-            return bool(is_total.any())
+            return bool(is_total.any()) or has_subtotals
         parts = rows[~is_summary]
         together = np.where(np.isnan(parts).all(axis=0), np.nan, np.nansum(parts, axis=0))
         # The grand total may have gone already, by its label.
-        is_backed = is_total.any() or (had_footer and len(parts) > 1)
+        is_backed = is_total.any() or (self.store.footers and len(parts) > 1)
         return bool(is_backed and self._is_total(together, above))
 
-    def _check_unexplained(self, row: Floats, above: _Sums, store: Store, number: int) -> None:
+    def _check_unexplained(self, at: int, above: _Sums) -> None:
         """Refuse a sure total where it is not known which other rows are data."""
+        row = self.values[at]
         if above.nonzero.max() < _MANY_ADDENDS or not (np.abs(row) > above.largest).any():
             return
         if self._is_total(row, above):
             raise InputError(
-                f"Row {number:,} of {store.name or 'the data'} is the total of the rows above it, "
+                f"{self._named([at])} is the total of the rows above it, "
                 "but other rows with numbers follow.",
                 fix="remove the total, and any other rows that are not data.",
             )
-        if (above.largest > 0).all() and self._is_twice_counted(row, above):
-            raise InputError(
-                f"Row {number:,} of {store.name or 'the data'} is half the sum of the rows above "
-                "it, so it looks like a grand total with subtotals among them.",
-                fix="remove the subtotals and the total.",
-            )
-
-    def _is_twice_counted(self, row: Floats, above: _Sums) -> bool:
         width = np.maximum(self._tolerance(above.total, above.filled), self.unit)
         chance = np.minimum(width / np.abs(above.total), 1)[~np.isnan(row)].prod()
-        return bool(chance < _MOST_CHANCE) and self._equals(2 * row, above.total, above.filled)
+        if (above.largest > 0).all() and chance < _MOST_CHANCE:
+            self._check_counted_once(row, above, self._named([at]))
 
-    def subtotals(self) -> list[int]:
-        """Rows that each sum the run since the one before, if such runs make up the table."""
-        known, blank = np.nan_to_num(self.values), np.isnan(self.values)
-        before = np.cumsum(known, axis=0) - known
-        found: list[int] = []
-        start = sure = 0
-        while start < len(known) and len(found) < _MOST_SUBTOTALS:
-            run = before[start:] - before[start]
-            addends = np.arange(len(run), dtype=float)[:, None]
-            near = np.abs(known[start:] - run) <= self._tolerance(run, addends)
-            matches = (near | blank[start:]).all(axis=1) & (near & (run != 0)).any(axis=1)
-            if not (matches := matches & ~self.has_label[start:]).any():
+    def check_footers(self, footers: Floats, totals: list[int]) -> None:
+        """Refuse a labelled total that shows subtotals to be among the rows that are kept."""
+        name = f"The total at the end of {self.store.name or 'the data'}"
+        kept = self._sums_without(totals)
+        # The largest, as the others may be subtotals of like groups, or means.
+        row = footers[np.nansum(np.abs(footers), axis=1).argmax()]
+        if (np.abs(row) >= kept.largest).any() and not self._equals(
+            np.nansum(footers, axis=0), kept.total, kept.filled
+        ):
+            self._check_counted_once(row, kept, name)
+
+    def _check_counted_once(self, row: Floats, above: _Sums, name: str) -> None:
+        for times, share in ((2, "half"), (3, "a third of")):
+            if self._equals(times * row, above.total, above.filled):
+                raise InputError(
+                    f"{name} is {share} the sum of the rows above it, so it looks like a grand "
+                    "total with subtotals among them.",
+                    fix="remove the subtotals and the total.",
+                )
+
+    def groups(self, most_rows: int) -> _Groups:
+        """The likeliest subtotals: under their groups or over them, past a grand total or not."""
+        used = np.flatnonzero(~np.isnan(self.values).all(axis=1))
+        orders = (used, used[1:], used[::-1], used[-2::-1])
+        found = (self._groups_along(order[:most_rows]) for order in orders)
+        return min(found, key=lambda groups: groups.chance)
+
+    def _groups_along(self, order: Positions) -> _Groups:
+        """Rows that each sum the run since the subtotal before, or several such runs."""
+        values, has_label = self.values[order], self.has_label[order]
+        is_subtotal = np.zeros(len(order), dtype=bool)
+        chances: dict[bytes, float] = {}  # a pattern that repeats is evidence only once
+        # The sum and the count of the rows since each of the latest groups began.
+        since = np.zeros((0, values.shape[1] + 1))
+        start = runs = 0
+        while runs < _MOST_IDLE_GROUPS * (len(chances) + 1) and start < len(order):
+            nested = self._matches(values[start], since[:, :-1], since[:, -1:])
+            if nested.any() and not has_label[start]:
+                end, since = start, since[: nested.argmax() + 1]
+            elif length := self._run_length(values[start:], has_label[start:]):
+                end, run = start + length, np.nan_to_num(values[start : start + length])
+                since = np.pad(since, ((0, 1), (0, 0))) + np.append(run.sum(axis=0), length)
+                if (chance := self._chance(values[end], run)) < 1:
+                    chances[values[end].tobytes()] = chance
+            else:
                 break
-            end = start + int(matches.argmax())
-            sure += (end - start) * self._is_total(self.values[end], _Sums.of(known[start:end]))
-            found.append(end)
-            start = end + 1
-        is_whole = len(found) > 1 and start >= len(known) - _LAST_ROWS
-        return found if is_whole and 2 * sure > start - len(found) else []
+            is_subtotal[end], start, runs = True, end + 1, runs + 1
+        subtotals, members = order[is_subtotal], order[:start][~is_subtotal[:start]]
+        chance = float(np.prod([*chances.values()])) if len(chances) > 1 else 1
+        return _Groups(subtotals.tolist(), members.tolist(), chance)
+
+    def _matches(self, rows: Floats, totals: Floats, addends: Floats) -> Flags:
+        near = np.abs(rows - totals) <= self._tolerance(totals, addends)
+        found: Flags = (near | np.isnan(rows)).all(axis=1) & (near & (totals != 0)).any(axis=1)
+        return found
+
+    def _run_length(self, values: Floats, has_label: Flags) -> int:
+        """How many rows come before the first that is their sum; 0 if none is."""
+        for size in (64, 2048, len(values)):
+            known = np.nan_to_num(values[:size])
+            addends = np.arange(len(known), dtype=float)[:, None]
+            matches = self._matches(values[:size], known.cumsum(axis=0) - known, addends)
+            if (matches := matches & ~has_label[:size]).any() or size >= len(values):
+                break
+        return int(matches.argmax())
+
+    def _chance(self, row: Floats, run: Floats) -> float:
+        """Roughly, the probability that an ordinary row is as near to the sum of the run."""
+        if len(run) == 1 or (len(run) > 2 and self._doubles(run[-1], _Sums.of(run))):
+            return 1
+        width = np.maximum(self._tolerance(row, len(run)), self.unit)
+        # A sum that is all one addend proves nothing, and one of mixed signs has many tries.
+        scale = np.abs(run).sum(axis=0) - np.abs(run).max(axis=0)
+        tries = np.where((run < 0).any(axis=0) & (run > 0).any(axis=0), len(run) ** 1.5, 1)
+        # Among few distinct values, such as grades in thirds, a match is as common as its value.
+        shares = ((self.values == row).sum(axis=0) - 1) / len(self.values)
+        return float(np.fmin(np.maximum(tries * width / scale, shares), 1).prod())
