@@ -292,7 +292,7 @@ def changed(score=1.0, chance=1.0, days=(300, 360)):
         ({"chance": 3}, "warning", {"prevalence", "cost"}),
         ({"score": 0.4, "chance": 0.4}, "note", {"flag_rate", "prevalence"}),
     ],
-    ids=str,
+    ids=["scores fall", "for six weeks", "more positives", "safer rows"],
 )
 def test_drift_follows_the_rule_and_the_rows(change, severity, moved):
     found = changed(**change)
