@@ -82,7 +82,6 @@ class World:
             self.task,
             self.rows,
             (self.model(columns),),
-            list,
             **flags,
             **self.about(columns),
         )

@@ -113,7 +113,7 @@ def decision_on(truth, scores, amounts=None, **options):
         columns |= {"price_miss": amounts, "unit": np.arange(len(truth)) % 4096}
     why = None if 0 <= scores.min() <= scores.max() <= 1 else "they are not probabilities"
     model = Model("model", scores=("score",), not_probabilities=why)
-    sample = Sample(ArraySource(columns, len(truth)), "binary", len(truth), (model,), list)
+    sample = Sample(ArraySource(columns, len(truth)), "binary", len(truth), (model,))
     return decide(Study(sample, model, check_options(**options)))
 
 

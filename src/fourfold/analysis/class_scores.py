@@ -19,7 +19,7 @@ from fourfold.analysis.units import Key, Units, ledger
 from fourfold.formulas import means
 from fourfold.formulas.counts import average, class_weights
 from fourfold.formulas.metric import METRICS, Metric, ratio
-from fourfold.inputs.memory import ArrayRows
+from fourfold.inputs.array_rows import ArrayRows
 from fourfold.results.estimate import Estimate
 from fourfold.tally import losses
 from fourfold.tally.grid import Grid, Scores, rank

@@ -9,7 +9,8 @@ from fourfold.analysis.study import Study
 from fourfold.analysis.units import Key, ledger
 from fourfold.formulas import means
 from fourfold.formulas.metric import ratio
-from fourfold.inputs.memory import ArrayRows, ArraySource
+from fourfold.inputs.array_rows import ArrayRows
+from fourfold.inputs.memory import ArraySource
 from fourfold.results.estimate import Estimate
 from fourfold.tally.counts import Values
 from fourfold.tally.rows import Array

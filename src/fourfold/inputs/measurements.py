@@ -8,7 +8,7 @@ import numpy as np
 
 from fourfold.errors import InputError
 from fourfold.inputs import arrays
-from fourfold.inputs.memory import ArrayRows
+from fourfold.inputs.array_rows import ArrayRows
 from fourfold.inputs.totals import Terms, totals
 from fourfold.tally.blocks import blocks, sample_of
 from fourfold.tally.rows import Array, Expr

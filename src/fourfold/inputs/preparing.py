@@ -21,7 +21,7 @@ from fourfold.inputs.rereading import as_class_codes, read_planned
 from fourfold.inputs.roles import Plan, Roles, plan
 from fourfold.inputs.sample import Feature, Sample, TaskColumns
 from fourfold.inputs.screening import Screened, screen, screen_prices
-from fourfold.inputs.sourcing import identify, scannable, source_of
+from fourfold.inputs.sourcing import scannable, source_of
 from fourfold.inputs.splits import rows_apart
 from fourfold.inputs.survey import Survey
 from fourfold.inputs.table import Columns, Table
@@ -70,7 +70,6 @@ def _prepared(table: Table, roles: Roles, options: Options, planned: Plan) -> Sa
         task,
         rows,
         parts.models,
-        partial(identify, read.frame),
         classes=parts.classes,
         name=table.name,
         truth_name=read.names.get("truth") or read.names["grade0"],
@@ -94,7 +93,9 @@ def _prepared(table: Table, roles: Roles, options: Options, planned: Plan) -> Sa
 
 def _model_names(roles: Roles, wanted: Plan, names: Mapping[str, str]) -> list[str]:
     def own_name(number: int) -> str:
-        scores = list(wanted.scores[number]) if len(wanted.scores[number]) == 1 else []
+        scores = list(wanted.scores[number])
+        nested = isinstance(roles.models[number].score, str)
+        scores = scores if len(scores) == 1 or nested else []
         keys = [*scores, f"prediction{number}", f"grade{number}"]
         return next((names[key] for key in keys if key in names), "model")
 

@@ -1,6 +1,6 @@
 """Checked data, as every analysis receives it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import narwhals as nw
@@ -111,8 +111,6 @@ class Sample:
     task: Task
     rows: int
     models: tuple[Model, ...]
-    identify: Callable[[Sequence[int]], list[Label]]
-    """From row numbers to the user's ids."""
     classes: tuple[Label | None, ...] = ()
     """By code. Binary: the negative class, then the positive one."""
     name: str | None = None

@@ -11,13 +11,11 @@ import polars as pl
 from fourfold.inputs import engine, table
 from fourfold.inputs.bucketing import hashed_columns, row_units, with_cluster_units, with_row_units
 from fourfold.inputs.dialects import Frame
-from fourfold.inputs.engine import EngineSource, Fingerprint, collect, count_rows
-from fourfold.inputs.labels import plain_label
+from fourfold.inputs.engine import EngineSource, Fingerprint, count_rows
 from fourfold.inputs.memory import ArraySource
 from fourfold.inputs.numbering import without_gaps
 from fourfold.inputs.progress import WATCHED
 from fourfold.inputs.table import Columns
-from fourfold.results.estimate import Label
 from fourfold.tally.source import Source
 
 
@@ -66,12 +64,3 @@ def source_of(
     if "cluster" in schema:
         later["unit"] = lambda: series(with_units(), "unit").to_numpy()
     return ArraySource({**held, **later}, rows), rows
-
-
-def identify(frame: Frame, rows: Sequence[int]) -> list[Label]:
-    """The user's id for each of these row numbers, or else the number itself."""
-    key = next((key for key in ("id", "index") if key in frame.collect_schema()), None)
-    if key is None or not len(rows):
-        return list(rows)
-    found = dict(collect(frame.filter(nw.col("row").is_in(rows)).select("row", key)).rows())
-    return [row if found.get(row) is None else plain_label(found[row]) for row in rows]

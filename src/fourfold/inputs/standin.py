@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from fourfold.errors import InputError
+from fourfold.inputs.array_rows import ArrayRows
 from fourfold.inputs.dialects import UNITS
-from fourfold.inputs.memory import ArrayRows, ArraySource
+from fourfold.inputs.memory import ArraySource
 from fourfold.tally.rows import Array, Column, Expr, Rows
 from fourfold.tally.table import Tally
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from fourfold.inputs.memory import ArrayRows
+from fourfold.inputs.array_rows import ArrayRows
 from fourfold.tally.blocks import blocks
 from fourfold.tally.rows import Array, Rows
 

@@ -8,7 +8,7 @@ from fourfold.analysis.decision.ladder import Ladder
 from fourfold.analysis.decision.rules import on_axis
 from fourfold.analysis.decision.smoothing import Logistic, evidence
 from fourfold.analysis.study import Study
-from fourfold.inputs.memory import ArrayRows
+from fourfold.inputs.array_rows import ArrayRows
 from fourfold.results.decision import Probability
 from fourfold.tally.rows import Array
 

@@ -7,7 +7,7 @@ import numpy as np
 from fourfold.analysis.summaries.digest import Digest, grid_of
 from fourfold.analysis.summaries.standing_in import cell_ends, cell_means
 from fourfold.formulas.calibration import from_log_odds
-from fourfold.inputs.memory import ArrayRows
+from fourfold.inputs.array_rows import ArrayRows
 from fourfold.tally import losses
 from fourfold.tally.grid import Scores
 from fourfold.tally.table import Tally

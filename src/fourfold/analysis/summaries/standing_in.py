@@ -26,7 +26,6 @@ def study_of(digest: Digest, options: Options, tables: Sequence[Cellular] = ()) 
         outline.task,
         outline.rows,
         (_model(outline),),
-        list,
         classes=outline.classes,
         truth_name=outline.truth,
         truth_range=outline.truth_range,
