@@ -65,15 +65,22 @@ def drifts(study: Study, headline: str) -> tuple[Drift | None, tuple[Drift, ...]
     series = _series(study, blocks, names) if blocks else {}
     tested: list[tuple[Contrast, list[Drift]]] = []
     for contrast in _contrasts(study, series):
+        wander = {
+            name: float(_beyond_wander(values, contrast.patterns).min())
+            for name, values in series.items()
+            if contrast.patterns is not None
+        }
+        # Measuring sorts the rows again, and cannot make a finding of what is within the wander.
+        if tested and tested[0][1] and min(wander.get(name, 0) for name in names) > _WANDER:
+            continue
         before, after = _estimates(within, contrast.groups, names)
         p_values = {name: _p_value(name, before[name], after[name], study.level) for name in names}
         p_values = {name: p for name, p in p_values.items() if not math.isnan(p)}
         found = []
         for name, p_value in p_values.items():
             p_value = min(p_value * len(p_values) * _SHAPES * contrast.tried, 1)
-            if name in series and contrast.patterns is not None:
-                wander = _beyond_wander(series[name], contrast.patterns).min()
-                p_value = p_value if wander <= _WANDER else min(max(p_value, float(wander)), 1)
+            if wander.get(name, 0) > _WANDER:
+                p_value = max(p_value, wander[name])
             found.append(
                 Drift(name, *contrast.words, before[name].value, after[name].value, p_value)
             )

@@ -23,12 +23,12 @@ _LEAST_EXPECTED, _LEAST_EXPECTED_IF_DOUBTFUL = 10, 25
 # Where the scores' own claims vouch for the rise, a flat rate need only make the stop this odd.
 _WITH_CLAIMS = 1.8
 # A few blocked rows may have been let through, so the rate need only fall to this share.
-_STOPS = 0.2
+_STOPS = 0.3
 # The rate just inside the cut: at least this share of the rate further in, and this many standard
 # errors above that of all the rest.
 _SUSTAINED, _RISES = 0.65, 3.0
 # In a tail, the last rows of a class lie this many times as far apart as the next ones.
-_TAPERS = 2.2
+_TAPERS, _TAPERS_TO_A_TRICKLE = 1.8, 1.3
 # Claims may be off by this factor, and still vouch for a stop.
 _CALIBRATED = 0.5
 # So many rows of a class may be absent by chance, just inside the true cut.
@@ -118,12 +118,12 @@ class Tail:
             ((scores if self.positive else 1 - scores) * ranking.tally["rows"][entries]).sum()
         )
 
-    def tapers(self, cut: int) -> tuple[bool, bool]:
-        """Whether the class's last rows spread out among the other rows, and along the scale.
+    def taper(self, cut: int, count: int) -> tuple[float, float]:
+        """The spacing of the class's last rows over that of the next: in rows, and in score.
 
-        That is the tail of their own distribution. A cut leaves them as dense as those further in.
+        It is large in the tail of their own distribution, and near 1 at a cut.
         """
-        nearest = max(self.window // 3, _FEWEST_IN_WINDOW)
+        nearest = max(count, _FEWEST_IN_WINDOW)
         marks = np.append(cut, self.rows.past(cut, np.array([nearest, 4 * nearest])))
         scores = self.outer[marks - [0, 1, 1]]
         scores = (
@@ -132,7 +132,7 @@ class Tail:
         own, between = self.rows.between(marks[:-1], marks[1:])
         with np.errstate(all="ignore"):
             in_rows, in_scores = (np.divide(*(span / own)) for span in (between, np.diff(scores)))
-        return bool(in_rows > 1), bool(in_scores > _TAPERS)
+        return float(in_rows), float(in_scores)
 
     def found(self, cut: int, expected: float) -> Censoring:
         ranking, (own, rows) = self.study.ranking, self.rows.between(0, cut)
@@ -207,7 +207,9 @@ def _stop_after_rise(tail: Tail) -> Censoring | None:
         outside, just_outside, at, further = (ratio(*sums.between(*span)) for span in spans)
         found &= (np.fmax(outside, just_outside) <= _STOPS * at) & (at >= _SUSTAINED * further)
     best = int(np.where(found, evidence, 0).argmax())
-    if not found[best] or all(tail.tapers(cuts[best])):
+    tapers = (tail.taper(cuts[best], window // part) for part in (1, 2, 3))
+    least = _TAPERS if clean[best] else _TAPERS_TO_A_TRICKLE
+    if not found[best] or any(in_rows > 1 and in_scores > least for in_rows, in_scores in tapers):
         return None
     return tail.found(cuts[best], float(expected[best]))
 
@@ -229,7 +231,7 @@ def _ends_abruptly(tail: Tail) -> bool:
     return (
         tail.rows.own[-1] >= 4 * _LEAST_EXPECTED
         and tail.claimed(0, tail.last) >= _LEAST_EXPECTED_IF_DOUBTFUL
-        and not tail.tapers(tail.last)[1]
+        and not tail.taper(tail.last, tail.window // 3)[1] > _TAPERS
     )
 
 
