@@ -29,6 +29,9 @@ _STOPS = 0.3
 _SUSTAINED, _RISES = 0.65, 3.0
 # In a tail, the last rows of a class lie this many times as far apart as the next ones.
 _TAPERS, _TAPERS_TO_A_TRICKLE = 1.8, 1.3
+# It is no tail if even the rate of its last ten rows leaves this many missing, and
+# more for each one that remains.
+_FLAGRANT, _FLAGRANT_FOR_EACH = 80, 10
 # Claims may be off by this factor, and still vouch for a stop.
 _CALIBRATED = 0.5
 # So many rows of a class may be absent by chance, just inside the true cut.
@@ -207,7 +210,9 @@ def _stop_after_rise(tail: Tail) -> Censoring | None:
         outside, just_outside, at, further = (ratio(*sums.between(*span)) for span in spans)
         found &= (np.fmax(outside, just_outside) <= _STOPS * at) & (at >= _SUSTAINED * further)
     best = int(np.where(found, evidence, 0).argmax())
-    tapers = (tail.taper(cuts[best], window // part) for part in (1, 2, 3))
+    last = rows.between(cuts[best], rows.past(cuts[best], 2 * _FEWEST_IN_WINDOW))
+    flagrant = beyond[1][best] * ratio(*last) >= _FLAGRANT + _FLAGRANT_FOR_EACH * beyond[0][best]
+    tapers = [] if flagrant else [tail.taper(cuts[best], window // part) for part in (1, 2, 3)]
     least = _TAPERS if clean[best] else _TAPERS_TO_A_TRICKLE
     if not found[best] or any(in_rows > 1 and in_scores > least for in_rows, in_scores in tapers):
         return None

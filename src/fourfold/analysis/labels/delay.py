@@ -33,7 +33,7 @@ _NEVER = math.inf, math.inf
 
 
 def fade(study: Study) -> tuple[bool, Fade | None, tuple[float, float]]:
-    """Whether it could be tested, any fade, and the times when it may begin and when it shows.
+    """Whether it could be tested, any fade, and the times when it may begin and is under way.
 
     The positives of the last blocks of time are set against those of all the earlier ones, as
     they are and standardised by score: where the scores fell too, no label is missing.
@@ -80,7 +80,7 @@ def fade(study: Study) -> tuple[bool, Fade | None, tuple[float, float]]:
         moment(study, cutoff),
         int(sizes[kept:].sum()),
     )
-    return True, faded, (cutoff, float(edges[starts[best] - 1]))
+    return True, faded, (cutoff, float(edges[min(starts[best], len(edges) - 1)]))
 
 
 def _beyond_wander(counts: Array, expected: Array, kept: int, start: int) -> bool:
