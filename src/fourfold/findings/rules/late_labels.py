@@ -20,7 +20,7 @@ def check(report: ReportResult) -> Outcome:
     return (
         f"Rows from {fade.since} hold {fade.positives:,} positives, where their scores would "
         f"earlier have given about {count(round(fade.expected))}. {cause} "
-        f"So the {fade.left_out:,} rows from "
+        f"So the {fade.left_out:,} labelled rows from "
         f"{fade.left_out_since} are left out."
     )
 

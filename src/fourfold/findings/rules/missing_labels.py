@@ -31,7 +31,8 @@ def check(result: ReportResult | ComparisonResult) -> Outcome:
     return (
         f"The {gone} stop dead: the {stop.rows:,} rows that score {where}{whose} hold "
         f"{stop.seen or 'none'}, where {count(round(stop.expected))} or more were to be expected. "
-        f"Rows that were {cause} have probably been saved as {saved}."
+        f"Rows that were {cause} have probably been saved as {saved}. If their labels are "
+        "right, as for outliers, report without them."
     )
 
 
@@ -40,8 +41,7 @@ RULE = Rule(
     "critical",
     check,
     fix="Label a random sample of the rows at every score, letting some through if they are "
-    "blocked, and give each labelled row a --weight of 1 over its chance of a label. If "
-    "those labels are right, the scores there mean something else: leave the rows out.",
+    "blocked, and give each labelled row a --weight of 1 over its chance of a label.",
     ask_for="how each row came to have its label",
     tasks=("binary", "multiclass"),
     kinds=("report", "comparison"),
