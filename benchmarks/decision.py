@@ -206,7 +206,12 @@ def costly_threshold(runs, generator):
             found = (decision_on(*one, costs=costs, threshold=threshold) for one in drawn)
             about = SimpleNamespace(currency=None)
             rates.append(
-                np.mean([bool(check(SimpleNamespace(decision=one, about=about))) for one in found])
+                np.mean(
+                    [
+                        bool(check(SimpleNamespace(decision=one, about=about, no_rule=None)))
+                        for one in found
+                    ]
+                )
             )
         print(
             f"costly-threshold, {world.positives} positives: raised in {rates[0]:.1%} at 0.5 and "
