@@ -55,6 +55,9 @@ def allowed(digest: Digest, options: Options) -> Options:
         raise needs_rows("A price that differs by row")
     if options.capacity and options.capacity.per:
         raise needs_rows("A capacity for each period")
+    for name in ("matures", "as_of"):
+        if getattr(options, name) is not None:
+            raise needs_rows(flag(name))
     options.check_task(outline.task, [] if outline.scored else ["the summary"])
     _check_thresholds(digest, options)
     size = outline.tolerance
