@@ -41,7 +41,7 @@ def class_rankings(study: Study) -> tuple[list[dict[str, Estimate]], dict[str, E
     schemes = study.units if study.dependence or count <= _MOST_CORRELATED else ()
     readings, moves = [], []
     for code in range(count):
-        ranking = _ranking(study, code)
+        ranking = one_vs_rest(study, code)
         moves.append([_jackknives(study, code, ranking, units) for units in schemes])
         dependent = moves[-1] if study.dependence else []
         readings.append(read_ranking(study, ranking, ranking.coarse(FINE_CELLS // 4), dependent))
@@ -75,7 +75,7 @@ def _macro(
 
 
 def macro_jackknives(study: Study, units: Units) -> dict[str, Jackknife]:
-    rankings = (_ranking(study, code) for code in range(len(study.sample.classes)))
+    rankings = (one_vs_rest(study, code) for code in range(len(study.sample.classes)))
     moves = [_jackknives(study, code, ranking, units) for code, ranking in enumerate(rankings)]
     found = {}
     for metric in RANKING_METRICS:
@@ -152,7 +152,7 @@ def _is_class(code: int) -> Expr:
     return lambda rows: rows["truth"] == code
 
 
-def _ranking(study: Study, code: int) -> Ranking:
+def one_vs_rest(study: Study, code: int) -> Ranking:
     scores = Scores(column(study.model.scores[code]), Grid(probabilities=study.model.probabilities))
     return rank(study.source, scores, _is_class(code))
 

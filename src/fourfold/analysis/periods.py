@@ -8,6 +8,7 @@ import numpy as np
 from fourfold.analysis.bands import Groups, bands
 from fourfold.analysis.slices import slices_of
 from fourfold.analysis.study import Study
+from fourfold.inputs.times import DAY
 from fourfold.results.slices import Slice
 from fourfold.tally.rows import Array, column
 
@@ -40,7 +41,7 @@ def _periods(study: Study) -> Groups:
     times = study.times.scores
     if study.sample.dated:
         starts, labels = _calendar(
-            float(times[0]), float(times[-1]), bool((times % 86400 == 0).all())
+            float(times[0]), float(times[-1]), bool((times % DAY == 0).all())
         )
     elif len(times) <= _MOST_PERIODS:
         starts, labels = times, [f"{time:.15g}" for time in times]
@@ -72,5 +73,5 @@ def moment(study: Study, time: float) -> str:
     if not study.sample.dated:
         return f"{time:.10g}"
     text = str(np.datetime64(math.floor(time), "s"))
-    short = np.ptp(study.times.scores) < 10 * 86400 and time % 86400
+    short = np.ptp(study.times.scores) < 10 * DAY and time % DAY
     return text[:-3].replace("T", " ") if short else text[:-9]

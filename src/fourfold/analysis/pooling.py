@@ -10,13 +10,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from fourfold.analysis.class_scores import one_vs_rest
 from fourfold.analysis.study import FINE_CELLS, Study
+from fourfold.formulas.calibration import log_odds
 from fourfold.results.estimate import Estimate
 from fourfold.results.folds import Folds
 from fourfold.results.report import ReportResult
-from fourfold.tally.grid import Grid, Scores, rank
 from fourfold.tally.ranking import Ranking
-from fourfold.tally.rows import column
 
 _RANKING = ("roc_auc", "average_precision", "macro_roc_auc", "macro_average_precision")
 _CALIBRATION = ("calibration_slope", "calibration_intercept", "ece")
@@ -119,13 +119,8 @@ def _largest_bias(study: Study, offset: float) -> float:
     model = study.model
     if study.sample.task == "binary":
         return _nearly_ordered(study.ranking, offset, model.probabilities)
-
-    def of_class(code: int) -> float:
-        scores = Scores(column(model.scores[code]), Grid(probabilities=model.probabilities))
-        ranking = rank(study.source, scores, lambda rows: rows["truth"] == code)
-        return _nearly_ordered(ranking, offset, model.probabilities)
-
-    return float(np.mean([of_class(code) for code in range(len(model.scores))]))
+    rankings = (one_vs_rest(study, code) for code in range(len(model.scores)))
+    return float(np.mean([_nearly_ordered(one, offset, model.probabilities) for one in rankings]))
 
 
 def _nearly_ordered(ranking: Ranking, offset: float, probabilities: bool) -> float:
@@ -139,7 +134,7 @@ def _nearly_ordered(ranking: Ranking, offset: float, probabilities: bool) -> flo
     scores, shift = cells.low.astype(float), 1.1 * offset / variance  # with room for curvature
     if probabilities:
         with np.errstate(divide="ignore"):
-            scores = np.log(scores) - np.log1p(-scores)
+            scores = log_odds(scores)
     below = np.cumsum(negatives)
     reached = np.searchsorted(scores, scores + shift, side="right") - 1
     return float(positives @ (below[reached] - below) / pairs)

@@ -10,6 +10,7 @@ from fourfold.analysis.units import Key, totals
 from fourfold.formulas import means
 from fourfold.formulas.metric import ratio
 from fourfold.inputs.labels import plain_label
+from fourfold.inputs.times import DAY
 from fourfold.results.estimate import Estimate
 from fourfold.results.regression import WithoutWorst, WorstRow
 from fourfold.tally.rows import Array, Column, Rows, column
@@ -20,7 +21,6 @@ _LEFT_OUT = (1, 3, 10)
 _FREAK = 10
 _MOST_FREAKS = 0.1
 _NEARLY_ALL = 0.8
-_DAY = 86_400
 _ROUNDING = 1e-12
 
 
@@ -88,10 +88,10 @@ def _rest(sums: Mapping[str, Array], left_out: Array) -> WithoutWorst:
 
 
 def _day(study: Study, freaks: Key) -> str | None:
-    if not study.sample.dated or np.ptp(study.times.scores) < 2 * _DAY:
+    if not study.sample.dated or np.ptp(study.times.scores) < 2 * DAY:
         return None
     days = study.source.where(freaks.code).reduce(
-        {"day": lambda rows: rows.floor(rows["time"] / _DAY)}
+        {"day": lambda rows: rows.floor(rows["time"] / DAY)}
     )
     if days["rows"].max() < _NEARLY_ALL * days.total("rows"):
         return None

@@ -80,7 +80,7 @@ def _arms(found: Survey, control: Any) -> tuple[Classes, nw.Expr]:
             fix="name the column that says which group each row was assigned to.",
         )
     seen = Classes.of(sorted(labels, key=str))
-    code = None if control is None else _code(seen, control)
+    code = None if control is None else seen.answer_code(control)
     if code is None:
         raise InputError(
             f"Say which arm in column {name!r} is the control."
@@ -93,15 +93,6 @@ def _arms(found: Survey, control: Any) -> tuple[Classes, nw.Expr]:
     return arms, arms.coded(found.frame, "arm", labels)
 
 
-def _code(classes: Classes, label: Any) -> int | None:
-    """`0` also names `False` or `no`, where the labels are such a pair."""
-    code = classes.code(label)
-    if code is None and side(label) is not None and conventional(classes.labels):
-        sides = [side(one) for one in classes.labels]
-        return sides.index(side(label)) if side(label) in sides else None
-    return code
-
-
 def _outcome(found: Survey, positive: Any) -> tuple[nw.Expr, Label | None]:
     held, name = found.contents["outcome"], found.names["outcome"]
     zero_one = held.probabilities and not held.fractional
@@ -112,7 +103,7 @@ def _outcome(found: Survey, positive: Any) -> tuple[nw.Expr, Label | None]:
     if positive is None and labels and conventional(classes.labels):
         events = [label for label in labels if side(label)]
         event = next((label for label in classes.labels if side(label)), "yes")
-    elif labels and positive is not None and (code := _code(classes, positive)) is not None:
+    elif labels and positive is not None and (code := classes.answer_code(positive)) is not None:
         events = [label for label in labels if classes.code(label) == code]
         event = classes.labels[code]
     else:

@@ -30,10 +30,6 @@ class CountTable:
     """The units of the last ledger are consecutive stretches of time."""
     _draws: dict[tuple[int, bytes], Counts] = field(default_factory=dict, init=False, repr=False)
 
-    @classmethod
-    def unweighted(cls, counts: Counts) -> "CountTable":
-        return cls(counts, counts)
-
     @cached_property
     def grain(self) -> Counts:
         """The weight that one row brings to each count. An empty one borrows from its class."""

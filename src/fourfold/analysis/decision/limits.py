@@ -7,13 +7,14 @@ import numpy as np
 
 from fourfold.analysis.study import Study
 from fourfold.errors import InputError
+from fourfold.inputs.times import DAY
 from fourfold.tally.counts import Values
 from fourfold.tally.ranking import Ranking
 from fourfold.tally.rows import Array, Expr
 
 # Sums of weights carry rounding, and 0.07 * 100 is a little over 7.
 _SLACK = 1e-12
-_HOUR, _DAY = 3600, 86_400
+_HOUR = 3600
 _DAYS_IN = {"week": 7.0, "month": 365.25 / 12}
 
 
@@ -78,7 +79,7 @@ def period_of(study: Study, period: str) -> Expr:
             fix="name a column of dates with --time, or give the capacity for all these rows, "
             "such as 500 or 2%.",
         )
-    return lambda rows: rows.floor(rows["time"] / (_HOUR if period == "hour" else _DAY))
+    return lambda rows: rows.floor(rows["time"] / (_HOUR if period == "hour" else DAY))
 
 
 def _labelled_share(study: Study, period: str) -> float:
@@ -103,7 +104,7 @@ def _periods(study: Study, period: str) -> float:
         )
     if period not in _DAYS_IN:
         return len(seen)
-    if len(seen) == 1 and not (study.times.scores % _DAY).any():
+    if len(seen) == 1 and not (study.times.scores % DAY).any():
         raise InputError(
             f"--capacity {study.options.capacity} needs to know how long the rows span.",
             found="one date, which may stand for a day or for a whole period",
