@@ -1,7 +1,7 @@
 """The blocks of any result."""
 
 import re
-from importlib import import_module
+from typing import Any
 
 from fourfold.render.blocks import Document
 from fourfold.results.saving import kind_of
@@ -11,10 +11,16 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff
 
 
 def document_of(result: object) -> Document:
-    """Each kind of result is laid out by the module in `sections` that has its name."""
-    document: Document = import_module(f"fourfold.render.sections.{kind_of(result)}").document(
-        result
-    )
+    from fourfold.render.sections import advice, audit, comparison, impact, report
+
+    layouts: dict[str, Any] = {
+        "report": report,
+        "comparison": comparison,
+        "audit": audit,
+        "advice": advice,
+        "impact": impact,
+    }
+    document: Document = layouts[kind_of(result)].document(result)
     return document
 
 

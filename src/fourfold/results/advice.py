@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
 
 from fourfold.results.report import About, Task
 
@@ -43,6 +43,8 @@ class SampleSize:
 
 @dataclass(frozen=True)
 class AdviceResult:
+    kind: ClassVar[str] = "advice"
+
     task: Task
     about: About
     headline: str

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
 
 from fourfold.results.classification import FourCounts
 from fourfold.results.estimate import Estimate
@@ -48,6 +48,8 @@ class Question:
 
 @dataclass(frozen=True)
 class AuditResult:
+    kind: ClassVar[str] = "audit"
+
     task: Task
     about: About
     claims: Mapping[str, Claim]

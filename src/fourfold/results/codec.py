@@ -64,7 +64,8 @@ def _decode(shape: Any, saved: Any) -> Any:
         return math.nan if saved is None else _expect(_INFINITIES.get(saved, saved), float | int)
     if isinstance(shape, type) and is_dataclass(shape):
         hints, given = _hints(shape), _expect(saved, dict)
-        return shape(**{key: _decode(hints[key], given[key]) for key in hints if key in given})
+        names = [field.name for field in fields(shape)]
+        return shape(**{key: _decode(hints[key], given[key]) for key in names if key in given})
     return _expect(saved, shape if shape in (int, bool) else str)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
 
 from fourfold.results.estimate import Label
 from fourfold.results.findings import Finding, Status
@@ -49,6 +49,8 @@ class Reversal:
 
 @dataclass(frozen=True)
 class ComparisonResult:
+    kind: ClassVar[str] = "comparison"
+
     task: Task
     rows: int
     about: About

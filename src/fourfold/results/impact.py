@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
 
 from fourfold.results.estimate import Estimate, Label
 from fourfold.results.findings import Finding, Status
@@ -81,6 +81,8 @@ class Plan:
 @dataclass(frozen=True)
 class ImpactResult:
     """Holds `effects` if there was data, and otherwise `plan`."""
+
+    kind: ClassVar[str] = "impact"
 
     about: About
     """`truth` is the outcome's name."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
 
 from fourfold.results.calibration import Calibration
 from fourfold.results.classification import (
@@ -79,6 +79,8 @@ class Requirement:
 
 @dataclass(frozen=True)
 class ReportResult:
+    kind: ClassVar[str] = "report"
+
     task: Task
     rows: int
     about: About

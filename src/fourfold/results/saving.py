@@ -1,25 +1,25 @@
 """Whole results as JSON documents, which every later version can open."""
 
-from importlib import import_module
 from typing import Any
 
 from fourfold.errors import InputError
+from fourfold.results.advice import AdviceResult
+from fourfold.results.audit import AuditResult
 from fourfold.results.codec import decode, encode
+from fourfold.results.comparison import ComparisonResult
+from fourfold.results.impact import ImpactResult
+from fourfold.results.report import ReportResult
 
 FORMAT = 1
 
-# Each kind's result class lives in the module of this package that has the kind's name.
 KINDS = {
-    "report": "ReportResult",
-    "comparison": "ComparisonResult",
-    "audit": "AuditResult",
-    "advice": "AdviceResult",
-    "impact": "ImpactResult",
+    shape.kind: shape
+    for shape in (ReportResult, ComparisonResult, AuditResult, AdviceResult, ImpactResult)
 }
 
 
-def kind_of(result: object) -> str:
-    return type(result).__module__.rpartition(".")[2]
+def kind_of(result: Any) -> str:
+    return str(result.kind)
 
 
 def to_document(result: object) -> dict[str, Any]:
@@ -50,7 +50,7 @@ def from_document(saved: Any, name: str) -> Any:
         raise InputError(
             f"{name} was saved by a later version of fourfold.", fix="upgrade fourfold."
         )
-    shape = getattr(import_module(f"fourfold.results.{saved['kind']}"), KINDS[saved["kind"]])
+    shape = KINDS[saved["kind"]]
     try:
         result = decode(shape, saved)
     except (TypeError, ValueError) as error:

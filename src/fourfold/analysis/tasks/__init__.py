@@ -1,6 +1,5 @@
 """Each task's metrics. A task's module provides the functions of `TaskModule`."""
 
-from importlib import import_module
 from typing import Any, Protocol, cast
 
 from fourfold.analysis.measured import Measured
@@ -27,4 +26,7 @@ class TaskModule(Protocol):
 
 
 def task_of(study: Study) -> TaskModule:
-    return cast(TaskModule, import_module(f"fourfold.analysis.tasks.{study.sample.task}"))
+    from fourfold.analysis.tasks import binary, graded, multiclass, regression
+
+    tasks = {"binary": binary, "multiclass": multiclass, "regression": regression, "graded": graded}
+    return cast(TaskModule, tasks[study.sample.task])

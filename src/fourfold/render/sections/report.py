@@ -1,11 +1,19 @@
 """A report on one model: the first screen, then the detail."""
 
-from importlib import import_module
 from types import ModuleType
 
 from fourfold.errors import plural
 from fourfold.render.blocks import Block, Document, Paragraph, Section
-from fourfold.render.sections import calibration, decision, folds, slices
+from fourfold.render.sections import (
+    binary,
+    calibration,
+    decision,
+    folds,
+    graded,
+    multiclass,
+    regression,
+    slices,
+)
 from fourfold.render.sections.checks import check_sections, requirement_callouts, warnings
 from fourfold.render.sections.figures import footnotes, metric_table
 from fourfold.results.report import About, ReportResult
@@ -49,8 +57,8 @@ def first_metrics(report: ReportResult) -> list[str]:
 
 
 def _task(report: ReportResult) -> ModuleType:
-    """Each task's own parts come from the module that has its name."""
-    return import_module(f"fourfold.render.sections.{report.task}")
+    parts = {"binary": binary, "multiclass": multiclass, "regression": regression, "graded": graded}
+    return parts[report.task]
 
 
 def notes(about: About) -> list[Block]:
