@@ -13,19 +13,19 @@ import numpy as np
 from scipy.special import expit, logit, ndtr
 from worlds import calibrated
 
-from fourfold.analysis.calibration import calibrate
-from fourfold.analysis.folds import across_folds
-from fourfold.analysis.report import studies
-from fourfold.findings import all_rules
-from fourfold.inputs.opening import open_table
-from fourfold.inputs.options import Options
-from fourfold.inputs.preparing import prepare
-from fourfold.inputs.roles import Outputs, Roles
+from fourfold.analyses.calibration.compute import calibrate
+from fourfold.analyses.folds.compute import across_folds
+from fourfold.checks.run import all_rules
+from fourfold.io.opening import open_table
+from fourfold.prepare.pipeline import prepare
+from fourfold.report.pipeline import contexts
+from fourfold.spec.options import Options
+from fourfold.spec.roles import Outputs, Roles
 
 
 def study_of(score=None, prediction=None, **roles):
     models = (Outputs(None, score, prediction),)
-    return studies(prepare(open_table(None), Roles(models, **roles), Options()), Options())[0]
+    return contexts(prepare(open_table(None), Roles(models, **roles), Options()), Options())[0]
 
 
 @dataclass(frozen=True)

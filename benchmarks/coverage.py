@@ -16,14 +16,15 @@ from coverage_tables import Cell, misses, tables
 from coverage_textbook import bootstrap, formula_intervals, true_values
 from coverage_worlds import WORLDS
 
-from fourfold.analysis.calibration.lines import fit_scores, line_estimates
-from fourfold.analysis.calibration.ranges import Bins
-from fourfold.analysis.classes import both_classes
-from fourfold.analysis.study import Study
-from fourfold.analysis.tasks import binary, task_of
-from fourfold.analysis.timeline import with_cautions, with_timeline
-from fourfold.analysis.units import Key
-from fourfold.results.estimate import Estimate
+from fourfold.analyses.calibration.lines import fit_scores, line_estimates
+from fourfold.analyses.calibration.ranges import Bins
+from fourfold.analyses.time.incidents import with_cautions, with_timeline
+from fourfold.engine.units import Key
+from fourfold.measures.context import Context
+from fourfold.measures.result import Estimate
+from fourfold.tasks.binary import metrics as binary
+from fourfold.tasks.classification.metrics import both_classes
+from fourfold.tasks.registry import task_of
 
 # The bootstrap is by far the slowest part, so it gets the first runs only: about this many rows.
 RESAMPLED_ROWS = 100_000
@@ -32,11 +33,13 @@ RESAMPLED_ROWS = 100_000
 def printed(world, columns):
     """Every estimate in the report on these rows, by name."""
     sample = world.sample(columns)
-    [study] = with_timeline([Study(sample, sample.models[0], world.options())])
+    [context] = with_timeline([Context(sample, sample.models[0], world.options())])
     if world.sliced:
-        return dict(task_of(study).measure(study, Key(lambda rows: rows["row"] * 0, 1))[0].metrics)
-    fields = _binary(study) if world.task == "binary" else task_of(study).describe(study)
-    found = with_cautions(study, fields["metrics"])
+        return dict(
+            task_of(context).measure(context, Key(lambda rows: rows["row"] * 0, 1))[0].metrics
+        )
+    fields = _binary(context) if world.task == "binary" else task_of(context).describe(context)
+    found = with_cautions(context, fields["metrics"])
     for how, average in fields.get("averages", {}).items():
         found |= {f"{how}_{name}": each for name, each in vars(average).items()}
     if classes := fields.get("per_class"):
@@ -47,13 +50,13 @@ def printed(world, columns):
     return found
 
 
-def _binary(study):
+def _binary(context):
     """The parts of a binary report that have intervals; its curves would only cost time."""
-    table = binary.count_table(study, None)
+    table = binary.count_table(context, None)
     rows = np.ravel([table.counts.negatives, table.counts.positives])
-    lines = line_estimates(Bins.of(study), fit_scores(study))
-    return both_classes(study, table, rows, binary.doing_nothing(table.counts)) | {
-        "metrics": {**binary.measure(study)[0].metrics, **lines}
+    lines = line_estimates(Bins.of(context), fit_scores(context))
+    return both_classes(context, table, rows, binary.doing_nothing(table.counts)) | {
+        "metrics": {**binary.measure(context)[0].metrics, **lines}
     }
 
 

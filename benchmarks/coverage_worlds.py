@@ -6,11 +6,11 @@ from statistics import NormalDist
 import numpy as np
 from scipy import signal, special, stats
 
-from fourfold.inputs.costs import Costs
-from fourfold.inputs.dialects import UNITS
-from fourfold.inputs.memory import ArraySource
-from fourfold.inputs.options import Amount, Options
-from fourfold.inputs.sample import Model, Sample, Standing
+from fourfold.engine.dialects import UNITS
+from fourfold.engine.memory import ArraySource
+from fourfold.prepare.sample import Model, Sample, TrueClassRank
+from fourfold.spec.costs import Costs
+from fourfold.spec.options import Amount, Options
 
 MISS, FLAG, TOLERANCE, OVER, UNDER = 100.0, 5.0, 2.0, 1.0, 3.0
 
@@ -187,8 +187,8 @@ class Multiclass(World):
 
     def model(self, columns):
         scores = tuple(f"score{k}" for k in range(len(self.shares)))
-        standing = Standing("chance", "above", "level", "squared_scores")
-        return Model("model", "prediction", scores, standing=standing)
+        true_rank = TrueClassRank("chance", "above", "level", "squared_scores")
+        return Model("model", "prediction", scores, true_rank=true_rank)
 
     def about(self, columns):
         return {"classes": tuple(range(len(self.shares)))}

@@ -16,13 +16,13 @@ from scipy import stats
 from scipy.special import expit, logit
 
 from fourfold import Costs
-from fourfold.analysis.decision import decide
-from fourfold.analysis.study import Study
-from fourfold.api.decision import Decision
-from fourfold.findings.rules.costly_threshold import check
-from fourfold.inputs.memory import ArraySource
-from fourfold.inputs.options import check_options
-from fourfold.inputs.sample import Model, Sample
+from fourfold.analyses.decision.applying import Decision
+from fourfold.analyses.decision.compute import decide
+from fourfold.checks.rules.costly_threshold import check
+from fourfold.engine.memory import ArraySource
+from fourfold.measures.context import Context
+from fourfold.prepare.sample import Model, Sample
+from fourfold.spec.options import check_options
 
 # Each class's evidence is cut into this many equally likely points, to find true costs exactly.
 POINTS = 400_000
@@ -114,7 +114,7 @@ def decision_on(truth, scores, amounts=None, **options):
     why = None if 0 <= scores.min() <= scores.max() <= 1 else "they are not probabilities"
     model = Model("model", scores=("score",), not_probabilities=why)
     sample = Sample(ArraySource(columns, len(truth)), "binary", len(truth), (model,))
-    return decide(Study(sample, model, check_options(**options)))
+    return decide(Context(sample, model, check_options(**options)))
 
 
 def mean_ratio(top, bottom):

@@ -76,10 +76,10 @@ def work(job: str, folder: Path, rows: int) -> None:
     import resource
 
     if job in REPORTS:
-        import fourfold.api.evaluate
-        import fourfold.inputs.table
+        import fourfold.io.table
+        import fourfold.report.evaluate
 
-        fourfold.inputs.table.MOST_ROWS_IN_MEMORY = 0
+        fourfold.io.table.MOST_ROWS_IN_MEMORY = 0
     start = time.perf_counter()
     found = globals()[job](folder, rows)
     seconds = time.perf_counter() - start

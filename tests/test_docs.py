@@ -10,7 +10,7 @@ from reference import EXAMPLES, ROOT
 
 import fourfold as ff
 from fourfold.cli import group, main
-from fourfold.formulas.catalog import METRICS
+from fourfold.measures.registry import METRICS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

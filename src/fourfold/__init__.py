@@ -7,16 +7,16 @@ from fourfold.errors import InputError
 from fourfold.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from fourfold.api.advise import advise
-    from fourfold.api.audit import audit
-    from fourfold.api.compare import Comparison, compare
-    from fourfold.api.cross_validate import cross_validate
-    from fourfold.api.evaluate import evaluate
-    from fourfold.api.impact import impact
-    from fourfold.api.loading import load
-    from fourfold.api.report import Report
-    from fourfold.api.summary import Summary, summarize
-    from fourfold.inputs.costs import Costs
+    from fourfold.commands.advise.api import advise
+    from fourfold.commands.audit.api import audit
+    from fourfold.commands.compare.api import Comparison, compare
+    from fourfold.commands.crossval.api import cross_validate
+    from fourfold.commands.impact.api import impact
+    from fourfold.commands.loading import load
+    from fourfold.commands.summary.api import Summary, summarize
+    from fourfold.report.evaluate import evaluate
+    from fourfold.report.report import Report
+    from fourfold.spec.costs import Costs
 
 __all__ = [
     "Comparison",
@@ -36,12 +36,18 @@ __all__ = [
 
 # Names load on first use, so that `fourfold --help` and `fourfold.metrics` start at once.
 _HOMES = {
-    "Comparison": "api.compare",
-    "Costs": "inputs.costs",
-    "Report": "api.report",
-    "Summary": "api.summary",
-    "load": "api.loading",
-    "summarize": "api.summary",
+    "Comparison": "commands.compare.api",
+    "Costs": "spec.costs",
+    "Report": "report.report",
+    "Summary": "commands.summary.api",
+    "advise": "commands.advise.api",
+    "audit": "commands.audit.api",
+    "compare": "commands.compare.api",
+    "cross_validate": "commands.crossval.api",
+    "evaluate": "report.evaluate",
+    "impact": "commands.impact.api",
+    "load": "commands.loading",
+    "summarize": "commands.summary.api",
 }
 
 
@@ -50,7 +56,7 @@ def __getattr__(name: str) -> Any:
         return import_module("fourfold.metrics")
     if name not in __all__:
         raise AttributeError(f"module 'fourfold' has no attribute {name!r}")
-    return getattr(import_module(f"fourfold.{_HOMES.get(name, f'api.{name}')}"), name)
+    return getattr(import_module(f"fourfold.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

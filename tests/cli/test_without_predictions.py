@@ -6,7 +6,7 @@ import pytest
 
 import fourfold as ff
 from fourfold.cli import group, main
-from fourfold.inputs.claims import CLAIMABLE
+from fourfold.commands.audit.claims import CLAIMABLE
 
 CASES = {
     "audit --accuracy 96.1% --rows 1,000 --positives 40 --miss-cost 500": lambda: ff.audit(

@@ -7,7 +7,7 @@ from reference import EXAMPLES
 from simulated import scored
 
 import fourfold as ff
-from fourfold.results.wording import count, money, percent
+from fourfold.render.wording import count, money, percent
 
 SHOWN = """() => Object.fromEntries(
     [...document.querySelectorAll("[data-show]")].map((one) => [one.dataset.show, one.textContent])

@@ -12,7 +12,7 @@ from reference import EXAMPLES
 from sklearn import metrics
 
 import fourfold as ff
-from fourfold.render.charts.chart import Compact, rounded
+from fourfold.render.charts.style import Compact, rounded
 
 
 def drawn(result, name):

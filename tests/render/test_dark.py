@@ -9,7 +9,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.image import imread
 
-from fourfold.render.html import framed as frame
+from fourfold.report.page.html import framed as frame
 
 BOXES = """(svg) => [...svg.querySelectorAll("text")].map((text) => {
     const edge = svg.getBoundingClientRect(), box = text.getBoundingClientRect();

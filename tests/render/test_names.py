@@ -12,7 +12,7 @@ from simulated import scored
 
 import fourfold as ff
 from fourfold.render.charts.labels import distinct_labels
-from fourfold.render.direction import direction_runs
+from fourfold.render.safety import direction_runs
 
 LONG = [
     f"Enterprise customers in the {region} region, buying {way} and renewing every year"

@@ -14,8 +14,8 @@ from simulated import scored
 import fourfold as ff
 from fourfold.cli import main
 from fourfold.render.blocks import Paragraph, Section
-from fourfold.render.document import document_of
-from fourfold.render.html import layout
+from fourfold.report.document import document_of
+from fourfold.report.page import layout
 
 
 def test_the_page_holds_every_chart_and_points_nowhere(html, made, kind):

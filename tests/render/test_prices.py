@@ -6,7 +6,7 @@ import pytest
 
 import fourfold as ff
 from fourfold.cli.arguments import arguments_of
-from fourfold.results.wording import money
+from fourfold.render.wording import money
 
 SPELLINGS = [
     *("15000", "15,000", "1,50,000", "1,500.50", "-1,500", "12.5", ".5", "5.", "007", "0"),

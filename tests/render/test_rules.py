@@ -9,9 +9,9 @@ from reference import EXAMPLES
 from simulated import scored
 
 import fourfold as ff
-from fourfold.render.document import document_of
-from fourfold.render.html.layout import lay_out
-from fourfold.results.wording import money
+from fourfold.render.wording import money
+from fourfold.report.document import document_of
+from fourfold.report.page.layout import lay_out
 
 FILE = EXAMPLES / "two_models.csv"
 

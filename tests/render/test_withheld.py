@@ -8,8 +8,8 @@ from reference import EXAMPLES
 from simulated import scored
 
 import fourfold as ff
-from fourfold.render.html.layout import lay_out
-from fourfold.results.wording import money
+from fourfold.render.wording import money
+from fourfold.report.page.layout import lay_out
 
 COSTS = ff.Costs(miss=900, flag=50)
 

@@ -6,7 +6,7 @@ from typing import get_args, get_type_hints
 from simulated import scored
 
 import fourfold as ff
-from fourfold.results.comparison import ComparisonResult
+from fourfold.commands.compare.result import ComparisonResult
 from fourfold.sharing.fields import ALLOWED, LEFT_OUT
 
 

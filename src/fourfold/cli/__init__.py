@@ -57,7 +57,7 @@ def _outcome(arguments: list[str]) -> tuple[int, str]:
         error.show(usage := StringIO())
         return 2, usage.getvalue()
     except (InputError, OSError) as error:
-        from fourfold.render.document import visible
+        from fourfold.render.safety import visible
 
         return 2, "Error: " + "".join(f"{visible(line)}\n" for line in str(error).split("\n"))
     except MemoryError:

@@ -10,9 +10,9 @@ import click
 from fourfold.errors import InputError
 
 if TYPE_CHECKING:
-    from fourfold.api.judged import Judged
+    from fourfold.report.report import GatedResult
 
-Result = TypeVar("Result", bound="Judged[Any]")
+Result = TypeVar("Result", bound="GatedResult[Any]")
 
 # These shape a finished result, or say where it goes.
 _AFTERWARDS = ("files", "form", "output", "require", "title", "positive_name", "no_rows")
@@ -41,7 +41,7 @@ def arguments_of(given: Mapping[str, Any]) -> dict[str, Any]:
     if "cost_matrix" in found:
         prices["matrix"] = found.pop("cost_matrix")
     if prices:
-        from fourfold.inputs.costs import Costs
+        from fourfold.spec.costs import Costs
 
         found["costs"] = Costs(**prices, currency=currency)
     return {

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from fourfold.api.output import Output
+    from fourfold.report.output import Output
 
 _WIDEST = 100
 
@@ -19,7 +19,7 @@ class UnmetRequirementError(Exception):
 
 def deliver(output: "Output[Any]", given: Mapping[str, Any]) -> None:
     """No file is written unless all can be. They come first, so a pager does not hold them up."""
-    from fourfold.api.output import save_together
+    from fourfold.report.output import save_together
 
     if given["form"] == "text" and sys.stdout.isatty():
         colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"

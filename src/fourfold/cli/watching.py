@@ -7,8 +7,8 @@ from contextlib import contextmanager, redirect_stdout
 from threading import Event, Thread
 from typing import Any, TextIO
 
+from fourfold.engine.progress import WATCHED, Progress
 from fourfold.errors import InputError
-from fourfold.inputs.progress import WATCHED, Progress
 
 # Shorter work shows no bar, and does not pay for loading one.
 QUIET_SECONDS = 1.5

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fourfold.formulas import counts
-from fourfold.formulas.metric import ratio
-from fourfold.formulas.partial import ordinal_kappa
-from fourfold.inputs import targets
-from fourfold.inputs.arrays import check_choice, check_number
-from fourfold.inputs.totals import totals
+from fourfold.engine.counts import ClassCounts, Counts
+from fourfold.engine.rows import Array, Rows
+from fourfold.measures.catalog import counts
+from fourfold.metrics.kernels.confusion import against_the_rest, class_counts, confusion
+from fourfold.metrics.kernels.partial import ordinal_kappa
+from fourfold.metrics.kernels.totals import totals
 from fourfold.metrics.undefined import explain_classes, explained, warn
-from fourfold.tally.confusion import against_the_rest, class_counts, confusion
-from fourfold.tally.counts import ClassCounts, Counts
-from fourfold.tally.rows import Array, Rows
+from fourfold.metrics.validation import targets
+from fourfold.metrics.validation.arrays import check_choice, check_number
+from fourfold.stats.arithmetic import ratio
 
 _AXES = {"true": 1, "pred": 0, "all": None}
 

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fourfold.formulas import counts
-from fourfold.inputs import scored, targets
+from fourfold.engine.counts import Counts
+from fourfold.engine.ranking import Steps
+from fourfold.engine.rows import Array
+from fourfold.measures.catalog import counts
+from fourfold.metrics.kernels.steps import every_step
 from fourfold.metrics.undefined import explained
-from fourfold.tally.counts import Counts
-from fourfold.tally.ranking import Steps
-from fourfold.tally.rows import Array
-from fourfold.tally.stepping import every_step
+from fourfold.metrics.validation import scored, targets
 
 
 def roc_curve(

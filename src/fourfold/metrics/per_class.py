@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fourfold.formulas import counts
-from fourfold.formulas.counts import average as mean_over_classes
-from fourfold.formulas.metric import Metric
-from fourfold.inputs import targets
-from fourfold.inputs.arrays import check_choice, check_number
+from fourfold.engine.counts import ClassCounts
+from fourfold.engine.rows import Array
+from fourfold.measures.catalog import counts
+from fourfold.measures.catalog.counts import average as mean_over_classes
+from fourfold.measures.spec import MetricSpec
+from fourfold.metrics.kernels.confusion import against_the_rest, class_counts
 from fourfold.metrics.undefined import explain_classes, warn
-from fourfold.tally.confusion import against_the_rest, class_counts
-from fourfold.tally.counts import ClassCounts
-from fourfold.tally.rows import Array
+from fourfold.metrics.validation import targets
+from fourfold.metrics.validation.arrays import check_choice, check_number
 
 _ADVICE = " Set zero_division to use a number instead."
 _IN_AVERAGE = " In the average such a class counts as 0 if it has true rows; else it is left out."
@@ -42,7 +42,7 @@ class Chosen:
         return cls(labels, ClassCounts.from_margins(caught, support, flagged, total), picked[1])
 
     def measure(
-        self, metric: Metric, average: str | None, zero_division: Any, quiet: bool = False
+        self, metric: MetricSpec, average: str | None, zero_division: Any, quiet: bool = False
     ) -> Any:
         """An array with a value for each class if `average` is None, else a float."""
         values = np.atleast_1d(metric(self.each.pooled() if average == "micro" else self.each))
@@ -85,7 +85,7 @@ def _chosen(
     return Chosen.of(rows, rows.labels if labels is None else targets.declared(labels, rows.labels))
 
 
-def _f_score(beta: float) -> Metric:
+def _f_score(beta: float) -> MetricSpec:
     check_number("beta", beta, 0, np.inf)
     if beta in (0, np.inf):
         return counts.recall if beta else counts.precision

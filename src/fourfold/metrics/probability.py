@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fourfold.engine.rows import Array, Rows
 from fourfold.errors import InputError
-from fourfold.formulas import means
-from fourfold.inputs import scored
-from fourfold.inputs.arrays import check_choice, rows_not_summing_to_one
-from fourfold.inputs.totals import totals
+from fourfold.measures import losses
+from fourfold.measures.catalog import means
+from fourfold.metrics.kernels.totals import totals
 from fourfold.metrics.undefined import warn
-from fourfold.tally import losses
-from fourfold.tally.rows import Array, Rows
+from fourfold.metrics.validation import scored
+from fourfold.metrics.validation.arrays import check_choice, rows_not_summing_to_one
 
 
 def brier_score_loss(
@@ -85,4 +85,4 @@ def _surprise(rows: Rows) -> Mapping[str, Array]:
         chance = losses.chance_of_truth(rows, truth, score)
     else:
         chance = rows.number(score[np.arange(len(truth)), truth])
-    return {"surprise": losses.surprise(rows, chance)}
+    return {"surprise": losses.log_loss(rows, chance)}

@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fourfold.formulas import counts
-from fourfold.formulas.metric import Metric
-from fourfold.formulas.partial import partial_roc_auc
-from fourfold.formulas.ranking import average_precision, roc_auc
-from fourfold.inputs import scored
-from fourfold.inputs.arrays import check_choice, check_number
-from fourfold.inputs.coding import Coded
+from fourfold.engine.counts import Values
+from fourfold.engine.ranking import Steps
+from fourfold.measures.catalog import counts
+from fourfold.measures.catalog.ranking import average_precision, roc_auc
+from fourfold.measures.spec import MetricSpec
+from fourfold.metrics.kernels.partial import partial_roc_auc
+from fourfold.metrics.kernels.steps import steps_of
 from fourfold.metrics.undefined import explain_classes, explained
-from fourfold.tally.counts import Values
-from fourfold.tally.ranking import Steps
-from fourfold.tally.stepping import steps_of
+from fourfold.metrics.validation import scored
+from fourfold.metrics.validation.arrays import check_choice, check_number
+from fourfold.metrics.validation.coding import Coded
 
 _AVERAGES = ("macro", "weighted", "micro", None)
 
@@ -82,7 +82,7 @@ def average_precision_score(
 
 
 def _one_against_the_rest(
-    metric: Metric, rows: scored.Scored, truth: Coded, average: str | None
+    metric: MetricSpec, rows: scored.Scored, truth: Coded, average: str | None
 ) -> Any:
     check_choice("with more than two classes, average", average, _AVERAGES)
     classes = len(truth.labels)

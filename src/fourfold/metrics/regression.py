@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fourfold.formulas import errors, means
-from fourfold.formulas.metric import Metric
-from fourfold.inputs.measurements import Measurements, check_multioutput
-from fourfold.inputs.totals import Terms
+from fourfold.engine.rows import Array, Column, Rows
+from fourfold.measures import losses
+from fourfold.measures.catalog import means
+from fourfold.measures.catalog import quantiles as errors
+from fourfold.measures.spec import MetricSpec
+from fourfold.metrics.kernels.median import middle
+from fourfold.metrics.kernels.totals import Terms
 from fourfold.metrics.undefined import explained
-from fourfold.tally import losses
-from fourfold.tally.middle import middle
-from fourfold.tally.rows import Array, Column, Rows
+from fourfold.metrics.validation.measurements import Measurements, check_multioutput
 
 
 def _pair(rows: Rows) -> tuple[Column, Column]:
@@ -41,7 +42,7 @@ def _shaped(value: float, multioutput: Any) -> Any:
     return np.array([value]) if multioutput == "raw_values" else value
 
 
-def _mean(metric: Metric, terms: Terms, rows: Measurements, multioutput: Any) -> Any:
+def _mean(metric: MetricSpec, terms: Terms, rows: Measurements, multioutput: Any) -> Any:
     check_multioutput(multioutput)
     return _shaped(explained(metric, metric(rows.totals(terms))), multioutput)
 

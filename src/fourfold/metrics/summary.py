@@ -6,11 +6,11 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from fourfold.errors import InputError
-from fourfold.formulas import counts
-from fourfold.inputs import targets
-from fourfold.inputs.arrays import check_number
+from fourfold.measures.catalog import counts
 from fourfold.metrics.per_class import Chosen, check_zero_division
 from fourfold.metrics.undefined import warn
+from fourfold.metrics.validation import targets
+from fourfold.metrics.validation.arrays import check_number
 
 _METRICS = (counts.precision, counts.recall, counts.f1)
 _HEADINGS = ("precision", "recall", "f1-score", "support")

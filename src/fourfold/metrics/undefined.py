@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from fourfold.engine.counts import Values
+from fourfold.engine.rows import Array
 from fourfold.errors import first_few
-from fourfold.formulas.metric import Metric
-from fourfold.tally.counts import Values
-from fourfold.tally.rows import Array
+from fourfold.measures.spec import MetricSpec
 
 
 class UndefinedMetricWarning(UserWarning):
@@ -33,7 +33,7 @@ def warn(message: str, category: type[Warning] = UndefinedMetricWarning) -> None
     warnings.warn(message, category, stacklevel=level + 1)
 
 
-def explained(metric: Metric, value: Values) -> float:
+def explained(metric: MetricSpec, value: Values) -> float:
     """As a plain number, with a warning if it is NaN."""
     number = float(value)
     if number != number:
@@ -42,7 +42,7 @@ def explained(metric: Metric, value: Values) -> float:
 
 
 def explain_classes(
-    metric: Metric, values: Array, labels: Sequence[Any], averaged: bool, advice: str = ""
+    metric: MetricSpec, values: Array, labels: Sequence[Any], averaged: bool, advice: str = ""
 ) -> None:
     """Warn of the classes whose value is NaN, if any."""
     if undefined := np.isnan(values).nonzero()[0].tolist():

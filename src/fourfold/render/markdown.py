@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from fourfold.render.blocks import Block, Callout, Paragraph
-from fourfold.render.direction import with_direction_marks
-from fourfold.render.document import document_of, visible
-from fourfold.render.provenance import made_with
+from fourfold.render.safety import visible, with_direction_marks
+from fourfold.report.document import document_of
+from fourfold.report.page.provenance import made_with
 
 # What Markdown, and GitHub's maths, mentions and autolinks, would otherwise act on.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&$~#!@]|:(?=//|\w+:)|(?<=www)\.")

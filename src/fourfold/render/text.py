@@ -9,8 +9,7 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from fourfold.render.blocks import Block, Callout, Document, Paragraph, Table
-from fourfold.render.direction import with_direction_marks
-from fourfold.render.document import visible
+from fourfold.render.safety import visible, with_direction_marks
 
 _STYLES = {
     "lead": "bold",

@@ -10,13 +10,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from fourfold.analyses.folds.result import AcrossFolds
+from fourfold.analyses.time.result import Drift
+from fourfold.commands.compare.result import ComparisonResult
 from fourfold.errors import InputError, plural
-from fourfold.results.comparison import ComparisonResult
-from fourfold.results.estimate import Estimate
-from fourfold.results.folds import AcrossFolds
-from fourfold.results.report import ReportResult
-from fourfold.results.slices import Drift
-from fourfold.results.wording import money
+from fourfold.measures.result import Estimate
+from fourfold.render.wording import money
+from fourfold.report.result import ReportResult
 from fourfold.sharing.binary import price_unit, share_cuts
 from fourfold.sharing.cuts import Cuts, row_prices
 from fourfold.sharing.fields import only_allowed

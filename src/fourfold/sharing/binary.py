@@ -8,13 +8,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from fourfold.formulas.cost import Prices
-from fourfold.formulas.metric import ratio
-from fourfold.results.calibration import Bucket, Calibration, Reliability
-from fourfold.results.classification import Curves, SweepRow
-from fourfold.results.decision import Alternative, CostCurve, Decision, Probability
-from fourfold.results.estimate import Estimate
-from fourfold.results.report import ReportResult
+from fourfold.analyses.calibration.result import Bucket, Calibration, Reliability
+from fourfold.analyses.decision.result import Alternative, CostCurve, Decision, Probability
+from fourfold.analyses.thresholds.result import Curves, SweepRow
+from fourfold.measures.pricing import Prices
+from fourfold.measures.result import Estimate
+from fourfold.report.result import ReportResult
 from fourfold.sharing.cuts import PAID_ON_POSITIVES, Cut, Cuts
 from fourfold.sharing.groups import large
 from fourfold.sharing.limits import (
@@ -27,6 +26,7 @@ from fourfold.sharing.limits import (
     too_few,
     withheld,
 )
+from fourfold.stats.arithmetic import ratio
 
 Columns = TypeVar("Columns", bound=Any)
 
@@ -38,12 +38,12 @@ _RELIABILITY_POINTS = 20
 def share_cuts(reports: Sequence[ReportResult], budget: int | None) -> list[ReportResult]:
     """Cuts are let in by importance: each model's rule, then its threshold, then the tables."""
     first = Cuts(reports[0])
-    ledgers = [first, *(Cuts(report, first) for report in reports[1:])]
-    for cuts in ledgers:
+    per_unit = [first, *(Cuts(report, first) for report in reports[1:])]
+    for cuts in per_unit:
         cuts.rows.add(budget or 0)
     shared = list(reports)
     for step in (_with_rule, _with_threshold, _with_alternatives, _with_tables):
-        shared = list(map(step, shared, ledgers))
+        shared = list(map(step, shared, per_unit))
     return shared
 
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourfold.results.classification import FourCounts
-from fourfold.results.report import ReportResult
+from fourfold.measures.result import FourCounts
+from fourfold.report.result import ReportResult
 from fourfold.sharing.limits import FEWEST_PRICED, FEWEST_ROWS, too_few
 
 PAID_ON_POSITIVES = {"miss", "caught"}

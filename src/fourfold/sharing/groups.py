@@ -8,11 +8,11 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from fourfold.results.comparison import Reversal
-from fourfold.results.estimate import Label
-from fourfold.results.folds import AcrossFolds, Fold, Folds
-from fourfold.results.report import ReportResult
-from fourfold.results.slices import Slice, SliceSearch
+from fourfold.analyses.folds.result import AcrossFolds, Fold, Folds
+from fourfold.analyses.slices.result import Slice, SliceSearch
+from fourfold.commands.compare.result import Reversal
+from fourfold.measures.result import Label
+from fourfold.report.result import ReportResult
 from fourfold.sharing.cuts import PAID_ON_POSITIVES
 from fourfold.sharing.limits import FEWEST_PRICED, FEWEST_ROWS, too_few, withheld
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from fourfold.results.comparison import Difference
-from fourfold.results.estimate import Estimate
-from fourfold.results.slices import FEWEST_SHARED
+from fourfold.analyses.slices.result import FEWEST_SHARED
+from fourfold.commands.compare.result import Difference
+from fourfold.measures.result import Estimate
 
 FEWEST_ROWS = FEWEST_SHARED
 FEWEST_PRICED = 5

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from fourfold.errors import plural
-from fourfold.results.report import ReportResult
-from fourfold.results.wording import money, percent
+from fourfold.render.wording import money, percent
+from fourfold.report.result import ReportResult
 from fourfold.sharing.binary import price_unit
 from fourfold.sharing.cuts import row_prices
 from fourfold.sharing.limits import FEWEST_PRICED, FEWEST_ROWS

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from fourfold.results.regression import Density, Histogram, RegressionDetail, Rival
-from fourfold.results.report import ReportResult
+from fourfold.report.result import ReportResult
 from fourfold.sharing.cuts import Spacing
 from fourfold.sharing.groups import large
 from fourfold.sharing.limits import FEWEST_ROWS, round_unit, rounded, rounded_outward, too_few
+from fourfold.tasks.regression.result import Density, Histogram, NaiveBaseline, RegressionDetail
 
 # A grid is made coarser until this share of the rows lies in cells of enough rows.
 _IN_PLACE = 0.8
@@ -45,7 +45,7 @@ def _blurred(quantile: float, spread: float) -> float:
     return round(quantile, 1 - math.floor(math.log10(spread))) if spread > 0 else quantile
 
 
-def _rival(rival: Rival, rows: int) -> Rival:
+def _rival(rival: NaiveBaseline, rows: int) -> NaiveBaseline:
     """The first row has no previous value, and the two means would differ by just its error."""
     if not too_few(rows - rival.rows):
         return rival

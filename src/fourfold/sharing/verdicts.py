@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import TypeVar
 
-from fourfold.findings import all_rules
-from fourfold.findings.gate import judge
-from fourfold.findings.rule import Remark
-from fourfold.results.comparison import ComparisonResult
-from fourfold.results.findings import Finding
-from fourfold.results.report import ReportResult
-from fourfold.results.wording import percent
+from fourfold.checks.check import Remark
+from fourfold.checks.gate import judge
+from fourfold.checks.result import Finding
+from fourfold.checks.run import all_rules
+from fourfold.commands.compare.result import ComparisonResult
+from fourfold.render.wording import percent
+from fourfold.report.result import ReportResult
 from fourfold.sharing.limits import FEWEST_ROWS, significant
 
 Result = TypeVar("Result", ReportResult, ComparisonResult)

@@ -26,6 +26,6 @@ _OPTIONS = [
 @click.command("advise", params=[*_OPTIONS])
 def command(**given: Any) -> None:
     """Choose the metric and the threshold before any model exists."""
-    from fourfold.api.advise import advise
+    from fourfold.commands.advise.api import advise
 
     deliver(advise(**arguments_of(given), title=given["title"]), given)

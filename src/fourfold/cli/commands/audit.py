@@ -43,6 +43,6 @@ def command(**given: Any) -> None:
     Type each FIGURE exactly as it was quoted, such as 97% or 0.80: its digits say how it was
     rounded.
     """
-    from fourfold.api.audit import audit
+    from fourfold.commands.audit.api import audit
 
     deliver(audit(**arguments_of(given), title=given["title"]), given)

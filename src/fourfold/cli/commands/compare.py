@@ -25,7 +25,7 @@ def command(**given: Any) -> None:
     FILES are one file with every model, or a file for each. The first model named is the one to
     beat.
     """
-    from fourfold.api.compare import compare
+    from fourfold.commands.compare.api import compare
 
     arguments: dict[str, Any] = {}
     for name, value in arguments_of(given).items():

@@ -35,7 +35,7 @@ def command(**given: Any) -> None:
 
     FILES are the test's rows. Leave them out to size a test.
     """
-    from fourfold.api.impact import impact
+    from fourfold.commands.impact.api import impact
 
     own = {name: value for name, value in given.items() if name not in ("files", "form", "output")}
     deliver(impact(data_of(given["files"]), **own), given)

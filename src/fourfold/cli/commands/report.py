@@ -19,8 +19,8 @@ def command(**given: Any) -> None:
     FILES are predictions (CSV, Parquet, xlsx and more), - for standard input, or a saved result.
     """
     import fourfold
-    from fourfold.api.judged import Judged
-    from fourfold.api.loading import load_summaries
+    from fourfold.commands.loading import load_summaries
+    from fourfold.report.report import GatedResult
 
     names, arguments = given["files"], arguments_of(given)
     if summary := load_summaries(names):
@@ -29,7 +29,7 @@ def command(**given: Any) -> None:
         result = fourfold.load(names[0])
     else:
         result = fourfold.evaluate(data_of(names), **arguments, require=given["require"])
-    deliver(finish(result, given) if isinstance(result, Judged) else result, given)
+    deliver(finish(result, given) if isinstance(result, GatedResult) else result, given)
 
 
 def _is_saved(name: str) -> bool:

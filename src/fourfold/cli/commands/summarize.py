@@ -21,9 +21,9 @@ def command(**given: Any) -> None:
 
     FILES are predictions, or saved summaries to merge.
     """
-    from fourfold.api.loading import load_summaries
-    from fourfold.api.summary import summarize
-    from fourfold.api.writing import check_destination
+    from fourfold.commands.loading import load_summaries
+    from fourfold.commands.summary.api import summarize
+    from fourfold.io.writing import check_destination
 
     check_destination(given["output"], [".json"], ())
     arguments, summary = arguments_of(given), load_summaries(given["files"])

@@ -8,7 +8,8 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
-from fourfold.render.charts.chart import (
+from fourfold.render.charts.labels import distinct_labels
+from fourfold.render.charts.style import (
     AS_TYPED,
     BASELINE,
     BLUE,
@@ -20,7 +21,6 @@ from fourfold.render.charts.chart import (
     legend,
     shares,
 )
-from fourfold.render.charts.labels import distinct_labels
 
 MOST_LINES = 15
 
@@ -35,7 +35,7 @@ _LOOKS = {
 
 
 @dataclass(frozen=True)
-class Line:
+class ForestRow:
     name: str
     value: float
     low: float
@@ -51,14 +51,14 @@ class Scale:
     percent: bool = False
 
 
-def forest(title: str, caption: str, lines: Sequence[Line], scale: Scale) -> Chart:
+def forest(title: str, caption: str, lines: Sequence[ForestRow], scale: Scale) -> Chart:
     height = max(21 * len(lines), 60)
     labels = distinct_labels(line.name for line in lines)
     draw = partial(_forest, lines, list(labels), scale)
     return Chart(title, caption, draw, height=height, full_names=labels)
 
 
-def _forest(lines: Sequence[Line], labels: Sequence[str], scale: Scale, ax: Axes) -> None:
+def _forest(lines: Sequence[ForestRow], labels: Sequence[str], scale: Scale, ax: Axes) -> None:
     for look, (marker, colour, face) in _LOOKS.items():
         places = [place for place, line in enumerate(lines) if line.look == look]
         if not places:

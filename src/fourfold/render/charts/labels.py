@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable
 from itertools import zip_longest
 from unicodedata import east_asian_width
 
-from fourfold.render.document import visible
-from fourfold.results.wording import label
+from fourfold.render.safety import visible
+from fourfold.render.wording import label
 
 TEXT_SIZE = 10.5
 

@@ -10,9 +10,8 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 from matplotlib.typing import ColorType
 
-from fourfold.render.charts.chart import AS_TYPED, INK, PALE, Chart
-from fourfold.render.direction import with_direction_marks
-from fourfold.render.document import visible
+from fourfold.render.charts.style import AS_TYPED, INK, PALE, Chart
+from fourfold.render.safety import visible, with_direction_marks
 
 
 def plot(chart: Chart, ax: Axes | None) -> Axes:

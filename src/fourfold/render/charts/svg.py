@@ -18,10 +18,9 @@ from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from fourfold.render.charts.chart import LIVE, Chart, Trail
 from fourfold.render.charts.labels import width
-from fourfold.render.direction import direction_runs
-from fourfold.render.document import visible
+from fourfold.render.charts.style import LIVE, Chart, Trail
+from fourfold.render.safety import direction_runs, visible
 
 WIDTH = 360
 """In points, so that on a phone the text is shown at about its own size."""

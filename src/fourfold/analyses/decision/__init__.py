@@ -1,0 +1,1 @@
+"""What to do with the model, in money."""

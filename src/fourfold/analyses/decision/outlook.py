@@ -1,0 +1,109 @@
+"""How a rule stands to its limits: whether they will hold, and what more capacity would bring."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from fourfold.analyses.decision.limits import calendar, period_of
+from fourfold.analyses.decision.result import Capacity, Constraint, Decision
+from fourfold.analyses.decision.rules import flag_chance, rule_flags
+from fourfold.analyses.decision.smoothing import Smoother
+from fourfold.engine.counts import Counts, plain_count
+from fourfold.engine.ranking import Cells
+from fourfold.engine.rows import Array
+from fourfold.measures.catalog import counts as formulas
+from fourfold.measures.context import Context
+from fourfold.measures.counts import CountTable
+from fourfold.measures.estimates import over_time_blocks
+from fourfold.tasks.binary.metrics import counts_by_unit
+
+_DRAWS = 4000
+# What more capacity would bring is told for this much more.
+_MORE = 0.25
+
+
+def with_outlook(
+    context: Context, decision: Decision, smoother: Smoother, cut: int, smoothed: Array | None
+) -> Decision:
+    """`smoothed` is the cost at each cut, where there are prices."""
+    cells = smoother.ladder.cells
+    weight = smoother.weights(cells.sums["weight"][None])[0]
+    expected = Cells(cells.low, cells.high, {"weight": weight}).counts()
+    return replace(
+        decision,
+        floors=_floors(context, decision, smoother, cut, expected),
+        capacity=_capacity(context, decision, smoother, expected, smoothed),
+    )
+
+
+def _floors(
+    context: Context, decision: Decision, smoother: Smoother, cut: int, expected: Counts
+) -> tuple[Constraint, ...]:
+    """The cut was chosen for meeting the limit, so the smoothed counts are the better guide."""
+    ladder, flagged = smoother.ladder, rule_flags(context, decision)
+    if not ladder.limits.floored or decision.rule == "random":
+        return ()
+    counts, squares, smooth = (
+        each.map(lambda count: count[cut])
+        for each in (ladder.counts, ladder.cells.counts("squares"), expected)
+    )
+    per_unit = [counts_by_unit(context, flagged, units, None) for units in context.dependence]
+    table = CountTable(counts, squares, per_unit, over_time_blocks(context))
+    generator, floors = np.random.default_rng(context.options.seed), []
+    for name, least in (("precision", ladder.limits.precision), ("recall", ladder.limits.recall)):
+        if not least:
+            continue
+        metric, chance = getattr(formulas, name), math.nan
+        if not math.isnan(share := float(metric(smooth))) and not math.isnan(metric(counts)):
+            deff = table.design_effects([metric], context.level)[name]
+            rows = max(round((table.effective_rows(metric.formula) / deff).item()), 1)
+            hits, misses = np.maximum(np.array([share, 1 - share]) * (rows + 1), 0.5)
+            shares = generator.beta(hits, misses, _DRAWS)
+            chance = float(np.mean(generator.binomial(rows, shares) >= least * rows - 1e-9))
+        floors.append(Constraint(metric.name, least, float(metric(counts)), chance))
+    return tuple(floors)
+
+
+def _capacity(
+    context: Context,
+    decision: Decision,
+    smoother: Smoother,
+    expected: Counts,
+    smoothed: Array | None,
+) -> Capacity | None:
+    given, ladder = context.options.capacity, smoother.ladder
+    if given is None:
+        return None
+    rows = ladder.limits.capacity
+    found = Capacity(str(given), rows, period=given.per, periods=ladder.limits.periods)
+    if given.per:
+        found = replace(found, busiest=_busiest(context, decision, given.per))
+    tied = float(context.ranking.counts(context.ranking.scores[-1:]).flagged[0])
+    if (
+        tied > max(rows, 1)
+        and context.ranking.counts(context.ranking.scores[-1:], "rows").flagged[0] > 1
+    ):
+        found = replace(found, tied_at_top=tied)
+    costs = -expected.caught if smoothed is None else smoothed
+    wanted = int(len(ladder) - np.where(ladder.floors_met, costs, np.inf)[::-1].argmin())
+    if ladder.limits.has_room(ladder.reviews[wanted]):
+        return found
+    # Part of a rung counts pro rata, which also covers a tie too large for the capacity.
+    more = min(rows * _MORE, ladder.reviews[wanted] - rows)
+    more = more if context.weights_are_relative else max(math.ceil(more), 1)
+
+    def gained(values: Array) -> float:
+        return float(np.diff(np.interp([rows, rows + more], ladder.reviews[::-1], values[::-1]))[0])
+
+    saving = math.nan if smoothed is None else -gained(smoothed)
+    return replace(
+        found, binds=True, more_rows=more, more_caught=gained(expected.caught), more_saving=saving
+    )
+
+
+def _busiest(context: Context, decision: Decision, period: str) -> float:
+    reviews = {"reviews": flag_chance(context, decision)}
+    tally = context.source.reduce({"period": period_of(context, period)}, reviews)
+    periods = np.unique(calendar(tally["period"], period), return_inverse=True)[1]
+    return plain_count(np.bincount(periods, tally["reviews"]).max())

@@ -1,0 +1,1 @@
+"""Results across the folds of a cross-validation."""

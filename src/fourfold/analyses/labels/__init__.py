@@ -1,0 +1,1 @@
+"""Whether a classifier's labels can be taken as they stand."""

@@ -1,0 +1,1 @@
+"""Why a result may be too good to be true."""

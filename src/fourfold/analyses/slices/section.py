@@ -1,0 +1,131 @@
+"""What a report says of its slices and periods."""
+
+import math
+from collections.abc import Sequence
+from itertools import groupby
+
+from fourfold.analyses.slices.result import Slice
+from fourfold.measures.registry import METRICS
+from fourfold.measures.section import compact, figure, title, with_interval
+from fourfold.render.blocks import Block, Paragraph, Section, Table
+from fourfold.render.wording import count, label, money, p_value
+from fourfold.report.result import ReportResult
+
+MOST_SLICES_SHOWN = 15
+
+
+def sections(report: ReportResult) -> list[Section]:
+    found = [_weak(report)] if report.slice_search else []
+    for column, slices in groupby(report.slices, lambda one: one.column):
+        gaps = [
+            (
+                title(gap.metric),
+                label(gap.highest),
+                label(gap.lowest),
+                with_interval(gap.metric, gap.difference),
+            )
+            for gap in report.gaps
+            if gap.column == column
+        ]
+        blocks = _tables(
+            report,
+            weakest(report, list(slices)),
+            sum(one.column == column for one in report.slices),
+        )
+        blocks += (
+            [Table(("widest gap in", "highest", "lowest", "gap"), gaps, (0, 1, 2))] if gaps else []
+        )
+        found.append(Section("slices", f"By {column}", blocks))
+    if report.periods:
+        found.append(
+            Section("periods", "Over time", _tables(report, report.periods, len(report.periods)))
+        )
+    return found
+
+
+def weakest(report: ReportResult, slices: Sequence[Slice]) -> Sequence[Slice]:
+    """All of them in order while they are few, else the worst of those large enough to judge."""
+    if len(slices) <= MOST_SLICES_SHOWN:
+        return slices
+    sign = 1 if METRICS[report.headline].better == "higher" else -1
+
+    def rank(one: Slice) -> tuple[bool, float]:
+        value = one.metrics[report.headline].value
+        return (True, -one.rows) if one.too_small or math.isnan(value) else (False, sign * value)
+
+    return sorted(slices, key=rank)[:MOST_SLICES_SHOWN]
+
+
+def _tables(report: ReportResult, slices: Sequence[Slice], among: int) -> list[Block]:
+    others = {
+        "binary": ("recall", "precision"),
+        "multiclass": ("accuracy",),
+        "regression": ("bias",),
+    }
+    names = [
+        name
+        for name in (report.headline, *others.get(report.task, ()))
+        if not report.metrics[name].undefined
+    ]
+    small = ["too small to judge", *[""] * (len(names) - 1)] if names else []
+    rows = [
+        (
+            label(one.value),
+            f"{one.rows:,}",
+            *(small if one.too_small else (compact(name, one.metrics[name]) for name in names)),
+        )
+        for one in slices
+    ]
+    blocks: list[Block] = [Table(("", "rows", *map(title, names)), rows)]
+    priced = "cost" in report.metrics and not report.metrics["cost"].undefined
+    if report.counts or priced:
+        header = ("caught", "missed", "false alarms", "passes") if report.counts else ()
+        counted = [
+            (
+                label(one.value),
+                *(
+                    map(count, (four.caught, four.missed, four.false_alarms, four.correct_passes))
+                    if (four := one.counts)
+                    else ()
+                ),
+                *([money(one.metrics["cost"].value, report.about.currency)] if priced else ()),
+            )
+            for one in slices
+        ]
+        blocks.append(Table(("", *header, *["cost"] * priced), counted))
+    if len(slices) < among:
+        blocks.append(
+            Paragraph(f"The {len(slices)} weakest of {among:,}; the JSON holds them all.", "aside")
+        )
+    return blocks
+
+
+def _weak(report: ReportResult) -> Section:
+    search = report.slice_search
+    assert search is not None
+    tried = (
+        f"the {search.tried:,} comparisons tried in "
+        f"{', '.join(search.columns[:12])}{', ...' * (len(search.columns) > 12)}"
+    )
+    if not search.weak:
+        text = (
+            f"No slice is clearly weaker than the rest, allowing for {tried}."
+            if search.tried
+            else "No slice is large enough to judge."
+        )
+        return Section("weak_slices", "Weak slices", [Paragraph(text)])
+    rows = [
+        (
+            one.name,
+            f"{one.rows:,}",
+            title(one.metric),
+            figure(one.metric, one.value),
+            figure(one.metric, one.elsewhere),
+            p_value(one.p_value),
+        )
+        for one in search.weak
+    ]
+    table = Table(("where", "rows", "", "there", "elsewhere", "p"), rows, (0, 2))
+    return Section(
+        "weak_slices", "Weak slices", [table, Paragraph(f"p allows for {tried}.", "aside")]
+    )

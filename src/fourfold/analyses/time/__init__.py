@@ -1,0 +1,1 @@
+"""The metrics over time: periods, incidents and drift."""

@@ -1,1 +1,0 @@
-"""From a source's sums to frozen results."""

@@ -1,1 +1,0 @@
-"""The Python interface: parse, call, return."""

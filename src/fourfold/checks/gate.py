@@ -1,0 +1,136 @@
+"""Conditions that a release must meet. Each is judged at the cautious end of its interval."""
+
+import math
+import operator
+import re
+from collections.abc import Sequence
+
+from fourfold.checks.check import Needs
+from fourfold.checks.result import Requirement
+from fourfold.checks.rules import no_better_than_baseline
+from fourfold.commands.compare.result import ComparisonResult, Difference
+from fourfold.errors import InputError, first_few, nearest
+from fourfold.measures.registry import METRICS
+from fourfold.render.wording import number, percent
+from fourfold.report.result import ReportResult
+
+_COMPARISONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
+_AMOUNT = r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)(%?)"
+_BOUND = re.compile(rf"(\w+)(>=|<=|>|<){_AMOUNT}")
+_PAIRED = re.compile(rf"better:(\w+)|not-worse:(\w+)(?::{_AMOUNT})?")
+# These have no interval to be cautious with.
+_POINT_ONLY = ("max_error", "ece")
+
+
+def requirements_of(given: str | Sequence[str] | None, comparing: bool) -> list[str]:
+    """Refuses a requirement that cannot be understood, so call it before any work is done."""
+    requirements = [given] if isinstance(given, str) else list(given or ())
+    for requirement in requirements:
+        text = _tidy(requirement)
+        bound, paired = _BOUND.fullmatch(text), _PAIRED.fullmatch(text)
+        if not (bound or (paired and comparing) or text in ("beats-baseline", "no-warnings")):
+            raise InputError(
+                f"The requirement {requirement!r} is not understood.",
+                fix="write it like 'recall>=0.6' (with the quotes), 'beats-baseline' or "
+                "'no-warnings'; "
+                "when comparing, also 'better:roc_auc' or 'not-worse:recall:0.01'.",
+            )
+        name = bound[1] if bound else paired and (paired[1] or paired[2])
+        if name and name not in METRICS:
+            raise InputError(
+                f"There is no metric {name!r}.",
+                fix=f"use {first_few(nearest(name, METRICS) or METRICS, 12)}.",
+            )
+    return requirements
+
+
+def judge(
+    result: ReportResult | ComparisonResult, requirements: Sequence[str]
+) -> tuple[Requirement, ...]:
+    """In a comparison, every model after the first must meet each requirement."""
+    requirements_of(requirements, isinstance(result, ComparisonResult))
+    if isinstance(result, ReportResult):
+        return tuple(Requirement(text, *_on_report(result, _tidy(text))) for text in requirements)
+    judged = []
+    for text in requirements:
+        for name in list(result.models)[1:]:
+            if paired := _PAIRED.fullmatch(_tidy(text)):
+                rows = (
+                    row
+                    for row in result.differences
+                    if (row.model, row.metric) == (name, paired[1] or paired[2])
+                )
+                met, reason = _on_difference(next(rows, None), paired)
+            else:
+                met, reason = _on_report(result.models[name], _tidy(text))
+            judged.append(Requirement(text, met, f"{name}: {reason}"))
+    return tuple(judged)
+
+
+def _tidy(requirement: str) -> str:
+    """The names on the screen work too."""
+    text = "".join(str(requirement).lower().split())
+    return (
+        text.replace("pr-auc", "average_precision")
+        .replace("roc-auc", "roc_auc")
+        .replace("r²", "r2")
+    )
+
+
+def _amount(digits: str | None, percentage: str | None) -> float:
+    return float(digits or 0) / (100 if percentage else 1)
+
+
+def _on_report(report: ReportResult, text: str) -> tuple[bool, str]:
+    if text == "no-warnings":
+        raised = [finding.code for finding in report.findings if finding.severity != "note"]
+        return not raised, f"raised: {', '.join(raised)}" if raised else "no warning was raised"
+    if text == "beats-baseline":
+        if report.task == "graded":
+            return False, "graded items have no baseline"
+        if report.labels and report.labels.biased:
+            return False, "it cannot be judged while labels are missing by score"
+        outcome = no_better_than_baseline.check(report)
+        if isinstance(outcome, Needs):
+            return False, f"it cannot be judged without {outcome.what}"
+        return outcome is None, str(
+            outcome or "the cautious end of the interval beats the baseline"
+        )
+    bound = _BOUND.fullmatch(text)
+    assert bound is not None
+    name, sign, limit = bound[1], bound[2], _amount(bound[3], bound[4])
+    estimate = report.metrics.get(name)
+    if estimate is None or estimate.undefined:
+        return (
+            False,
+            f"{name} is undefined: "
+            f"{estimate.undefined if estimate else 'this report does not have it'}",
+        )
+    if name in _POINT_ONLY:
+        return _COMPARISONS[sign](
+            estimate.value, limit
+        ), f"{name} is {number(estimate.value, 4)}; it has no interval"
+    end = estimate.low if sign.startswith(">") else estimate.high
+    if math.isnan(end):
+        return (
+            False,
+            f"{name} is {number(estimate.value, 4)}, but the rows are too few for an interval",
+        )
+    return _COMPARISONS[sign](end, limit), (
+        f"{name} is {number(estimate.value, 4)}; judged at the cautious end of its "
+        f"{percent(report.about.level)} interval, {number(end, 4)}"
+    )
+
+
+def _on_difference(row: Difference | None, paired: re.Match[str]) -> tuple[bool, str]:
+    name = paired[1] or paired[2]
+    if row is None or math.isnan(row.low):
+        return False, f"the difference in {name} is undefined"
+    gain = -row.high if row.better == "lower" else row.low
+    met = row.verdict == "better" if paired[1] else gain >= -_amount(paired[3], paired[4])
+    end = row.high if row.better == "lower" else row.low
+    return met, (
+        f"{name} differs from {row.against}'s by {number(row.value, 4)}; judged at the "
+        "cautious end of "
+        f"the interval, {number(end, 4)}"
+    )

@@ -1,0 +1,1 @@
+"""How to judge a model that does not exist yet."""

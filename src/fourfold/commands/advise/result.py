@@ -1,0 +1,67 @@
+"""How to judge a model that does not exist yet."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+from fourfold.report.result import About, TaskName
+
+Direction = Literal["up", "down", "stay"]
+
+
+@dataclass(frozen=True)
+class Caution:
+    """A metric not to report alone."""
+
+    metric: str
+    why: str
+
+
+@dataclass(frozen=True)
+class NoSkillScore:
+    """What a metric scores with no skill at all."""
+
+    value: float
+    how: str
+    """The rule that scores it, such as flagging nothing."""
+
+
+@dataclass(frozen=True)
+class SampleSize:
+    """The test set that measures a metric to within plus or minus `margin`."""
+
+    metric: str
+    margin: float
+    relative: bool
+    """The margin is a share of the metric's own value, not a number of points."""
+    count: int
+    of: str
+    """What is counted: `positives`, `flagged rows`, `rows` and so on."""
+    rows: int | None
+    """All the rows that takes; None where the class balance is not known."""
+
+
+@dataclass(frozen=True)
+class AdviceResult:
+    kind: ClassVar[str] = "advice"
+
+    task: TaskName
+    about: About
+    headline: str
+    why: str
+    beside: tuple[str, ...] = ()
+    """The metrics to report with the headline."""
+    prevalence: float | None = None
+    direction: Direction | None = None
+    """Which way to move the threshold from 0.5, or for regression the predictions."""
+    break_even: float | None = None
+    """The probability from which a flag pays for itself."""
+    cost_ratio: float | None = None
+    """How many false alarms cost as much as one miss; for regression, under to over."""
+    quantile: float | None = None
+    """Regression with prices: the quantile of the outcome that is cheapest to predict."""
+    tolerance: str | None = None
+    not_alone: tuple[Caution, ...] = ()
+    floors: Mapping[str, NoSkillScore] = field(default_factory=dict)
+    """By metric. The cost is for 1,000 rows."""
+    test_sizes: tuple[SampleSize, ...] = ()

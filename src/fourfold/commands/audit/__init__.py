@@ -1,0 +1,1 @@
+"""What a claim about a model does and does not establish."""

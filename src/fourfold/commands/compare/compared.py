@@ -1,0 +1,100 @@
+"""One model in a comparison: its values, and how they move with each unit of the data."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fourfold.analyses.decision.compute import rule_cost
+from fourfold.analyses.thresholds import compute as sweeps
+from fourfold.analyses.thresholds.result import TopRow
+from fourfold.engine.rows import Array, Expr
+from fourfold.engine.units import Key, Units, totals
+from fourfold.measures.catalog.counts import recall, recall_at_budget
+from fourfold.measures.context import Context
+from fourfold.measures.estimates import cost_jackknife
+from fourfold.measures.ranking import RANKING_METRICS, score_jackknives
+from fourfold.report.result import ReportResult
+from fourfold.stats.jackknife import Jackknife
+from fourfold.tasks.binary.metrics import counts_by_unit
+from fourfold.tasks.registry import task_of
+
+
+@dataclass(frozen=True, eq=False)
+class ComparedModel:
+    context: Context
+    report: ReportResult
+    budget: int | None
+    """The number of rows that every model may flag."""
+
+    @property
+    def name(self) -> str:
+        return self.context.model.name
+
+    @cached_property
+    def at_budget(self) -> TopRow | None:
+        if self.budget is None:
+            return None
+        return sweeps.top(self.context, [self.budget])[0]
+
+    @cached_property
+    def decided_cost(self) -> Expr | None:
+        """What each row costs under the model's own rule; None under the user's threshold."""
+        context, decision = self.context, self.report.decision
+        if not (context.options.costs and decision and self.needs_rule):
+            return None
+        return rule_cost(context, decision, context.options.costs)
+
+    @property
+    def needs_rule(self) -> bool:
+        """Whether its cost is that of its own best rule, as the user has fixed no threshold."""
+        return (
+            self.report.balance is not None
+            and bool(self.context.model.scores)
+            and self.context.options.threshold is None
+        )
+
+    @cached_property
+    def values(self) -> Mapping[str, float]:
+        found = {name: estimate.value for name, estimate in self.report.metrics.items()}
+        if self.needs_rule and "cost" in found:
+            found["cost"] = self.report.decision.cost.value if self.report.decision else math.nan
+        if self.at_budget:
+            found[recall_at_budget.name] = self.at_budget.recall
+        return found
+
+    @cached_property
+    def jackknives(self) -> list[Mapping[str, Jackknife]]:
+        """For each way of cutting the rows into units."""
+        return [self._jackknives(units) for units in self.context.units]
+
+    def by_group(
+        self, metric: str, groups: Key
+    ) -> tuple[Array, list[Jackknife | Mapping[int, Jackknife]]]:
+        """One metric in each group. A ranking metric has a jackknife of its own for each."""
+        context, task = self.context, task_of(self.context)
+        if metric == "cost" and (cost := self.decided_cost):
+            values = totals(context.source, {"cost": cost}, group=groups)["cost"]
+            return values, [cost_jackknife(context, cost, units, groups) for units in context.units]
+        values = np.array([one.metrics[metric].value for one in task.measure(context, groups)])
+        if metric not in (ranked.name for ranked in RANKING_METRICS):
+            return values, [
+                task.jackknives(context, units, groups)[metric] for units in context.units
+            ]
+        each = [score_jackknives(context, units, groups) for units in context.units]
+        return values, [{group: found[metric] for group, found in way.items()} for way in each]
+
+    def _jackknives(self, units: Units) -> Mapping[str, Jackknife]:
+        context = self.context
+        found = task_of(context).jackknives(context, units)
+        if self.decided_cost:
+            found["cost"] = cost_jackknife(context, self.decided_cost, units, None)
+        if self.budget:
+            flagged = context.flagged_at(
+                context.ranking.from_the_top([self.budget * context.review_weight], "weight")[0]
+            )
+            counts = counts_by_unit(context, flagged, units, None)
+            found[recall_at_budget.name] = Jackknife.of(recall, counts, counts.total)
+        return found

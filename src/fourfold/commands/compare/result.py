@@ -1,0 +1,76 @@
+"""Several models, measured on the same rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+from fourfold.checks.result import Finding, Requirement, Status
+from fourfold.measures.result import Label
+from fourfold.report.result import About, ReportResult, TaskName
+
+Verdict = Literal["better", "worse", "not proven"]
+
+
+@dataclass(frozen=True)
+class Difference:
+    model: str
+    against: str
+    metric: str
+    value: float
+    """model - against."""
+    low: float
+    high: float
+    p_value: float
+    """With Holm's correction across the models."""
+    verdict: Verdict
+    better: Literal["higher", "lower"] = "higher"
+    method: str = ""
+    rows_needed: int | None = None
+    """If not proven: about how many more rows would settle a true difference of this size."""
+
+
+@dataclass(frozen=True)
+class Budget:
+    """What each model catches when all may flag the same number of rows."""
+
+    rows: int
+    caught: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Reversal:
+    """A slice where the leading model does worse than another."""
+
+    column: str
+    value: Label
+    rows: int
+    difference: Difference
+
+
+@dataclass(frozen=True)
+class ComparisonResult:
+    kind: ClassVar[str] = "comparison"
+
+    task: TaskName
+    rows: int
+    about: About
+    models: Mapping[str, ReportResult]
+    verdict: Verdict
+    """Of `challenger` against the first model, on `decided_by`."""
+    challenger: str
+    """Of the models after the first, the one that does best."""
+    decided_by: str
+    winner: str | None
+    differences: tuple[Difference, ...]
+    values: Mapping[str, float]
+    """Each model's value of `decided_by`."""
+    footing: str | None = None
+    """How the models were put on an equal footing for their cost."""
+    budget: Budget | None = None
+    reversals: tuple[Reversal, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    checks: Mapping[str, Status] = field(default_factory=dict)
+    not_checked: Mapping[str, str] = field(default_factory=dict)
+    requirements: tuple[Requirement, ...] = ()
+    priced_at: float | None = None
+    """The threshold at which every model was priced, where the user gave one."""

@@ -1,0 +1,1 @@
+"""What a controlled test shows, or how large it must be."""

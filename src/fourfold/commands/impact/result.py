@@ -1,0 +1,104 @@
+"""What a controlled test shows, or how large it must be."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+from fourfold.checks.result import Finding, Status
+from fourfold.measures.result import Estimate, Label
+from fourfold.report.result import About
+
+
+@dataclass(frozen=True)
+class Arm:
+    arm: Label
+    rows: int
+    total: float
+    """The events, or the sum of a numeric outcome."""
+    mean: Estimate
+    """Its baseline is the control's mean."""
+    clusters: int | None = None
+    planned_share: float | None = None
+
+
+@dataclass(frozen=True)
+class Effect:
+    """One arm's mean outcome less the control's."""
+
+    arm: Label
+    value: float
+    low: float
+    high: float
+    p_value: float
+    """Corrected by Holm's method where several arms are tested."""
+    uncorrected_p_value: float
+    verdict: Literal["higher", "lower", "not proven"]
+    method: str
+    relative: Estimate
+    """As a share of the control's mean."""
+    prevented: Estimate
+    """The outcomes that this arm's rows were spared; negative where it added some."""
+    net: Estimate | None = None
+    """What those outcomes are worth, less the cost of treating this arm's rows."""
+
+
+@dataclass(frozen=True)
+class Allocation:
+    """The arms' sizes against the planned shares."""
+
+    unit: Literal["row", "cluster"]
+    """What was assigned."""
+    arm: Label
+    """The one furthest from its plan."""
+    count: int
+    total: int
+    planned_share: float
+    p_value: float
+
+
+@dataclass(frozen=True)
+class Holdout:
+    """The rows that one split of a test needs."""
+
+    share: float
+    control_rows: int
+    treated_rows: int
+    rows: int
+
+
+@dataclass(frozen=True)
+class SampleSizePlan:
+    """A test that is still to be run."""
+
+    effect: float
+    power: float
+    base_rate: float | None
+    sd: float | None
+    holdout: Holdout
+    alternatives: tuple[Holdout, ...] = ()
+
+
+@dataclass(frozen=True)
+class ImpactResult:
+    """Holds `effects` if there was data, and otherwise `plan`."""
+
+    kind: ClassVar[str] = "impact"
+
+    about: About
+    """`truth` is the outcome's name."""
+    yes_no: bool
+    rows: int = 0
+    event: Label | None = None
+    """The value of a yes/no outcome that is counted."""
+    control: Label | None = None
+    arms: tuple[Arm, ...] = ()
+    """The control first."""
+    effects: tuple[Effect, ...] = ()
+    outcome_value: float | None = None
+    """What one outcome earns; negative where it costs."""
+    treatment_cost: float = 0.0
+    allocation: Allocation | None = None
+    plan: SampleSizePlan | None = None
+    findings: tuple[Finding, ...] = ()
+    checks: Mapping[str, Status] = field(default_factory=dict)
+    not_checked: Mapping[str, str] = field(default_factory=dict)

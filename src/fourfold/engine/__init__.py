@@ -1,0 +1,1 @@
+"""Rows reduced to sums: row expressions, tallies, the score grid and the two back ends."""

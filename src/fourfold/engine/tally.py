@@ -1,0 +1,106 @@
+"""The tally: a table of sums, grouped by keys."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fourfold.engine.rows import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """One entry for each combination of keys that occurs, in ascending order of the keys.
+
+    `sums` always holds `rows`, `weight` and `squares` (of the weights). Row counts are kept
+    apart from weights because an interval depends on how many rows the weight is spread over.
+    """
+
+    keys: Mapping[str, Array]
+    sums: Mapping[str, Array]
+    maxima: Mapping[str, Array] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.sums["rows"])
+
+    def __getitem__(self, name: str) -> Array:
+        for part in (self.keys, self.sums):
+            if name in part:
+                return part[name]
+        return self.maxima[name]
+
+    def __add__(self, other: "Tally") -> "Tally":
+        """The tally of both sets of rows."""
+
+        def joined(part: Mapping[str, Array]) -> dict[str, Array]:
+            return {name: np.concatenate([self[name], other[name]]) for name in part}
+
+        return Tally(joined(self.keys), joined(self.sums), joined(self.maxima)).by(*self.keys)
+
+    def total(self, name: str) -> float:
+        return float(self.sums[name].sum())
+
+    def take(self, entries: Array | slice) -> "Tally":
+        def taken(part: Mapping[str, Array]) -> dict[str, Array]:
+            return {name: values[entries] for name, values in part.items()}
+
+        return Tally(taken(self.keys), taken(self.sums), taken(self.maxima))
+
+    def by(self, *names: str) -> "Tally":
+        """Sorted by these keys alone, with equal entries merged."""
+        kept = Tally({name: self.keys[name] for name in names}, self.sums, self.maxima)
+        if names:
+            kept = kept.take(np.lexsort([self.keys[name] for name in reversed(names)]))
+        return kept.merge_runs()
+
+    def merge_runs(self) -> "Tally":
+        """Neighbours with equal keys become one entry."""
+        starts = run_starts(len(self), *self.keys.values())
+        if len(starts) == len(self):
+            return self
+        return Tally(
+            {name: values[starts] for name, values in self.keys.items()},
+            {name: np.add.reduceat(values, starts) for name, values in self.sums.items()},
+            {name: np.maximum.reduceat(values, starts) for name, values in self.maxima.items()},
+        )
+
+    def split(self, name: str) -> Iterator[tuple[int, "Tally"]]:
+        """Each value of the leading key, with its entries."""
+        starts = run_starts(len(self), self.keys[name]).tolist()
+        for start, end in zip(starts, [*starts[1:], len(self)], strict=False):
+            yield int(self.keys[name][start]), self.take(slice(start, end))
+
+    def dense(self, name: str, **sizes: int) -> Array:
+        """One sum as an array with an axis for each named integer key; other keys are summed."""
+        place = np.zeros(len(self), dtype=np.intp)
+        for key, size in sizes.items():
+            place = place * size + self.keys.get(key, 0)
+        shape = tuple(sizes.values())
+        cells = np.bincount(place, self.sums[name], minlength=int(np.prod(shape)))
+        return cells.astype(float, copy=False).reshape(shape)
+
+
+def run_starts(length: int, *keys: Array) -> Array:
+    """Where each run of equal keys begins."""
+    changes = np.zeros(length, dtype=bool)
+    changes[:1] = True
+    for values in keys:
+        changes[1:] |= values[1:] != values[:-1]
+    return np.flatnonzero(changes)
+
+
+def ones(length: int) -> Array:
+    """A count of one for each entry, in no memory."""
+    return np.broadcast_to(np.int64(1), length)
+
+
+def all_ones(counts: Array) -> bool:
+    """Whether these counts came from `ones`, which allows shortcuts."""
+    return counts.strides == (0,)
+
+
+def row_sums(rows: Array, weight: Array | None = None) -> dict[str, Array]:
+    """The three sums that every tally holds. With weights, each entry must be a single row."""
+    if weight is None:
+        return {"rows": rows, "weight": rows, "squares": rows}
+    return {"rows": rows, "weight": weight, "squares": weight * weight}

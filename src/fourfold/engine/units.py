@@ -1,0 +1,100 @@
+"""Groups that are measured apart, units that are left out in turn, and the sums by both."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import prod
+
+import numpy as np
+
+from fourfold.engine.dialects import UNITS
+from fourfold.engine.grid import Grid, Scores, rank
+from fourfold.engine.ranking import Ranking
+from fourfold.engine.rows import Array, Expr, column
+from fourfold.engine.source import Source
+from fourfold.stats.quantiles import quantiles
+
+# Longer stretches of time hold more of the dependence; more of them give a steadier variance.
+_TIME_BLOCKS = 24
+_FEWEST_TIME_BLOCKS = 8
+_MOST_CELLS = 1 << 20
+_FEWEST_UNITS = 128
+
+
+@dataclass(frozen=True)
+class Key:
+    """An expression that gives each row a code from 0 to size - 1."""
+
+    code: Expr
+    size: int
+
+
+@dataclass(frozen=True)
+class Units(Key):
+    name: str = "rows"
+
+    def at_most(self, size: int) -> "Units":
+        """Hash buckets can be merged freely, at the price of a noisier variance."""
+        if size >= self.size:
+            return self
+        return Units(lambda rows: self.code(rows) % size, size, self.name)
+
+
+ROWS = Units(column("unit"), UNITS)
+CLUSTERS = Units(column("unit"), UNITS, "clusters")
+
+
+def distribution(source: Source, values: Expr, centre: float = 0.0) -> Ranking:
+    """The values in order, with their weights."""
+    return rank(source, Scores(values, Grid(centre=centre)), None)
+
+
+def even_edges(ranking: Ranking, parts: int) -> Array:
+    """Edges that cut a distribution into at most this many parts of about equal weight."""
+    edges = np.unique(quantiles(ranking, np.arange(1, parts) / parts))
+    inner: Array = edges[edges > ranking.scores[0]]
+    return inner
+
+
+def time_blocks(times: Ranking) -> Units | None:
+    """Consecutive stretches of time; None where there are too few distinct times to compare."""
+    edges = even_edges(times, _TIME_BLOCKS)
+    if len(edges) + 1 < _FEWEST_TIME_BLOCKS:
+        return None
+    return Units(lambda rows: rows.bin(rows["time"], edges), len(edges) + 1, "stretches of time")
+
+
+def codes(**keys: Key | None) -> tuple[dict[str, Expr], dict[str, int]]:
+    """The expressions to group by, and the size of each axis. A key of None is one group."""
+    exprs = {name: key.code for name, key in keys.items() if key}
+    return exprs, {name: key.size if key else 1 for name, key in keys.items()}
+
+
+def totals(
+    source: Source, sums: Mapping[str, Expr] | None = None, **keys: Key | None
+) -> dict[str, Array]:
+    """Each sum, as an array with an axis for each key."""
+    exprs, sizes = codes(**keys)
+    tally = source.reduce(exprs, sums)
+    return {name: tally.dense(name, **sizes) for name in tally.sums}
+
+
+def fitted(units: Units, cells: int) -> Units:
+    """Few enough units to keep a ledger with this many cells small."""
+    room = max(_MOST_CELLS // cells, _FEWEST_UNITS)
+    return units.at_most(1 << room.bit_length() - 1)
+
+
+def sums_by_unit(
+    source: Source, units: Units, sums: Mapping[str, Expr] | None = None, **keys: Key | None
+) -> dict[str, Array]:
+    """Each sum, with an axis for the units that hold rows, then one for each key.
+
+    Ledgers of the same rows with keys of the same sizes have the same units, so they can be paired.
+    """
+    exprs, sizes = codes(**keys)
+    units = fitted(units, prod(sizes.values()))
+    tally = source.reduce({"unit": units.code, **exprs}, sums)
+    used, place = np.unique(tally["unit"], return_inverse=True)
+    compact = type(tally)({**tally.keys, "unit": place}, tally.sums)
+    names = [name for name in tally.sums if name != "squares"]
+    return {name: compact.dense(name, unit=len(used), **sizes) for name in names}

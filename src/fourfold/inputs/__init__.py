@@ -1,1 +1,0 @@
-"""Files, frames, arrays and engines become checked columns. All validation is here."""

@@ -1,1 +1,0 @@
-"""Files, frames, arrays and engines, read as the columns that `inputs.table` describes."""

@@ -1,0 +1,1 @@
+"""Files, frames and engines, read as typed columns; and files written whole."""

@@ -1,0 +1,58 @@
+"""Text in any encoding, as UTF-8."""
+
+import io
+import re
+from itertools import islice
+
+from fourfold.errors import InputError
+from fourfold.io.content import BLOCK_BYTES, Content, not_text, spool, start_of, stream
+
+# Allowing 1250 or 1254 too makes a detector take Western accents for Polish or Turkish ones.
+_CANDIDATES = (
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030"),
+    *("cp1252", "cp1251", "cp1253", "cp1256", "cp932", "cp949"),
+)
+_SAMPLED_LINES = 2000
+_NAME_ONE = "give the encoding it was saved in, such as --encoding cp1250 (encoding= in Python)."
+
+
+def check_encoding(encoding: str | None) -> None:
+    """Refuse a name that is not a text encoding's."""
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding="utf-8" if encoding is None else encoding)
+    except (LookupError, TypeError, ValueError) as error:
+        raise InputError(
+            f"There is no text encoding called {encoding!r}.",
+            fix="give one of Python's names, such as utf-8, utf-16, cp1252 or shift_jis.",
+        ) from error
+
+
+def detect_encoding(content: Content, name: str) -> str:
+    """The likeliest encoding of text that is not UTF-8."""
+    import chardet
+
+    found = chardet.detect(_sample(content), include_encodings=_CANDIDATES, compat_names=False)
+    if found["encoding"] is None:
+        raise not_text(name)
+    return found["encoding"]
+
+
+def _sample(content: Content) -> bytes:
+    """The header and the distinct cells beyond ASCII, which a table's digits would drown."""
+    if b"\0" in (start := start_of(content, 1 << 16)):  # wide characters cannot be cut at bytes
+        return start
+    with stream(content) as file:
+        header = file.readline(1000)
+        file.seek(0)
+        lines = b"".join(islice((line for line in file if not line.isascii()), _SAMPLED_LINES))
+    cells = dict.fromkeys(re.split(rb'[,;\t\r\n"]', lines))
+    return header + b" ".join(cell for cell in cells if not cell.isascii())
+
+
+def as_utf8(content: Content, encoding: str, name: str) -> Content:
+    """The text written again in UTF-8."""
+    try:
+        with io.TextIOWrapper(stream(content), encoding=encoding, newline="") as text:
+            return spool(iter(lambda: text.read(BLOCK_BYTES).encode(), b""))
+    except UnicodeError as error:
+        raise InputError(f"{name} is not text in {encoding}.", fix=_NAME_ONE) from error

@@ -1,0 +1,111 @@
+"""One place where columns are kept, and what it hands over before cells get their kind."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import narwhals as nw
+import polars as pl
+
+from fourfold.engine.query import damaged
+from fourfold.errors import InputError, first_few, plural
+from fourfold.io.table import Kind
+
+ROW = "row"
+
+Read = tuple[nw.LazyFrame[Any], tuple[str, ...]]
+"""Columns, and notes on what was inferred in reading them."""
+
+
+@dataclass(frozen=True)
+class Field:
+    """A requested column, found."""
+
+    position: int
+    kind: Kind
+    role: str
+    title: str
+    """How messages name it: `'score'`, or `'score' of b.csv` among several inputs."""
+    spells_gaps: bool = False
+    """As for its store."""
+    dots_may_group: bool = False
+    """As for its store."""
+
+
+class Store(ABC):
+    """A file, a frame or a relation whose headers are known."""
+
+    name: str | None = None
+    paths: tuple[Path, ...] = ()
+    columns: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    decimal_mark: str | None = "."
+    """What the data as a whole suggests, for cells such as 1,234; None if it gives no sign."""
+    spells_gaps: bool = False
+    """True for CSV and sheets, which have no null, so that their writers put NA or the like."""
+    dots_may_group: bool = False
+    """True with semicolons between cells, the custom where 8.730 means 8730."""
+    is_file: bool = False
+    footers: Sequence[Sequence[str]] = ()
+    """The last rows that were left out by their wording, before any column was asked for."""
+    broken_end: InputError | None = None
+    """The refusal of ragged last rows, which stands unless they prove to follow the totals."""
+    index: Any = None
+    """The pandas index, where there is one."""
+    held: bool = False
+    """True where the rows are in memory already, however many."""
+
+    @property
+    @abstractmethod
+    def rows(self) -> int | None:
+        """How many rows there are; None in an engine, where counting is a job of its own."""
+
+    @abstractmethod
+    def fetch(self, fields: Mapping[str, Field], collect: bool) -> nw.LazyFrame[Any]:
+        """The fields under their keys, in the types they are kept in."""
+
+
+def gather(frame: pl.LazyFrame) -> pl.DataFrame:
+    """Run a query without holding more of its input than a batch."""
+    return frame.collect(engine="streaming")
+
+
+@contextmanager
+def readable(name: str | None) -> Iterator[None]:
+    """Turn a reader's failure on damaged data into an InputError."""
+    try:
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        raise damaged(name, error) from error
+
+
+def bad_cells(
+    cells: pl.LazyFrame, bad: pl.Expr, field: Field, problem: str, fix: str
+) -> InputError:
+    """The error that shows the first cells of column `cell` for which `bad` holds."""
+    found = cells.with_row_index(ROW, offset=1).filter(bad)
+    count = gather(found.select(pl.len())).item()
+    first = gather(found.head(6))
+    return InputError(
+        f"Column {field.title} has {problem} in {plural(count, 'row')}.",
+        found=f"{first_few(first['cell'])} at row{'s' * (count > 1)} {first_few(first[ROW])}",
+        fix=fix,
+    )
+
+
+def wrong_type(field: Field, dtype: object) -> InputError:
+    """The error for a column whose type can never be of the kind asked for."""
+    needed = {
+        Kind.NUMBER: "a number",
+        Kind.LABEL: "a label or a number",
+        Kind.KEY: "an id",
+        Kind.TIME: "a date or a number",
+    }[field.kind]
+    return InputError(
+        f"Column {field.title} cannot be used as {field.role}.",
+        found=f"values of type {str(dtype)[:60]}",
+        fix=f"give a column with {needed} in each row.",
+    )

@@ -1,0 +1,1 @@
+"""The definitions of the metrics. A file here is found by being here."""

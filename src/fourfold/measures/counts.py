@@ -1,0 +1,175 @@
+"""Intervals for the metrics of a table of four counts, which hold with few positives."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from fourfold.engine.counts import Counts, Values
+from fourfold.measures.catalog import counts as formulas
+from fourfold.measures.spec import MetricSpec
+from fourfold.stats.arithmetic import Share, ratio
+from fourfold.stats.distributions import z_for
+from fourfold.stats.jackknife import Bounds, Jackknife, design_effect
+from fourfold.stats.proportions import WILSON, combine, wilson
+
+DRAWS = 4000
+_OUTWARD = 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class CountTable:
+    """One table, or an array of them."""
+
+    counts: Counts
+    squares: Counts
+    """The sums of the squared weights; without weights, the counts again."""
+    per_unit: Sequence[Counts] = ()
+    """The counts by unit, for each way in which the rows depend on each other."""
+    timed: bool = False
+    """The units of the last ledger are consecutive stretches of time."""
+    _draws: dict[tuple[int, bytes], Counts] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def grain(self) -> Counts:
+        """The weight that one row brings to each count. An empty one borrows from its class."""
+        counts, squares = self.counts, self.squares
+        overall = ratio(squares.total, counts.total)
+        positive, negative = (
+            np.where(weight > 0, ratio(square, weight), overall)
+            for square, weight in [
+                (squares.positives, counts.positives),
+                (squares.negatives, counts.negatives),
+            ]
+        )
+        usual = Counts(positive, negative, positive, negative)
+        return Counts(*counts.cells).map(
+            lambda n, square, one: (square + one * one) / (n + one), squares, usual
+        )
+
+    def by_row(self, formula: Callable[[Counts], Values], extra: float = 0.0) -> Jackknife:
+        """Leave out one row of each outcome in turn; `extra` imagines that many more of each."""
+        cells = np.array(np.broadcast_arrays(*self.counts.cells), dtype=float)
+        grains = np.array(np.broadcast_arrays(*self.grain.cells))
+        times = cells / grains + extra
+        cells += extra * grains
+        step = np.minimum(grains, cells)
+        left = np.eye(5, 4, -1).reshape(5, 4, *[1] * (cells.ndim - 1))
+        values = formula(Counts(*np.swapaxes(cells - left * step, 0, 1)))
+        return Jackknife(values[0] - values[1:], times.sum(0), times)
+
+    def _by_unit(self, metric: MetricSpec) -> list[Jackknife]:
+        *others, last = (
+            Jackknife.of(metric, unit_sums, unit_sums.total) for unit_sums in self.per_unit
+        )
+        return [*(each.of_blocks(False) for each in others), last.of_blocks(self.timed)]
+
+    def _independent(self, metric: MetricSpec, level: float) -> Values:
+        """With its own t factor, so that a small count is not paid for again as few units."""
+        return (self.by_row(metric).spread().margin(level) / z_for(level)) ** 2
+
+    def design_effects(self, metrics: Sequence[MetricSpec], level: float) -> Mapping[str, Values]:
+        """For each metric, how many of these rows are worth one independent row."""
+        if not self.per_unit:
+            return dict.fromkeys((metric.name for metric in metrics), 1.0)
+        found = {
+            metric.name: design_effect(
+                self._by_unit(metric), self._independent(metric, level), level
+            )
+            for metric in [*metrics, formulas.flag_rate]
+        }
+        # A share of exactly 0 or 1 says nothing of dependence, so it takes the worst seen. With
+        # nothing seen at all, each unit counts as one row.
+        worst = np.fmax.reduce(np.broadcast_arrays(*found.values()))
+        fewest = np.min(
+            [np.count_nonzero(unit_sums.total, axis=0) for unit_sums in self.per_unit], axis=0
+        )
+        rows = ratio(self.counts.total**2, self.squares.total)
+        worst = np.where(np.isnan(worst), np.maximum(ratio(rows, fewest), 1), worst)
+        return {name: np.where(np.isnan(value), worst, value) for name, value in found.items()}
+
+    def bounds(
+        self, metrics: Sequence[MetricSpec], level: float, seed: int
+    ) -> dict[str, tuple[Bounds, str]]:
+        """Each metric's interval, and the name of its method."""
+        deff = self.design_effects(metrics, level)
+        return {
+            metric.name: self._bounds(metric, deff[metric.name], level, seed) for metric in metrics
+        }
+
+    def effective_rows(self, share: Callable[[Counts], Share]) -> Values:
+        """How many unweighted rows would measure this share as well."""
+        padded = self.counts.map(np.add, self.grain)
+        weight, square = share(padded), share(padded.map(np.multiply, self.grain))
+        within = ratio(square.part, weight.part)
+        beyond = ratio(square.whole - square.part, weight.whole - weight.part)
+        own = share(self.counts)
+        rows = ratio(own.whole, (1 - weight.value) * within + weight.value * beyond)
+        return np.where(self._uneven, rows * rows / (rows + 1), rows)
+
+    @cached_property
+    def _uneven(self) -> Values:
+        """Whether weights vary within a class. Their spread is then a guess, which costs a row."""
+        grain = self.grain
+        apart = abs(grain.caught / grain.missed - 1) + abs(
+            grain.false_alarms / grain.correct_passes - 1
+        )
+        return apart > 1e-9
+
+    def _share(self, share: Callable[[Counts], Share], deff: Values, level: float) -> Bounds:
+        return wilson(share(self.counts).value, self.effective_rows(share) / deff, level)
+
+    def _bounds(
+        self, metric: MetricSpec, deff: Values, level: float, seed: int
+    ) -> tuple[Bounds, str]:
+        if metric is formulas.f1:
+            low, high = self._share(_overlap, deff, level)
+            return (2 * low / (1 + low), 2 * high / (1 + high)), "Wilson, on the Jaccard index"
+        if metric is formulas.balanced_accuracy:
+            parts = formulas.recall, formulas.specificity
+            values = np.stack([part(self.counts) for part in parts], -1)
+            low, high = np.stack([self._share(part.formula, deff, level) for part in parts], -1)
+            least = z_for(level) * np.sqrt(self.by_row(metric).spread().variance * deff)
+            low, high = combine(values, (low, high), 0.5, least=least)
+            return (np.maximum(low, 0), np.minimum(high, 1)), "Wilson for each class, combined"
+        if isinstance(metric.formula(self.grain), Share):
+            return self._share(metric.formula, deff, level), WILSON
+        return self.drawn(metric, deff, level, seed), "resampled counts (Jeffreys)"
+
+    def drawn(
+        self, formula: Callable[[Counts], Values], deff: Values, level: float, seed: int
+    ) -> Bounds:
+        """Percentiles over tables drawn around this one.
+
+        Half a row in each count lets an empty one vary, where a plain bootstrap would call it
+        certain. Each end then moves as if a part of that half had gone to the other side.
+        """
+        grain = Counts(*self.grain.cells).map(lambda one: one * deff)
+        centre = grain.map(lambda one, count: count + one / 2, self.counts)
+        key = seed, np.asarray(deff).tobytes()
+        if key not in self._draws:
+            gamma = np.random.default_rng(seed).standard_gamma
+            self._draws[key] = centre.map(
+                lambda count, one: (
+                    one * gamma(np.nan_to_num(count / one), (DRAWS, *np.shape(count)))
+                ),
+                grain,
+            )
+        values, tail = np.sort(formula(self._draws[key]), axis=0), int((1 - level) / 2 * DRAWS)
+        ways = np.reshape([0, -_OUTWARD, _OUTWARD], (3, *[1] * np.ndim(centre.caught)))
+        tilted = formula(
+            centre.map(
+                lambda count, one, way: count + one * way, grain, Counts(ways, -ways, -ways, ways)
+            )
+        )
+        low, high = (
+            values[tail] + tilted.min(0) - tilted[0],
+            values[-1 - tail] + tilted.max(0) - tilted[0],
+        )
+        return np.maximum(low, values[0]), np.minimum(high, values[-1])
+
+
+def _overlap(counts: Counts) -> Share:
+    """F1 rises with this share, so their intervals map onto each other."""
+    return Share(counts.caught, counts.positives + counts.false_alarms)

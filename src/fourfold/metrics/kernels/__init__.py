@@ -1,0 +1,1 @@
+"""The fastest routes from whole arrays to the sums that a metric needs."""

@@ -1,0 +1,1 @@
+"""From typed columns to a checked sample: profile, screen, labels and splits."""

@@ -1,0 +1,111 @@
+"""Which numbered class an unnamed score column, or a predicted number, stands for."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import narwhals as nw
+
+from fourfold.engine.query import collect
+from fourfold.errors import InputError, first_few
+from fourfold.prepare.columns import ColumnPlan
+from fourfold.prepare.labels import Classes, among, spelling
+from fourfold.prepare.profile import MOST_CLASSES, Profile
+
+_MOST_COMPARED = 16
+_CLEAR = 3.0
+_FIX = "list the class of each, in order, with --classes (in Python, classes=model.classes_)."
+
+
+def sorts_two_ways(labels: Sequence[Any], plan: ColumnPlan) -> bool:
+    """Whether these numbers were given as text, where 10 sorts before 2, and that matters."""
+    return sorted(labels) != sorted(labels, key=str) and plan.truth_is_text
+
+
+def unknown_order(what: str, labels: Sequence[Any]) -> InputError:
+    return InputError(
+        f"The order of {what} is not known: the classes are numbers held as text.",
+        found=f"as text they sort {first_few(sorted(map(str, labels)), 6)}",
+        fix=_FIX,
+    )
+
+
+def numbered_columns(
+    found: Profile, plan: ColumnPlan, keys: Sequence[str], seen: Classes
+) -> list[int]:
+    """The class of each column, where the labels lie within 0 to the number of columns less one."""
+    numbers = list(range(len(keys)))
+    if 0 not in seen.labels and _sign_test(found, keys, seen, [one + 1 for one in numbers]) > 0:
+        raise InputError(
+            f"The {len(keys)} score columns may be for classes counted from 0 or from 1.",
+            found=f"labels {first_few(seen.labels, 8)}",
+            fix=_FIX,
+        )
+    if not sorts_two_ways(numbers, plan):
+        return numbers
+    as_text = sorted(numbers, key=str)
+    evidence = _sign_test(found, keys, seen, as_text)
+    if abs(evidence) < _CLEAR:
+        raise unknown_order("the score columns", numbers)
+    return as_text if evidence > 0 else numbers
+
+
+def check_numbered_names(
+    found: Profile, plan: ColumnPlan, keys: Sequence[str], seen: Classes
+) -> None:
+    """Refuse columns named 0, 1, 2 and so on by their place, if they are in the order of text."""
+    numbers = list(range(len(keys)))
+    as_text = sorted(numbers, key=str)
+    if sorts_two_ways(numbers, plan) and _sign_test(found, keys, seen, as_text) >= _CLEAR:
+        raise unknown_order("the score columns", numbers)
+
+
+def check_not_shifted(found: Profile, key: str) -> None:
+    """Refuse predicted classes that are counted from 0 where the truth's are from 1, or so."""
+    if not ((own := _span(found, key)) and (true := _span(found, "truth"))):
+        return
+    shift, within = true[0] - own[0], true[0] <= own[0] and own[1] <= true[1]
+    if abs(shift) != 1 or within or own[1] + shift > true[1]:
+        return
+    pairs = collect(found.frame.group_by("truth", key).agg(nw.len())).rows()
+    gaps = [(int(spelling(truth)) - int(spelling(guess)), rows) for truth, guess, rows in pairs]
+    shifted, right = (sum(rows for gap, rows in gaps if gap == one) for one in (shift, 0))
+    if shifted - right > max(right, _CLEAR * math.sqrt(shifted + right)):
+        raise InputError(
+            f"The classes in column {found.names[key]!r} are counted from {own[0]}, but the "
+            f"truth's from {true[0]}.",
+            found=f"{right:,} rows agree as given, and {shifted:,} once shifted by one",
+            fix="number the classes alike in both. If the numbers are meant, list them all with "
+            "--classes, or add --task regression.",
+        )
+
+
+def _span(found: Profile, key: str) -> tuple[int, int] | None:
+    """The lowest and highest class, if the column holds several and they are whole numbers."""
+    held = found.contents[key]
+    low, high = held.low, held.high
+    if held.dtype == nw.String:
+        texts = [spelling(label) for label in found.labels(key) or ()]
+        if texts and all(re.fullmatch(r"-?\d{1,9}", text) for text in texts):
+            low, high = min(map(int, texts)), max(map(int, texts))
+    numbered = 0 < high - low < MOST_CLASSES and not held.fractional and held.dtype != nw.Boolean
+    return (int(low), int(high)) if numbered else None
+
+
+def _sign_test(found: Profile, keys: Sequence[str], seen: Classes, rival: Sequence[int]) -> float:
+    """The z of a sign test that a row's own class scores more under the rival order."""
+    values = [(value, seen.labels[seen.code(value) or 0]) for value in found.labels("truth") or ()]
+    disputed = [(value, int(own)) for value, own in values if own in rival]
+    disputed = [(value, own) for value, own in disputed if rival.index(own) != own]
+    sums: dict[str, nw.Expr] = {}
+    for value, own in disputed[:_MOST_COMPARED]:
+        rows, other = among(found, "truth", [value]), nw.col(keys[rival.index(own)])
+        sums[f"wins{len(sums)}"] = rows & (other > nw.col(keys[own]))
+        sums[f"losses{len(sums)}"] = rows & (other < nw.col(keys[own]))
+    if not sums:
+        return 0.0
+    totals = {name: one.cast(nw.Int64).sum().cast(nw.Int64) for name, one in sums.items()}
+    counts = collect(found.frame.select(**totals)).row(0)
+    wins, losses = sum(counts[::2]), sum(counts[1::2])
+    return float(wins - losses) / math.sqrt(max(wins + losses, 1))

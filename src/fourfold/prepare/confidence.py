@@ -1,0 +1,149 @@
+"""A confidence: the probability of the predicted label, which many tools save as the score."""
+
+import math
+from typing import Literal, NamedTuple
+
+import narwhals as nw
+
+from fourfold.engine.dialects import Frame
+from fourfold.engine.query import collect
+from fourfold.errors import InputError
+from fourfold.prepare.profile import ColumnProfile, Profile
+
+# Confidences are often saved to three or four decimals.
+ROUNDING = 1e-3
+# With two classes, a confidence this low would need a threshold as extreme.
+_LOWEST = 0.02
+_SURE = 0.9
+_FEWEST_TO_JUDGE = 10
+_CLEAR = 3.0
+
+Verdict = Literal["score", "confidence", "either"]
+
+
+class _Scores(NamedTuple):
+    """Those of the rows with one predicted label."""
+
+    low: float
+    high: float
+    mean: float
+    rows: int
+
+
+def conversion(held: ColumnProfile) -> str | None:
+    """How to make probabilities of a column whose range is that of another scale."""
+    if held.low < 0 and held.high <= 0:
+        return "if it is a log-probability, take its exponential"
+    return (
+        "if it is in percent, divide it by 100" if held.low >= 0 and 1 < held.high <= 100 else None
+    )
+
+
+def check_confidence(found: Profile, key: str) -> None:
+    if not (held := found.contents[key]).probabilities:
+        fix = f"a confidence is a probability; {conversion(held) or 'correct those rows'}."
+        raise found.refuse(key, ~nw.col(key).is_between(0, 1), "lies outside 0 to 1", fix)
+
+
+def check_not_a_score(found: Profile, key: str, flagged: nw.Expr, positive: nw.Expr) -> None:
+    """Refuse one class's probability, given as a confidence: the labels are then a cut of it."""
+    rows, passed, raised = _by_label(found.frame, nw.col(key), flagged, positive)
+    if not passed:
+        return
+    unfit = not _fits_a_threshold(passed, raised)
+    cut = passed.high <= max(raised.low if raised else 0, 0.5)
+    if unfit and cut and passed.rows >= _FEWEST_TO_JUDGE:
+        predicted, fix = "negative", "the positive class's probability, pass it"
+    elif (
+        raised
+        and raised.high <= passed.low
+        and (unfit or _welch_t(rows.filter(nw.col("label"))) < -_CLEAR)
+    ):
+        predicted, fix = "positive", "the negative class's probability, pass 1 minus it"
+    else:
+        return
+    raise InputError(
+        f"Column {found.names[key]!r} is not the probability of the predicted label.",
+        found=f"it is low wherever the {predicted} class is predicted",
+        fix=f"if it is {fix} as --score.",
+    )
+
+
+def positive_probability(confidence: nw.Expr, flagged: nw.Expr, single: bool) -> nw.Expr:
+    """Rounded to 15 decimals, since 1 - 0.9 would fall just short of a threshold of 0.1."""
+    given = confidence.cast(nw.Float64)
+    other = 1 - given if single else ((1 - given) * 1e15).round(0) / 1e15
+    return nw.when(flagged).then(given).otherwise(other)
+
+
+def could_be_confidence(held: ColumnProfile) -> bool:
+    """By its range alone, so that an ordinary probability costs no scan."""
+    if held.high <= 0:
+        return math.log(_LOWEST) < held.low < held.high
+    top = 1 if held.probabilities else 100
+    return _LOWEST * top < held.low < held.high <= top
+
+
+def judge_binary(found: Profile, key: str, flagged: nw.Expr, positive: nw.Expr) -> Verdict:
+    """Whether a score beside predicted labels is the positive class's or the predicted label's."""
+    held, score = found.contents[key], nw.col(key).cast(nw.Float64)
+    if not held.probabilities:
+        score = score.exp() if held.high <= 0 else score / 100
+    rows, passed, raised = _by_label(found.frame, score, flagged, positive)
+    if not passed or not _fits_a_threshold(passed, raised):
+        return "score"
+    if raised and passed.high <= raised.low:
+        return "score"
+    shared = raised and share_high_scores(rows, "score", "label")
+    # Among passed rows, positives have the higher probability but the lower confidence.
+    separation = _welch_t(rows.filter(~nw.col("label")))
+    follows = raised and not shared and raised.mean > passed.mean
+    if separation > _CLEAR or (follows and not separation < -_CLEAR):
+        return "score"
+    plain = shared and raised and min(passed.low, raised.low) >= 0.5 - ROUNDING
+    if held.probabilities:
+        return "confidence" if plain else "either"
+    # Margins and points have such ranges too, so it takes more to doubt them.
+    return "either" if plain or passed.high >= _SURE else "score"
+
+
+def _by_label(
+    frame: Frame, score: nw.Expr, flagged: nw.Expr, positive: nw.Expr
+) -> tuple[Frame, _Scores | None, _Scores | None]:
+    """The rows as score, label and truth; then the passed rows' scores, and the flagged rows'."""
+    rows = frame.select(score=score.cast(nw.Float64), label=flagged, truth=positive).drop_nulls()
+    facts = {"low": nw.min("score"), "high": nw.max("score"), "mean": nw.mean("score")}
+    groups = collect(rows.group_by("label").agg(**facts, rows=nw.len())).rows()
+    scores = {label: _Scores(*rest) for label, *rest in groups}
+    return rows, scores.get(False), scores.get(True)
+
+
+def _fits_a_threshold(passed: _Scores, raised: _Scores | None) -> bool:
+    """At any threshold t, a flagged row's confidence is at least t and a passed row's 1 - t."""
+    return passed.low + raised.low >= 1 - ROUNDING if raised else passed.mean > 0.5
+
+
+def share_high_scores(frame: Frame, key: str, label: str) -> bool:
+    """Whether predicted labels overlap in score, which labels cut from that score never do."""
+    score = nw.col(key).cast(nw.Float64)
+    groups = collect(frame.group_by(label).agg(score.mean().alias("mean"), nw.len())).rows()
+    if len(groups) < 2:
+        return False
+    *rest, (top, top_mean, top_rows) = sorted(groups, key=lambda group: (group[1], str(group[0])))
+    rest_rows = sum(rows for *_, rows in rest)
+    rest_mean = sum(mean * rows for _, mean, rows in rest) / rest_rows
+    is_top = nw.col(label) == nw.lit(top)
+    crossing = (is_top & (score <= rest_mean)) | (~is_top & (score >= top_mean))
+    crossed = collect(frame.select(crossing.cast(nw.Int64).sum().cast(nw.Int64))).item()
+    return bool(crossed >= 0.1 * min(top_rows, rest_rows))
+
+
+def _welch_t(rows: Frame) -> float:
+    """Of the positives' mean score less the negatives'; NaN with too few of either."""
+    score = nw.col("score")
+    facts = nw.len(), score.mean().alias("mean"), score.var().alias("variance")
+    groups = collect(rows.group_by("truth").agg(*facts)).sort("truth").rows()
+    if len(groups) < 2 or min(group[1] for group in groups) < _FEWEST_TO_JUDGE:
+        return math.nan
+    error = math.sqrt(sum(variance / count for _, count, _, variance in groups))
+    return float(groups[1][2] - groups[0][2]) / max(error, 1e-12)

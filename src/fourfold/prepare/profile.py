@@ -1,0 +1,158 @@
+"""A first scan that finds what the columns hold."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import narwhals as nw
+
+from fourfold.engine.dialects import Frame
+from fourfold.engine.query import collect, count_rows, first_rows
+from fourfold.errors import InputError, first_few, plural
+
+# Enough rows to see at once that a column is continuous, without scanning all of it.
+_GLANCE = 50_000
+
+MOST_CLASSES = 5_000
+
+# Larger numbers overflow when their errors are raised to the powers that intervals need.
+_LARGEST = 1e60
+
+
+@dataclass(frozen=True)
+class ColumnProfile:
+    """What one column holds."""
+
+    dtype: nw.dtypes.DType
+    missing: int
+    low: float = math.nan
+    high: float = math.nan
+    fractional: bool = False
+
+    @property
+    def numeric(self) -> bool:
+        return self.dtype.is_numeric()
+
+    @property
+    def probabilities(self) -> bool:
+        return self.low >= 0 and self.high <= 1
+
+    @property
+    def finite(self) -> bool:
+        return not (math.isinf(self.low) or math.isinf(self.high))
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """A frame, with what its columns hold and what the user calls them."""
+
+    frame: Frame
+    rows: int
+    contents: Mapping[str, ColumnProfile]
+    names: Mapping[str, str]
+    _values: dict[tuple[str, int], dict[Any, int] | None] = field(
+        default_factory=dict, init=False, repr=False
+    )
+
+    def filter(self, keep: nw.Expr) -> "Profile":
+        return profile_columns(self.frame.filter(keep), self.contents, self.names)
+
+    def count(self, condition: nw.Expr) -> int:
+        return count_rows(self.frame.filter(condition))
+
+    def refuse(
+        self, key: str, bad: nw.Expr, problem: str, fix: str, quote: bool = False
+    ) -> InputError:
+        """The error for some rows of a column; `problem` ends where their count goes."""
+        rows, count = self.frame.filter(bad).select("row", key), self.count(bad)
+        first = collect(first_rows(rows, 6, {"row": False}))
+        cells = f"{first_few(dict.fromkeys(first[key]))}, " if quote else ""
+        where = f"{'first at rows' if count > 1 else 'at row'} {first_few(first['row'])}"
+        return InputError(
+            f"Column {self.names[key]!r} {problem} in {plural(count, 'row')}.",
+            found=f"{cells}{where} of the data",
+            fix=fix,
+        )
+
+    def examples(self, key: str, most: int) -> list[Any]:
+        return list(collect(self.frame.select(key).drop_nulls().head(most))[key].to_list())
+
+    def values(self, key: str, most: int = MOST_CLASSES) -> dict[Any, int] | None:
+        """The column's distinct values with their rows, or None if there are more than `most`."""
+        if (key, most) not in self._values:
+            self._values[key, most] = self._distinct(key, most)
+        return self._values[key, most]
+
+    def _distinct(self, key: str, most: int) -> dict[Any, int] | None:
+        present = self.frame.select(key).drop_nulls()
+        for frame in [present.head(_GLANCE), present] if self.rows > _GLANCE else [present]:
+            found = collect(frame.group_by(key).agg(nw.len().alias("_rows")).head(most + 1))
+            if len(found) > most:
+                return None
+        return dict(found.sort(key).rows())
+
+    def labels(self, key: str, most: int = MOST_CLASSES) -> list[Any] | None:
+        """The distinct values, commonest first. Plain 0 and 1 need no scan."""
+        held = self.contents[key]
+        if held.dtype == nw.Boolean or (held.high - held.low <= 1 and not held.fractional):
+            kind = bool if held.dtype == nw.Boolean else int
+            return sorted({kind(end) for end in (held.low, held.high) if not math.isnan(end)})
+        found = self.values(key, most)
+        return None if found is None else sorted(found, key=lambda value: -found[value])
+
+
+def profile_columns(frame: Frame, keys: Iterable[str], names: Mapping[str, str]) -> Profile:
+    schema, keys = frame.collect_schema(), list(keys)
+    facts = {"rows": nw.len()}
+    for key in keys:
+        facts |= {f"{key}:{fact}": expr for fact, expr in _facts(key, schema[key]).items()}
+    found = collect(frame.select(**facts)).rows(named=True)[0]
+
+    def end(fact: str) -> float:
+        value: float | None = found.get(fact)
+        return math.nan if value is None else value
+
+    contents = {
+        key: ColumnProfile(
+            schema[key],
+            int(found[f"{key}:missing"] or 0),
+            end(f"{key}:<"),
+            end(f"{key}:>"),
+            bool(found.get(f"{key}:fractional")),
+        )
+        for key in keys
+    }
+    return Profile(frame, found["rows"], contents, names)
+
+
+def _facts(key: str, dtype: nw.dtypes.DType) -> dict[str, nw.Expr]:
+    values = nw.col(key)
+    facts = {"missing": values.null_count()}
+    if dtype == nw.Boolean:
+        values = values.cast(nw.Int8)
+    if dtype.is_numeric() or dtype == nw.Boolean:
+        facts |= {"<": values.min(), ">": values.max()}
+    if dtype.is_float() and not key.startswith(("score", "confidence", "weight", "price")):
+        facts["fractional"] = (values != values.round(0)).cast(nw.Int8).max()
+    return facts
+
+
+def require_finite(found: Profile, key: str) -> None:
+    if not found.contents[key].finite:
+        fix = "correct those rows, or empty the cells and add --missing drop."
+        raise found.refuse(key, ~nw.col(key).is_finite(), "is infinite", fix)
+
+
+def quantity(found: Profile, key: str) -> nw.Expr:
+    held = found.contents[key]
+    if not held.numeric and held.dtype != nw.Boolean:
+        number = nw.col(key).cast(nw.String).str.contains(r"^[-+]?[0-9.,]+([eE][-+]?[0-9]+)?$")
+        raise found.refuse(
+            key, ~number, "holds text where a number belongs", "correct or empty those cells.", True
+        )
+    require_finite(found, key)
+    if max(-held.low, held.high) > _LARGEST:
+        fix = "correct them if they stand for missing values, or rescale the column."
+        raise found.refuse(key, nw.col(key).abs() > _LARGEST, f"is beyond ±{_LARGEST:g}", fix)
+    return nw.col(key).cast(nw.Float64)

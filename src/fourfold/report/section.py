@@ -1,0 +1,110 @@
+"""A report on one model: the first screen, then the detail."""
+
+from types import ModuleType
+
+from fourfold.analyses.calibration import section as calibration
+from fourfold.analyses.decision import section as decision
+from fourfold.analyses.folds import section as folds
+from fourfold.analyses.slices import section as slices
+from fourfold.checks.section import check_sections, requirement_callouts, warnings
+from fourfold.errors import plural
+from fourfold.measures.section import footnotes, metric_table
+from fourfold.render.blocks import Block, Document, Paragraph, Section
+from fourfold.report.result import About, ReportResult
+from fourfold.tasks.binary import section as binary
+from fourfold.tasks.graded import section as graded
+from fourfold.tasks.multiclass import section as multiclass
+from fourfold.tasks.regression import section as regression
+
+# In the JSON and in other sections, but too much for the list of metrics.
+_SHOWN_ELSEWHERE = ("ece", "flag_rate", "false_alarm_rate", "weighted_precision", "weighted_recall")
+
+
+def document(report: ReportResult) -> Document:
+    task, about, first = _task(report), report.about, first_metrics(report)
+    rest = [name for name in report.metrics if name not in (*first, *_SHOWN_ELSEWHERE)]
+    # A graded task's one metric is in its opening sentence.
+    shown = footnotes(report.metrics, first) if report.task == "graded" else _metrics(report, first)
+    advice = [*decision.advice(report), *warnings(report.findings)]
+    sections = [
+        Section("notes", None, notes(about), detail=False),
+        Section("verdict", None, task.opening(report), detail=False),
+        Section("headline", None, shown, detail=False),
+        Section("advice", None, advice + requirement_callouts(report.requirements), detail=False),
+        *decision.sections(report),
+        *folds.sections(report),
+        *task.details(report),
+        *slices.sections(report),
+        *calibration.sections(report),
+        Section("metrics", "More metrics", [*_metrics(report, rest), *_certain(report)]),
+        *check_sections(report),
+    ]
+    title = about.title or about.data or about.model
+    return Document(title, subtitle(report), [one for one in sections if one.blocks])
+
+
+def subtitle(report: ReportResult) -> str:
+    return str(_task(report).subtitle(report))
+
+
+def first_metrics(report: ReportResult) -> list[str]:
+    """The headline, then the others that belong on the first screen."""
+    defined = [name for name, estimate in report.metrics.items() if not estimate.undefined]
+    usual = [name for name in _task(report).FIRST_METRICS if name in defined]
+    return list(dict.fromkeys([report.headline, *usual]))
+
+
+def _task(report: ReportResult) -> ModuleType:
+    parts = {"binary": binary, "multiclass": multiclass, "regression": regression, "graded": graded}
+    return parts[report.task]
+
+
+def notes(about: About) -> list[Block]:
+    """What was inferred or left out."""
+    said = list(about.notes)
+    if about.weighted:
+        said.append("Counts, costs and metrics are weighted.")
+    if about.resampled != ("rows",):
+        said.append(
+            f"Intervals treat whole {' and '.join(about.resampled)} as the units of evidence."
+        )
+    return [Paragraph(note, "aside") for note in said]
+
+
+def _metrics(report: ReportResult, names: list[str]) -> list[Block]:
+    shown = [
+        name for name in names if name == report.headline or not report.metrics[name].undefined
+    ]
+    table = metric_table(
+        report.metrics, shown, report.about.level, report.about.currency, report.headline
+    )
+    blocks = [*([table] if shown else []), *footnotes(report.metrics, names)]
+    decision = report.decision
+    if "cost" in shown and report.no_rule:
+        text = (
+            "The cost of doing nothing is that of flagging nothing or everyone, whichever is less."
+        )
+        blocks.append(Paragraph(text, "aside"))
+    if "cost" in shown and decision and decision.flag_everyone < decision.flag_nothing:
+        text = "The cost of doing nothing here is that of flagging everyone"
+        allowed = decision.without_model <= decision.flag_everyone
+        blocks.append(
+            Paragraph(
+                f"{text}, {'the cheaper extreme' if allowed else 'which the limits rule out'}.",
+                "aside",
+            )
+        )
+    return blocks
+
+
+def _certain(report: ReportResult) -> list[Block]:
+    if not report.certain_and_wrong:
+        return []
+    rows = plural(report.certain_and_wrong, "row")
+    return [
+        Paragraph(
+            f"The model was certain and wrong on {rows}. Log loss counts each as 36, not "
+            "as infinite.",
+            "aside",
+        )
+    ]

@@ -1,0 +1,1 @@
+"""Intervals, jackknives, tests and fits, on arrays of sums."""

@@ -1,0 +1,140 @@
+"""Intervals for ROC-AUC and average precision, which hold with few positives.
+
+Each is the union of two. One is a t interval on the log-odds scale, with the variance that the
+rows show. With few positives that variance is often far too small, so the other is a score
+interval on the variance of a typical curve, which gives way to the rows' own as they grow.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fourfold.engine.counts import Values
+from fourfold.engine.ranking import Cells, from_top
+from fourfold.engine.rows import Array
+from fourfold.stats.arithmetic import ratio
+from fourfold.stats.distributions import t_for, z_for
+from fourfold.stats.jackknife import Bounds
+
+# With this many rows in the smaller class, the typical and the observed variance count equally.
+_TRUST = 30
+# The bias from thinly sampled negatives is rough, so the low end drops by more than the high end.
+_SKIPPED_LOW, _SKIPPED_HIGH = 1.25, 0.6
+
+METHODS = {
+    "roc_auc": "DeLong on the log-odds scale, widened by a score interval",
+    "average_precision": "delta method on the log-odds scale, widened by a score interval",
+}
+
+
+@dataclass(frozen=True)
+class RankingVariance:
+    """The variance of a ranking metric over independent rows, and how many rows that rests on."""
+
+    variance: Values
+    negatives: Values
+    positives: Values
+    excess: Values = 0.0
+    """How far the metric runs high in samples of this size."""
+    skipped: Values = 0.0
+    """How far it runs high besides, as each negative stands for more rows than a positive does."""
+
+
+def auc_placements(weights: Array) -> Array:
+    """For each class and cell: the share of the other class that its rows beat, less the AUC."""
+    negatives, positives = shares = ratio(weights, weights.sum(-1, keepdims=True))
+    placements = np.array(
+        [from_top(positives) - positives / 2, np.cumsum(negatives) - negatives / 2]
+    )
+    centred: Array = placements - (placements[1] * shares[1]).sum()
+    return centred
+
+
+def auc_scatter(cells: Cells) -> RankingVariance:
+    """DeLong's variance, with weights."""
+    weights, squares = cells.sums["weight"], cells.sums["squares"]
+    rows = _effective_rows(cells)
+    parts = ratio((squares * auc_placements(weights) ** 2).sum(-1), weights.sum(-1) ** 2)
+    return RankingVariance(float((parts * ratio(rows, rows - 1)).sum()), *rows.tolist())
+
+
+def precision_scatter(cells: Cells) -> RankingVariance:
+    """The variance of average precision, from how much one more row in each cell would move it."""
+    positives = cells.sums["weight"][1]
+    false_alarms, caught = from_top(cells.sums["weight"])
+    flagged, total = caught + false_alarms, positives.sum()
+    precision, reach = caught / flagged, positives / flagged**2
+    value = ratio(positives @ precision, total)
+    pulls = [-np.cumsum(reach * caught), precision - value + np.cumsum(reach * false_alarms)]
+    rows = _effective_rows(cells)
+    variance = ratio((cells.sums["squares"] * np.square(pulls)).sum(), total**2)
+    variance *= ratio(rows[1], rows[1] - 1)
+    return RankingVariance(
+        float(variance), rows[0], rows[1], *_optimism(cells, false_alarms, caught)
+    )
+
+
+def _optimism(cells: Cells, false_alarms: Array, caught: Array) -> tuple[float, float]:
+    """To second order. Each positive counts itself among the caught; and where negatives are
+    sampled thinly, the few that outrank the best positives are usually not in the sample."""
+    weights = cells.sums["weight"]
+    negative, positive = np.nan_to_num(ratio(cells.sums["squares"].sum(-1), weights.sum(-1)))
+    shares, heavier = ratio(weights[1], weights[1].sum()), max(negative - positive, 0.0)
+    own = positive * false_alarms / (caught + false_alarms) ** 2
+    alarms = false_alarms + heavier / 2
+    thin = heavier * caught * alarms / (caught + alarms) ** 3
+    return float(shares @ own), float(shares @ thin)
+
+
+SCATTERS = {"roc_auc": auc_scatter, "average_precision": precision_scatter}
+
+
+def ranking_bounds(
+    name: str, value: Values, scatter: RankingVariance, deff: Values, level: float
+) -> Bounds:
+    """NaN where a class has a single row, which says nothing of its spread."""
+    fewer = np.minimum(scatter.negatives, scatter.positives)
+    typical = _typical_precision if name == "average_precision" else _typical_auc
+    with np.errstate(all="ignore"):
+        inside = (value > 0) & (value < 1)
+        trust = fewer / (fewer + _TRUST)
+        scale = 1 + trust * (ratio(scatter.variance, typical(value, scatter)) - 1)
+        allowed = z_for(level) ** 2 * np.where(inside, scale, 1.0) * deff
+        low, high = _edges(lambda at: (at - value) ** 2 <= allowed * typical(at, scatter), value)
+        error = ratio(np.sqrt(scatter.variance * deff), value * (1 - value))
+        odds = np.exp(t_for(level, fewer - 1) * error)
+        low = np.fmin(low, value / (value + (1 - value) * odds))
+        high = np.fmax(high, value / (value + (1 - value) / odds))
+    low = np.maximum(low - _SKIPPED_LOW * scatter.skipped, 0)
+    high = high - _SKIPPED_HIGH * scatter.skipped
+    known = (fewer > 1 + 1e-9) & np.isfinite(value + scatter.variance + deff)
+    return np.where(known, low, np.nan), np.where(known, high, np.nan)
+
+
+def _typical_auc(auc: Values, scatter: RankingVariance) -> Values:
+    """Hanley and McNeil's variance, in Newcombe's symmetric form."""
+    negatives, positives = scatter.negatives, scatter.positives
+    shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
+    pairs = negatives * positives
+    return ratio(auc * (1 - auc) * (1 + ((negatives + positives) / 2 - 1) * shape), pairs)
+
+
+def _typical_precision(precision: Values, scatter: RankingVariance) -> Values:
+    return ratio(precision * (1 - precision), scatter.positives)
+
+
+def _edges(plausible: Callable[[Array], Array], value: Values) -> Array:
+    """The lowest and the highest plausible value between 0 and 1, by halving."""
+    found = np.array([value, value], dtype=float)
+    step = np.array([-value, 1 - value])
+    for _ in range(26):
+        step = step / 2
+        found += step * plausible(found + step)
+    return found
+
+
+def _effective_rows(cells: Cells) -> Array:
+    """Kish's count, for each class."""
+    rows: Array = ratio(cells.sums["weight"].sum(-1) ** 2, cells.sums["squares"].sum(-1))
+    return rows

@@ -1,1 +1,0 @@
-"""The sums that every input is reduced to, and the row expressions that feed them."""

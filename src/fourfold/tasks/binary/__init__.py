@@ -1,0 +1,1 @@
+"""Two classes, with scores or predicted labels."""

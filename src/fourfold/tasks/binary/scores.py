@@ -1,0 +1,246 @@
+"""The one score of a binary model: from a column, from two, or from a label and its confidence."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import narwhals as nw
+
+from fourfold.engine.query import collect
+from fourfold.errors import InputError
+from fourfold.io.names import is_prediction, stated_class, words
+from fourfold.io.table import Kind, Request
+from fourfold.prepare import confidence
+from fourfold.prepare.class_order import sorts_two_ways, unknown_order
+from fourfold.prepare.columns import ColumnPlan, has_column
+from fourfold.prepare.labels import Classes, among, side
+from fourfold.prepare.profile import Profile, profile_columns
+from fourfold.prepare.result import Derivation
+from fourfold.prepare.sample import Model, TaskColumns
+from fourfold.spec.options import Options
+from fourfold.tasks.multiclass.columns import match_columns
+
+# Percentages or votes, once rounded, add up to the same total within this share of it.
+_ROUNDING = 0.03
+
+
+@dataclass(frozen=True)
+class Sides:
+    """The two classes, and which of them is positive."""
+
+    classes: Classes
+    positive: Any
+
+    def is_positive(self, label: Any) -> bool:
+        code = self.classes.code(label)
+        if code is None:
+            return side(label) == side(self.positive)
+        return code == self.classes.code(self.positive)
+
+    def rows(self, found: Profile, key: str, labels: Sequence[Any]) -> nw.Expr:
+        """Whether each row's label is the positive one, given the column's distinct labels."""
+        if positives := list(filter(self.is_positive, labels)):
+            return among(found, key, positives)
+        # Where no flagged row has a truth, the positive label occurs only in the rows without one.
+        return ~among(found, key, labels)
+
+
+def binary_score(
+    found: Profile,
+    plan: ColumnPlan,
+    options: Options,
+    sides: Sides,
+    labels: Mapping[str, nw.Expr],
+    model: Model,
+    columns: Mapping[str, str | None],
+    number: int,
+) -> TaskColumns:
+    """The model with its score. `labels` holds the truth and the predictions as booleans."""
+    if (key := f"confidence{number}") in found.contents:
+        confidence.check_confidence(found, key)
+        confidence.check_not_a_score(found, key, labels[str(model.prediction)], labels["truth"])
+        return _from_confidence(found, model, key, labels, ())
+    if len(columns) > 2:
+        raise InputError(
+            f"A binary task takes one score, or one for each class, not {len(columns)}."
+        )
+    if len(columns) == 2:
+        return _from_pair(found, model, list(columns), _place(plan, sides, columns, options))
+    if not columns:
+        return TaskColumns({}, (model,))
+    [(key, name)] = columns.items()
+    named = sides.classes.named_by(name)
+    if named is None and confidence.could_be_confidence(found.contents[key]):
+        if not model.prediction:
+            _check_labels_beside(found, plan, sides, key)
+        elif _is_confidence(found, model, key, labels):
+            note = (
+                f"{found.names[key]!r} was read as the confidence of the predicted label: it is "
+                "never below 0.5, and is high for both labels."
+            )
+            return _from_confidence(found, model, key, labels, (note,))
+    if named is not None and sides.positive == 1 and sides.classes.labels == (1, 2):
+        _check_counted_from_1(plan, str(name))
+    notes: tuple[str, ...] = ()
+    if named not in (None, sides.classes.code(sides.positive)):
+        notes = (_other_class(str(name), sides),)
+    return replace(_as_given(found, model, key), notes=notes)
+
+
+def _check_counted_from_1(plan: ColumnPlan, name: str) -> None:
+    """With the labels 1 and 2, `prob_1` is the second class's if `prob_0` stands beside it."""
+    first, last = (re.sub(r"(?<!\d)1(?!\d)", digit, name) for digit in "02")
+    if has_column(plan.table.columns, first) and not has_column(plan.table.columns, last):
+        raise InputError(
+            "The labels are counted from 1, but the score columns from 0.",
+            found=f"labels 1 and 2, and columns {first!r} and {name!r}",
+            fix=f"pass --score {name!r} --positive 2, or --score {first!r} --positive 1.",
+        )
+
+
+def _other_class(name: str, sides: Sides) -> str:
+    """A note, since the 0 in `pred_0` may number a model; but `P (y=0)` leaves no doubt."""
+    if stated := stated_class(name):
+        raise InputError(
+            f"Column {name!r} is the probability of {stated!r}, but the positive class is "
+            f"{sides.positive!r}.",
+            fix=f"pass the column for {sides.positive!r}, or add --positive {stated!r}.",
+        )
+    return (
+        f"{name!r} is named after the other class, yet was read as the score for "
+        f"{sides.positive!r}."
+    )
+
+
+def _as_given(found: Profile, model: Model, key: str) -> TaskColumns:
+    held = found.contents[key]
+    if held.dtype.is_integer() and max(-held.low, held.high) > 2**53:
+        fix = "subtract the lowest score from them all."
+        large = nw.col(key).cast(nw.Float64).abs() >= 2.0**53
+        raise found.refuse(key, large, "is too large to tell whole numbers apart", fix)
+    why = f"the scores run from {held.low:.4g} to {held.high:.4g}, so they are not probabilities"
+    model = replace(
+        model,
+        scores=(key,),
+        not_probabilities=None if held.probabilities else why,
+        single=held.dtype == nw.Float32,
+        low=held.low,
+        high=held.high,
+        column=found.names[key],
+    )
+    return TaskColumns({key: nw.col(key).cast(nw.Float64)}, (model,))
+
+
+def _computed(
+    found: Profile, model: Model, key: str, score: nw.Expr, note: Sequence[str]
+) -> TaskColumns:
+    low, high = collect(found.frame.select(low=score.min(), high=score.max())).row(0)
+    model = replace(model, scores=(key,), low=low, high=high, column=found.names[key])
+    return TaskColumns({key: score}, (model,), notes=tuple(note))
+
+
+def _from_confidence(
+    found: Profile, model: Model, key: str, labels: Mapping[str, nw.Expr], notes: Sequence[str]
+) -> TaskColumns:
+    prediction, single = str(model.prediction), found.contents[key].dtype == nw.Float32
+    if model.unanswered:
+        raise InputError(
+            f"Column {found.names[prediction]!r} holds answers that are neither class, so a "
+            "confidence gives no probability of the positive one.",
+            fix=f"leave {found.names[key]!r} out, or add --task multiclass.",
+        )
+    derivation = Derivation("confidence", (found.names[prediction], found.names[key]))
+    score = confidence.positive_probability(nw.col(key), labels[prediction], single)
+    return _computed(found, replace(model, single=single, derivation=derivation), key, score, notes)
+
+
+def _is_confidence(found: Profile, model: Model, key: str, labels: Mapping[str, nw.Expr]) -> bool:
+    prediction = str(model.prediction)
+    verdict = confidence.judge_binary(found, key, labels[prediction], labels["truth"])
+    if verdict == "either":
+        raise _ambiguous(found, key, found.names[prediction])
+    return verdict == "confidence"
+
+
+def _check_labels_beside(found: Profile, plan: ColumnPlan, sides: Sides, key: str) -> None:
+    """Refuse a score that is the confidence of predicted labels which were not named."""
+    request = plan.requests[key]
+    for name in plan.other_columns([found.names["truth"], found.names[key]]):
+        if not (is_prediction(name) or words(name) in (["label"], ["class"])):
+            continue
+        wanted = {"truth": plan.requests["truth"], key: request}
+        wanted["label"] = Request(name, Kind.LABEL, "prediction", request.part)
+        try:
+            read = plan.table.read(wanted)
+        except InputError:  # the column is no part of what was asked for
+            continue
+        beside = profile_columns(read.frame, wanted, read.names)
+        truth, labels = (beside.labels(one, 10) or [] for one in ("truth", "label"))
+        if not labels or None in map(sides.classes.answer_code, labels):
+            continue
+        flagged, positive = sides.rows(beside, "label", labels), sides.rows(beside, "truth", truth)
+        if confidence.judge_binary(beside, key, flagged, positive) != "score":
+            raise _ambiguous(found, key, name)
+
+
+def _ambiguous(found: Profile, key: str, prediction: str) -> InputError:
+    name, first = found.names[key], confidence.conversion(found.contents[key])
+    return InputError(
+        f"Column {name!r} looks like the confidence of the label in {prediction!r}, not like the "
+        "positive class's probability.",
+        found="rows that are predicted negative have high scores",
+        fix=(f"{first}, then " if first else "")
+        + f"pass --prediction {prediction!r} --confidence {name!r}. If it is the positive "
+        "class's score, name it after that class, as in p_1 or p_fraud.",
+    )
+
+
+def _place(
+    plan: ColumnPlan, sides: Sides, columns: Mapping[str, str | None], options: Options
+) -> int:
+    """Which of two columns is the positive class's."""
+    classes, positive = sides.classes, sides.positive
+    numbers = not any(isinstance(label, str) for label in classes.labels)
+    if numbers and not options.classes and not any(columns.values()):
+        if sorts_two_ways(classes.labels, plan):
+            raise unknown_order("the score columns", classes.labels)
+        # scikit-learn orders the columns of predict_proba by the sorted labels.
+        lower = any(label > positive for label in classes.labels) or side(positive) is False
+        return 0 if lower else 1
+    matched, keys = match_columns(classes, columns, options)
+    code = matched.code(positive)
+    return list(columns).index(keys[1 if code is None else code])
+
+
+def _from_pair(found: Profile, model: Model, keys: Sequence[str], place: int) -> TaskColumns:
+    """Under softmax, the log-odds are the difference of two logits or log-probabilities."""
+    other, key = keys[1 - place], keys[place]
+    model = replace(model, places=(1 - place, place))
+    if _one_implies_the_other(found, other, key):
+        return _as_given(found, model, key)
+    own, theirs = (nw.col(one).cast(nw.Float64) for one in (key, other))
+    if not (found.contents[key].finite or found.contents[other].finite):
+        both = ~own.is_finite() & (own == theirs)
+        if found.count(both):
+            raise found.refuse(key, both, "is infinite for both classes", "correct those rows.")
+    model = replace(
+        model,
+        not_probabilities="the scores are log-odds, not probabilities",
+        derivation=Derivation("logits", (found.names[other], found.names[key])),
+    )
+    note = "The two score columns were read as logits: the score is their difference, the log-odds."
+    return _computed(found, model, key, own - theirs, [note])
+
+
+def _one_implies_the_other(found: Profile, *keys: str) -> bool:
+    """As with probabilities, percentages, votes, and a margin beside its negative."""
+    held = [found.contents[key] for key in keys]
+    if all(one.probabilities for one in held):
+        return True
+    first, second = (nw.col(key).cast(nw.Float64) for key in keys)
+    if min(one.low for one in held) < 0:
+        return not found.count(first != second * -1)
+    total = first + second
+    low, high = collect(found.frame.select(low=total.min(), high=total.max())).row(0)
+    return bool(found.rows > 1 and high - low <= _ROUNDING * low)

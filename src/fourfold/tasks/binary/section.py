@@ -1,0 +1,138 @@
+"""What a report on a binary task says."""
+
+import math
+
+from fourfold.measures.result import FourCounts
+from fourfold.render import wording
+from fourfold.render.blocks import Block, Paragraph, Section, Table
+from fourfold.render.wording import count, percent, share
+from fourfold.report.result import ReportResult
+from fourfold.tasks.classification.section import class_section
+
+FIRST_METRICS = ("recall", "precision", "f1", "average_precision", "roc_auc", "accuracy", "cost")
+
+
+def subtitle(report: ReportResult) -> str:
+    balance = report.balance
+    assert balance is not None
+    positive = f"   positive: {report.about.truth} = {wording.label(balance.positive)}"
+    if (labels := report.labels) and labels.biased:
+        known = f"{report.rows:,} labelled" if labels.unlabelled else ""
+        seen = ", ".join(filter(None, [known, f"{balance.positive_rows:,} known to be positive"]))
+        return f"{report.rows + labels.unlabelled:,} rows, {seen}{positive}"
+    weighted = " by weight" if report.about.weighted else ""
+    return (
+        f"{report.rows:,} rows, {balance.positive_rows:,} positive "
+        f"({percent(balance.prevalence)}{weighted}){positive}"
+    )
+
+
+def opening(report: ReportResult) -> list[Block]:
+    at = (
+        "By its own labels"
+        if report.about.from_labels or report.threshold is None
+        else f"At threshold {wording.threshold(report.threshold)}"
+    )
+    if report.labels and report.labels.biased:
+        text, rate = (
+            "These rows cannot show how many positives the model catches.",
+            report.metrics["flag_rate"],
+        )
+        flags = "" if rate.undefined else f" {at} it flags {percent(rate.value)} of all rows."
+        return [Paragraph(text + flags, "lead")]
+    if report.counts is None:
+        return [
+            Paragraph(
+                "The scores are not probabilities, so the four counts need a cut: give "
+                "--threshold, or pick one from the sweep."
+            )
+        ]
+    return [
+        Paragraph(f"{at} the model {outcome(report.counts, report.about.positive_name)}.", "lead"),
+        four_counts(report.counts, report.about.positive_name),
+    ]
+
+
+def outcome(counts: FourCounts, positive_name: str | None = None) -> str:
+    """`catches 5 of 45 positives and raises no false alarm`."""
+    alarms = (
+        "no false alarm"
+        if not counts.false_alarms
+        else _counted(counts.false_alarms, "false alarm")
+    )
+    return (
+        f"catches {count(counts.caught)} of "
+        f"{_counted(counts.positives, positive_name or 'positive')} and raises {alarms}"
+    )
+
+
+def four_counts(counts: FourCounts, positive_name: str | None = None) -> Table:
+    positive, negative = (
+        (positive_name, f"not {positive_name}") if positive_name else ("positive", "negative")
+    )
+    return Table(
+        ("", "flagged", "passed"),
+        [
+            (
+                positive,
+                f"{count(counts.caught)} caught (TP)",
+                f"{count(counts.missed)} missed (FN)",
+            ),
+            (
+                negative,
+                f"{_counted(counts.false_alarms, 'false alarm')} (FP)",
+                f"{_counted(counts.correct_passes, 'correct pass')} (TN)",
+            ),
+        ],
+    )
+
+
+def details(report: ReportResult) -> list[Section]:
+    sections = [_sweep(report)] if report.sweep else []
+    if report.top:
+        rows = [
+            (
+                f"{row.k:,}",
+                count(row.caught),
+                share(row.precision),
+                share(row.recall),
+                wording.number(row.lift),
+            )
+            for row in report.top
+        ]
+        table = Table(("top rows", "caught", "precision", "recall", "lift"), rows, ())
+        sections.append(Section("top", "If you review the highest scores", [table]))
+    return sections + ([class_section(report)] if report.per_class else [])
+
+
+def _sweep(report: ReportResult) -> Section:
+    priced = not math.isnan(report.sweep[0].cost)
+    rows = [
+        (
+            wording.threshold(row.threshold),
+            *map(count, (row.flagged, row.caught, row.missed)),
+            *(
+                "-" if math.isnan(value) else share(value)
+                for value in (row.precision, row.recall, row.f1)
+            ),
+            *([wording.money(row.cost, report.about.currency)] if priced else []),
+        )
+        for row in report.sweep
+    ]
+    header = (
+        "threshold",
+        "flagged",
+        "caught",
+        "missed",
+        "precision",
+        "recall",
+        "F1",
+        *["cost"] * priced,
+    )
+    return Section("sweep", "At other thresholds", [Table(header, rows, ())])
+
+
+def _counted(amount: float, noun: str) -> str:
+    if amount == 1 or not noun[-1:].isascii() or (noun.endswith("s") and not noun.endswith("ss")):
+        return f"{count(amount)} {noun}"
+    return f"{count(amount)} {noun}{'es' if noun.endswith(('s', 'x', 'ch', 'sh')) else 's'}"

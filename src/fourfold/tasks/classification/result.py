@@ -1,0 +1,59 @@
+"""The parts of a report that describe classes."""
+
+from dataclasses import dataclass
+
+from fourfold.measures.result import Estimate, Label
+
+
+@dataclass(frozen=True)
+class Balance:
+    """The two classes of a binary task."""
+
+    positive: Label
+    negative: Label | None
+    """None where the data holds no negative row to name it."""
+    positive_rows: int
+    negative_rows: int
+    positives: float
+    """Weighted, like `negatives`."""
+    negatives: float
+
+    @property
+    def prevalence(self) -> float:
+        return self.positives / (self.positives + self.negatives)
+
+
+@dataclass(frozen=True)
+class ClassRow:
+    """One class against the rest."""
+
+    label: Label | None
+    rows: int
+    support: float
+    caught: float
+    predicted: float
+    precision: Estimate
+    recall: Estimate
+    f1: Estimate
+    roc_auc: Estimate | None = None
+    average_precision: Estimate | None = None
+
+
+@dataclass(frozen=True)
+class Average:
+    """Precision, recall and F1 averaged over the classes where each is defined."""
+
+    precision: Estimate
+    recall: Estimate
+    f1: Estimate
+
+
+@dataclass(frozen=True)
+class Mixup:
+    """One class taken for another."""
+
+    truth: Label
+    prediction: Label
+    count: float
+    share: float
+    """Of the true class."""

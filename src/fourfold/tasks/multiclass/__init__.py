@@ -1,0 +1,1 @@
+"""Three classes or more."""

@@ -1,0 +1,98 @@
+"""What a report on many classes says."""
+
+from fourfold.measures.section import compact
+from fourfold.render.blocks import Block, Paragraph, Section, Table
+from fourfold.render.wording import count, label, percent
+from fourfold.report.result import ReportResult
+from fourfold.tasks.classification.section import class_section, weakest_classes
+
+FIRST_METRICS = ("accuracy", "balanced_accuracy", "mcc", "macro_roc_auc", "log_loss", "cost")
+_MOST_IN_MATRIX = 8
+
+
+def subtitle(report: ReportResult) -> str:
+    return (
+        f"{report.rows:,} rows   multiclass: {len(report.classes):,} classes of "
+        f"{report.about.truth}"
+    )
+
+
+def opening(report: ReportResult) -> list[Block]:
+    if report.labels and report.labels.biased:
+        return [Paragraph("These rows cannot show how often the model is right.", "lead")]
+    accuracy = report.metrics["accuracy"]
+    weakest = min(
+        (row for row in report.per_class if row.support),
+        key=lambda row: (row.recall.value, -row.rows),
+    )
+    text = (
+        f"The model is right on {percent(accuracy.value)} of rows; always naming the "
+        f"commonest class gets {percent(accuracy.baseline)}."
+    )
+    if weakest.caught < weakest.support:
+        text += (
+            f" It is weakest on {label(weakest.label)}, finding {count(weakest.caught)} of "
+            f"{count(weakest.support)}."
+        )
+    if unanswered := sum(_unanswered(report)):
+        text += (
+            f" Answers that are no class count as wrong: {count(unanswered)} of "
+            f"{count(sum(row.support for row in report.per_class))}."
+        )
+    return [Paragraph(text, "lead")]
+
+
+def _unanswered(report: ReportResult) -> list[float]:
+    """For each true class, its rows whose predicted label is no class."""
+    pairs = zip(report.per_class, map(sum, report.confusion), strict=False)
+    return [max(round(row.support - answered, 6), 0) for row, answered in pairs]
+
+
+def details(report: ReportResult) -> list[Section]:
+    if not report.per_class:
+        return []
+    sections = [class_section(report)]
+    if len(report.classes) <= _MOST_IN_MATRIX:
+        sections.append(Section("confusion", "Confusion matrix", [_matrix(report)]))
+    if report.mixups:
+        rows = [
+            (label(one.truth), label(one.prediction), count(one.count), percent(one.share))
+            for one in report.mixups
+        ]
+        table = Table(("truth", "taken for", "rows", "of the class"), rows, (0, 1))
+        sections.append(Section("mixups", "The commonest confusions", [table]))
+    ranked = [
+        (
+            label(row.label),
+            compact("roc_auc", row.roc_auc),
+            compact("average_precision", row.average_precision),
+        )
+        for row in weakest_classes(report)
+        if row.roc_auc and row.average_precision
+    ]
+    if ranked:
+        sections.append(
+            Section(
+                "class_ranking",
+                "Each class's score against the rest",
+                [Table(("class", "ROC-AUC", "PR-AUC"), ranked)],
+            )
+        )
+    return sections
+
+
+def _matrix(report: ReportResult) -> Table:
+    """Long labels would not fit across the top, so there the classes go by number."""
+    names = [label(name) for name in report.classes]
+    across = names
+    if (
+        sum(max(len(name), 5) + 2 for name in names) + max(map(len, [*names, "truth / predicted"]))
+        > 78
+    ):
+        across = [f"({place})" for place in range(1, len(names) + 1)]
+        names = [f"{number} {name}" for number, name in zip(across, names, strict=True)]
+    rows = [(name, *map(count, row)) for name, row in zip(names, report.confusion, strict=True)]
+    if any(unanswered := _unanswered(report)):
+        across = [*across, "no class"]
+        rows = [(*row, count(more)) for row, more in zip(rows, unanswered, strict=True)]
+    return Table(("truth / predicted", *across), rows)

@@ -1,0 +1,278 @@
+"""Where a regression's error comes from: the worst rows, bands of size, naive baselines."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fourfold.engine.counts import Values
+from fourfold.engine.rows import Array, Column, Expr, Rows, column
+from fourfold.engine.units import Key, sums_by_unit, totals
+from fourfold.measures.bands import bands
+from fourfold.measures.catalog import means
+from fourfold.measures.context import Context
+from fourfold.measures.estimates import ONE_DOMINATES, mean_estimates, over_time_blocks
+from fourfold.measures.result import Estimate
+from fourfold.measures.spec import MetricSpec
+from fourfold.prepare.labels import plain_label
+from fourfold.spec.times import DAY
+from fourfold.stats.arithmetic import ratio
+from fourfold.stats.jackknife import UNBOUNDED, Jackknife
+from fourfold.tasks.regression.errors import (
+    Truth,
+    error_sums,
+    miss_size,
+    predicted,
+    ranked_between,
+    steady_dof,
+)
+from fourfold.tasks.regression.result import (
+    Density,
+    Histogram,
+    NaiveBaseline,
+    RegressionDetail,
+    SizeBand,
+    WithoutWorst,
+    WorstRow,
+)
+
+_DENSITY_STEPS = 60
+_RESIDUAL_BINS = 41
+# In the model's own MAEs or RMSEs.
+_LARGEST_WIN = 3
+
+_WORST = 10
+_LEFT_OUT = (1, 3, 10)
+# A miss this many times the median miss is a freak: normal errors get there once in 1e11 rows.
+_FREAK = 10
+_MOST_FREAKS = 0.1
+_NEARLY_ALL = 0.8
+_ROUNDING = 1e-12
+
+
+def explain_misses(
+    context: Context, truth: Truth, metrics: Mapping[str, Estimate], heavy: Values = False
+) -> dict[str, Any]:
+    """`heavy` says that the errors are heavy-tailed."""
+    worst = worst_rows(context, metrics["mse"].value * truth.values.tally.total("weight"))
+    tolerance = context.options.tolerance
+    detail = RegressionDetail(
+        truth.mean,
+        truth.median,
+        float(ratio(metrics["mae"].value, abs(truth.mean))),
+        str(tolerance) if tolerance else None,
+        _rivals(context, truth, heavy),
+        without_worst(context, truth, worst, metrics),
+        by_size(context, predicted(context), context.model.low, context.model.high),
+        _density(context),
+        _residuals(context, metrics["max_error"].value),
+        bands_by="prediction",
+    )
+    return {"worst_rows": worst, "regression": detail}
+
+
+def _rivals(context: Context, truth: Truth, heavy: Values) -> tuple[NaiveBaseline, ...]:
+    found = [
+        _rival(context, "median", lambda rows: truth.median, means.mae, heavy),
+        _rival(context, "mean", lambda rows: truth.mean, means.rmse, heavy),
+    ]
+    if context.sample.timed:
+        later = context.on(context.source.where(column("has_previous")))
+        if len(later.source.reduce({})):
+            found += [
+                _rival(later, "previous", column("previous"), metric, heavy)
+                for metric in (means.mae, means.rmse)
+            ]
+    return tuple(found)
+
+
+def _rival(
+    context: Context, name: str, prediction: Expr, metric: MetricSpec, heavy: Values
+) -> NaiveBaseline:
+    """One huge win puts the size of the gap in doubt, but not its sign. Capping each row's win
+    can only flatter the rival, so the gap that is left bounds the true one."""
+    own, miss = miss_size(predicted(context)), miss_size(prediction)
+    found = _against(context, name, miss, metric, heavy)
+    if not found.difference.value < 0 <= found.difference.high:
+        return found
+
+    def capped(rows: Rows) -> Column:
+        return own(rows) + rows.clip(miss(rows) - own(rows), -np.inf, _LARGEST_WIN * found.model)
+
+    bound = _against(context, name, capped, metric, heavy).difference.high
+    return replace(found, difference=replace(found.difference, high=bound)) if bound < 0 else found
+
+
+def _against(
+    context: Context, name: str, miss: Expr, metric: MetricSpec, heavy: Values
+) -> NaiveBaseline:
+    """The model's MAE or RMSE, less that of a rival whose misses have these sizes."""
+    part, power = ("absolute", 1) if metric is means.mae else ("squared", 2)
+    own_miss = miss_size(predicted(context))
+    wanted: dict[str, Expr] = {
+        "own": lambda rows: own_miss(rows) ** power,
+        "rival": lambda rows: miss(rows) ** power,
+    }
+
+    def values(sums: Mapping[str, Any]) -> list[Any]:
+        return [metric({part: sums[side], "weight": sums["weight"]}) for side in wanted]
+
+    per_unit = [sums_by_unit(context.source, units, wanted) for units in context.units]
+    sums = {key: each.sum() for key, each in per_unit[0].items()}
+    own, rival = map(float, values(sums))
+    moves = [
+        Jackknife.of(lambda rest: np.subtract(*values(rest)), each, each["rows"])
+        for each in per_unit
+    ]
+    steady = np.maximum(steady_dof(metric, heavy), ONE_DOMINATES)
+    # How far a miss of twice the RMSE or so, which the sample may lack, would move a squared error.
+    unseen = 0.0, 2 * own / sums["rows"] * (metric is means.rmse)
+    [difference] = mean_estimates(
+        context, metric, own - rival, moves, 0.0, UNBOUNDED, unseen=unseen, steady=steady
+    )
+    if over_time_blocks(context):
+        # On a wandering series a constant's error swings so slowly that a t interval lets it reach
+        # zero. Yet even three independent spells overstate it twofold in only 2% of samples.
+        alone = [
+            Jackknife.of(lambda rest: values(rest)[0], each, each["rows"]) for each in per_unit
+        ]
+        [model] = mean_estimates(context, metric, own, alone)
+        if (bound := model.high - rival / 2) < min(difference.high, 0):
+            difference = replace(difference, high=bound)
+    return NaiveBaseline(name, metric.name, int(sums["rows"]), rival, own, difference)
+
+
+def by_size(context: Context, size: Expr, low: float, high: float) -> tuple[SizeBand, ...]:
+    """MAE and bias in bands of a size that runs from `low` to `high`.
+
+    Where it can be had, the size is the prediction. In bands of the truth even the best possible
+    model shows a bias, by regression to the mean.
+    """
+    groups = bands(size, ranked_between(context, size, low, high))
+    wanted = error_sums(context, predicted(context), 0.0)
+    wanted = {name: wanted[name] for name in ("absolute", "error")}
+    per_unit = [
+        sums_by_unit(context.source, units, wanted, group=groups) for units in context.units
+    ]
+    sums = {name: each.sum(0) for name, each in per_unit[0].items()}
+    columns = [
+        mean_estimates(
+            context,
+            metric,
+            metric(sums),
+            [Jackknife.of(metric, each, each["rows"]) for each in per_unit],
+            limits=limits,
+        )
+        for metric, limits in [(means.mae, (0.0, np.inf)), (means.bias, UNBOUNDED)]
+    ]
+    listed = zip(groups.labels, sums["rows"], *columns, strict=True)
+    return tuple(
+        SizeBand(str(band), int(rows), mae, bias) for band, rows, mae, bias in listed if rows
+    )
+
+
+def _density(context: Context) -> Density:
+    ends = (*context.sample.truth_range, context.model.low, context.model.high)
+    low, step = min(ends), (max(ends) - min(ends)) / _DENSITY_STEPS or 1.0
+
+    def square(values: Expr) -> Expr:
+        return lambda rows: rows.floor((values(rows) - low) / step)
+
+    tally = context.source.reduce(
+        {"truth": square(column("truth")), "prediction": square(predicted(context))}
+    )
+    truth, prediction = (tuple((low + (tally[name] + 0.5) * step).tolist()) for name in tally.keys)
+    return Density(truth, prediction, tuple(tally["rows"].tolist()), step)
+
+
+def _residuals(context: Context, largest: float) -> Histogram:
+    step = 2 * largest / (_RESIDUAL_BINS - 1) or 1.0
+    error = predicted(context)
+    tally = context.source.reduce(
+        {"bin": lambda rows: rows.floor((rows["truth"] - error(rows)) / step + 0.5)}
+    )
+    first, counts = (
+        int(tally["bin"][0]),
+        np.bincount(tally["bin"] - tally["bin"][0], tally["weight"]),
+    )
+    edges = (np.arange(len(counts) + 1) + first - 0.5) * step
+    return Histogram(tuple(edges.tolist()), tuple(counts.tolist()))
+
+
+def worst_rows(context: Context, squared: float) -> tuple[WorstRow, ...]:
+    """`squared` is the squared error of all rows."""
+    # In this order they break ties, so that a row's position counts only when all else is equal.
+    show = {"truth": column("truth"), "prediction": predicted(context)}
+    show |= {"weight": column("weight")} if context.source.weighted else {}
+    show |= {"id": column("id")} if context.sample.id_name else {}
+    show["row"] = column("row")
+    found = context.source.largest(miss_size(predicted(context)), _WORST, show)
+    errors, rows = np.subtract(found["truth"], found["prediction"]), found["row"]
+    shares = ratio(errors**2 * found.get("weight", 1.0), squared)
+    named = zip(found.get("id", rows), rows, strict=True)
+    ids = [row if name is None else plain_label(name) for name, row in named]
+    columns = ids, rows, found["truth"], found["prediction"], errors.tolist(), shares.tolist()
+    listed = (WorstRow(*fields) for fields in zip(*columns, strict=True))
+    return tuple(row for row in listed if row.error)
+
+
+def without_worst(
+    context: Context, truth: Truth, worst: tuple[WorstRow, ...], metrics: Mapping[str, Estimate]
+) -> tuple[WithoutWorst, ...]:
+    """Without the worst 1, 3 and 10 rows, and without all the freaks where they are more.
+
+    Summed afresh, since taking a huge row from the total would leave only rounding. Rows that
+    tie at a cut are left out pro rata.
+    """
+    rows = context.sample.rows
+    counts = [count for count in _LEFT_OUT if count <= len(worst) and 5 * count <= max(rows, 5)]
+    if not counts or rows < 3:
+        return ()
+    size, freak = miss_size(predicted(context)), _FREAK * metrics["median_absolute_error"].value
+    cuts = np.array([abs(worst[count - 1].error) for count in counts])
+    # The size at each cut is a bin of its own, wide enough for a query's rounding between scans.
+    edges = np.unique([cuts * (1 - _ROUNDING), cuts * (1 + _ROUNDING)])
+
+    def freakish(rows: Rows) -> Column:
+        return size(rows) > freak
+
+    wanted = error_sums(context, predicted(context), truth.median)
+    wanted = {name: wanted[name] for name in ("absolute", "squared", "centred", "centred_squared")}
+    bins = Key(lambda rows: rows.bin(size(rows), edges), len(edges) + 1)
+    sums = totals(context.source, wanted, bin=bins, freak=Key(freakish, 2))
+    sizes = sums["rows"].sum(1, keepdims=True)
+    above = sizes.sum() - sizes.cumsum(0)
+    found = [_rest(sums, np.clip((count - above) / sizes.clip(1), 0, 1)) for count in counts]
+    freaks = _rest(sums, np.array([0.0, 1.0]))
+    if (
+        freak
+        and 1 < freaks.rows <= _MOST_FREAKS * rows
+        and (day := _day(context, Key(freakish, 2)))
+    ):
+        found = [one for one in found if one.rows != freaks.rows]
+        return (WithoutWorst(freaks.rows, freaks.share, freaks.metrics, day), *found)
+    return (
+        (*found, freaks)
+        if freak and counts[-1] < freaks.rows <= _MOST_FREAKS * rows
+        else tuple(found)
+    )
+
+
+def _rest(sums: Mapping[str, Array], left_out: Array) -> WithoutWorst:
+    """`left_out` is the share of each cell's rows that is left out."""
+    rest = {name: (each * (1 - left_out)).sum() for name, each in sums.items()}
+    values = {metric.name: float(metric(rest)) for metric in (means.mae, means.rmse, means.r2)}
+    share = ratio((sums["squared"] * left_out).sum(), sums["squared"].sum())
+    return WithoutWorst(round((sums["rows"] * left_out).sum()), float(share), values)
+
+
+def _day(context: Context, freaks: Key) -> str | None:
+    if not context.sample.dated or np.ptp(context.times.scores) < 2 * DAY:
+        return None
+    days = context.source.where(freaks.code).reduce(
+        {"day": lambda rows: rows.floor(rows["time"] / DAY)}
+    )
+    if days["rows"].max() < _NEARLY_ALL * days.total("rows"):
+        return None
+    return str(np.datetime64(int(days["day"][days["rows"].argmax()]), "D"))

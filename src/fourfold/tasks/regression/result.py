@@ -1,0 +1,90 @@
+"""The parts of a report that regression fills in."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from fourfold.measures.result import Estimate, Label
+
+
+@dataclass(frozen=True)
+class WorstRow:
+    id: Label
+    row: int
+    """The data row, counting from 1."""
+    truth: float
+    prediction: float
+    error: float
+    """The residual, truth - prediction: the opposite sign to bias."""
+    share: float
+    """Of the squared error of all rows."""
+
+
+@dataclass(frozen=True)
+class WithoutWorst:
+    """The metrics with the worst few rows left out."""
+
+    rows: int
+    share: float
+    """Their share of the squared error."""
+    metrics: Mapping[str, float]
+    day: str | None = None
+    """The one day on which nearly all of them fall."""
+
+
+@dataclass(frozen=True)
+class NaiveBaseline:
+    """A way to predict that needs no model, measured on the same rows as the model."""
+
+    name: str
+    """`mean`, `median` or `previous`."""
+    metric: str
+    rows: int
+    value: float
+    model: float
+    difference: Estimate
+    """model - value, so below zero the model wins."""
+
+
+@dataclass(frozen=True)
+class SizeBand:
+    """The errors among rows whose prediction, or else truth, lies in one range."""
+
+    band: str
+    rows: int
+    mae: Estimate
+    bias: Estimate
+    """The mean of prediction - truth."""
+
+
+@dataclass(frozen=True)
+class Density:
+    """Rows counted on a grid: a scatter plot that holds no row."""
+
+    truth: tuple[float, ...]
+    prediction: tuple[float, ...]
+    rows: tuple[int, ...]
+    step: float
+    """The side of a square; `truth` and `prediction` are the squares' centres."""
+
+
+@dataclass(frozen=True)
+class Histogram:
+    edges: tuple[float, ...]
+    counts: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class RegressionDetail:
+    mean: float
+    median: float
+    mae_share_of_mean: float
+    tolerance: str | None
+    rivals: tuple[NaiveBaseline, ...]
+    without_worst: tuple[WithoutWorst, ...]
+    by_size: tuple[SizeBand, ...]
+    density: Density
+    residuals: Histogram
+    """Of truth - prediction."""
+    bands_by: Literal["prediction", "truth"] = "truth"
+    """What `by_size` was cut by. A summary keeps its rows by their truth."""

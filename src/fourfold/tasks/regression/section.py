@@ -1,0 +1,154 @@
+"""What a report on a regression says."""
+
+import math
+from collections.abc import Iterable
+
+from fourfold.measures.result import Estimate
+from fourfold.measures.section import (
+    SIGN_OF_BIAS,
+    figure,
+    interval,
+    level_heading,
+    title,
+    with_interval,
+)
+from fourfold.render.blocks import Block, Paragraph, Section, Table
+from fourfold.render.wording import label, number, percent
+from fourfold.report.result import ReportResult
+from fourfold.tasks.regression.result import NaiveBaseline, RegressionDetail
+
+FIRST_METRICS = (
+    "mae",
+    "rmse",
+    "r2",
+    "bias",
+    "median_absolute_error",
+    "max_error",
+    "beyond_tolerance",
+    "cost",
+)
+_RIVALS = {"median": "the median", "mean": "the mean", "previous": "the previous value"}
+
+
+def subtitle(report: ReportResult) -> str:
+    return f"{report.rows:,} rows   regression: {report.about.truth}"
+
+
+def opening(report: ReportResult) -> list[Block]:
+    detail = report.regression
+    assert detail is not None
+    miss, squared = number(report.metrics[report.headline].value), report.headline == "rmse"
+    if squared:
+        text = f"The model's RMSE is {miss}, where the truth averages {number(detail.mean)}"
+    else:
+        text = f"The model misses by {miss} on average"
+        if not math.isnan(detail.mae_share_of_mean):
+            text += f", {percent(detail.mae_share_of_mean)} of the mean ({number(detail.mean)})"
+    rivals = [
+        (
+            f"It {_outcome(rival)} predicting {_RIVALS[rival.name]}, "
+            f"{'whose RMSE is' if squared else 'which misses by'} {number(rival.value)}."
+        )
+        for rival in detail.rivals
+        if rival.metric == report.headline
+    ]
+    if detail.tolerance:
+        rivals.append(
+            f"{percent(report.metrics['beyond_tolerance'].value)} of rows miss by more "
+            f"than {detail.tolerance}."
+        )
+    if squared:
+        rivals.append(
+            "RMSE decides: with many zeros or small counts, MAE rewards predicting too little."
+        )
+    return [Paragraph(f"{text}.", "lead"), Paragraph(" ".join(rivals))]
+
+
+def details(report: ReportResult) -> list[Section]:
+    detail = report.regression
+    assert detail is not None
+    rivals = [
+        (
+            _RIVALS[one.name],
+            title(one.metric),
+            number(one.value),
+            number(one.model),
+            interval(one.metric, one.difference),
+            _outcome(one).removesuffix(" to"),
+        )
+        for one in detail.rivals
+    ]
+    header = (
+        "predicting",
+        "",
+        "gives",
+        "model",
+        f"gap, {level_heading(report.about.level)}",
+        "the model",
+    )
+    sections = [
+        Section(
+            "rivals",
+            "Against no model",
+            [Table(header, rivals, (0, 1, 5)), *_doubts(one.difference for one in detail.rivals)],
+        ),
+        Section("by_size", f"Error by size of the {detail.bands_by}", _by_size(report, detail)),
+    ]
+    worst = _worst(report, detail)
+    return [Section("worst_rows", "The worst rows", worst), *sections] if worst else sections
+
+
+def _by_size(report: ReportResult, detail: RegressionDetail) -> list[Block]:
+    rows = [
+        (one.band, f"{one.rows:,}", with_interval("mae", one.mae), with_interval("bias", one.bias))
+        for one in detail.by_size
+    ]
+    size, meaning = "predicted", SIGN_OF_BIAS
+    if detail.bands_by == "truth":
+        size = report.about.truth
+        meaning += (
+            " In bands of the truth even the best model runs high in the lowest and low in the "
+            "highest, so that is no fault."
+        )
+    return [
+        Table((size, "rows", "MAE", "bias"), rows),
+        Paragraph(meaning, "aside"),
+        *_doubts(each for one in detail.by_size for each in (one.mae, one.bias)),
+    ]
+
+
+def _doubts(estimates: Iterable[Estimate]) -> list[Block]:
+    cautions = {estimate.caution for estimate in estimates if estimate.caution}
+    return [Paragraph(f"? The interval is {caution}.", "aside") for caution in sorted(cautions)]
+
+
+def _outcome(rival: NaiveBaseline) -> str:
+    if rival.difference.high < 0:
+        return "beats"
+    return "loses to" if rival.model > rival.value else "may not beat"
+
+
+def _worst(report: ReportResult, detail: RegressionDetail) -> list[Block]:
+    rows = [
+        (
+            label(row.id),
+            *(number(value, 4) for value in (row.truth, row.prediction)),
+            f"{number(abs(row.error), 4)} too {'low' if row.error > 0 else 'high'}",
+            percent(row.share),
+        )
+        for row in report.worst_rows
+    ]
+    header = (report.about.id_name or "row", "truth", "predicted", "which is", "of squared error")
+    names = ("mae", "rmse", "r2")
+    without = [("all rows", *(figure(name, report.metrics[name].value) for name in names))]
+    without += [
+        (
+            f"without the worst{f' {rest.rows}' if rest.rows > 1 else ''}",
+            *(figure(name, rest.metrics[name]) for name in names),
+        )
+        for rest in sorted(detail.without_worst, key=lambda rest: rest.rows)
+    ]
+    return [
+        *([Table(header, rows)] if rows else []),
+        *([Table(("", *map(title, names)), without)] if detail.without_worst else []),
+    ]
