@@ -23,6 +23,7 @@ from fourfold.engine.memory import ArraySource
 from fourfold.measures.context import Context
 from fourfold.prepare.sample import Model, Sample
 from fourfold.spec.options import check_options
+from fourfold.tasks.registry import TASKS
 
 # Each class's evidence is cut into this many equally likely points, to find true costs exactly.
 POINTS = 400_000
@@ -113,7 +114,7 @@ def decision_on(truth, scores, amounts=None, **options):
         columns |= {"price_miss": amounts, "unit": np.arange(len(truth)) % 4096}
     why = None if 0 <= scores.min() <= scores.max() <= 1 else "they are not probabilities"
     model = Model("model", scores=("score",), not_probabilities=why)
-    sample = Sample(ArraySource(columns, len(truth)), "binary", len(truth), (model,))
+    sample = Sample(ArraySource(columns, len(truth)), TASKS["binary"], len(truth), (model,))
     return decide(Context(sample, model, check_options(**options)))
 
 

@@ -1,8 +1,13 @@
 """The one error that bad input raises, and the phrases its messages share."""
 
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
 from itertools import islice
+
+_IN_SHELL = ContextVar("in_shell", default=False)
 
 
 class InputError(ValueError):
@@ -47,3 +52,29 @@ def missing_extra(package: str, extra: str) -> InputError:
         f"This needs {package}, which is not installed.",
         fix=f'run pip install ".[{extra}]" in your copy of fourfold, or pip install {package}.',
     )
+
+
+@contextmanager
+def speaking_to_a_shell() -> Iterator[None]:
+    """Within this, `option` gives command-line flags."""
+    token = _IN_SHELL.set(True)
+    try:
+        yield
+    finally:
+        _IN_SHELL.reset(token)
+
+
+def in_shell() -> bool:
+    return _IN_SHELL.get()
+
+
+def option(name: str, value: object = None) -> str:
+    """A role or an option in the caller's terms: `task='regression'`, or `--task regression`.
+
+    `name` is the Python keyword. A list is one value in Python, and a repeated flag in the shell.
+    """
+    if in_shell():
+        flag = "--" + name.replace("_", "-")
+        values = value if isinstance(value, list) else [] if value is None else [value]
+        return " ".join(f"{flag} {shlex.quote(str(one))}" for one in values) or flag
+    return f"{name}=" if value is None else f"{name}={value!r}"

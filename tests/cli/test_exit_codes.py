@@ -16,7 +16,7 @@ from fourfold.cli import main
 
 CHURN = ["report", str(EXAMPLES / "churn.csv"), "--truth", "churned", "--score", "score"]
 ADVISE = ["advise", "--prevalence", "1%"]
-SAVED = Path(__file__).parents[1] / "results/saved/format-1"
+SAVED = Path(__file__).parents[1] / "report/saved/format-1"
 
 
 @pytest.fixture

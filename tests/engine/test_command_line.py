@@ -20,16 +20,16 @@ ROLES = ["--truth", "truth", "--score", "score"]
 # Streams a small file, and goes on scanning it until a line arrives on standard input.
 LINGERING = """
 import select, sys
-from fourfold.analysis import report
+from fourfold.report import pipeline as report
 from fourfold.cli import main, watching
-from fourfold.inputs import table
+from fourfold.io import table
 
 table.MOST_ROWS_IN_MEMORY, watching.QUIET_SECONDS, about = 10, 0, report.about
 
-def linger(study):
+def linger(context):
     while not select.select([sys.stdin], [], [], 0)[0]:
-        study.source.reduce({}, study.losses)
-    return about(study)
+        context.source.reduce({})
+    return about(context)
 
 report.about = linger
 main()

@@ -125,11 +125,11 @@ def test_unlike_summaries_are_not_merged(other, problem, predictions):
 @pytest.mark.parametrize(
     ("asked", "problem"),
     [
-        ({"by": "region"}, "--by needs the rows"),
+        ({"by": "region"}, "by= needs the rows"),
         ({"costs": ff.Costs(miss="amount")}, "differs by row needs the rows"),
         ({"capacity": "5/day"}, "needs the rows"),
-        ({"matures": "60d"}, "--matures needs the rows"),
-        ({"as_of": "2026-03-01"}, "--as-of needs the rows"),
+        ({"matures": "60d"}, "matures= needs the rows"),
+        ({"as_of": "2026-03-01"}, "as_of= needs the rows"),
         ({"positive": 0}, "was settled"),
         ({"threshold": 0.123456}, "share one cell"),
     ],

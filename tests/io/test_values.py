@@ -180,8 +180,8 @@ def test_inputs_that_do_not_line_up(data, truth, score, message):
 
 WITHOUT_ARROW = """
 import sys
-from fourfold.inputs.opening import open_table
-from fourfold.inputs.table import Kind, Request
+from fourfold.io.opening import open_table
+from fourfold.io.table import Kind, Request
 def read(data):
     wanted = {name: Request(name, Kind.LABEL, name) for name in "ab"}
     return open_table(data).read(wanted).frame.select("a", "b").collect().rows()

@@ -14,7 +14,7 @@ from simulated import scored
 import fourfold as ff
 from fourfold.cli import main
 
-SAVED = Path(__file__).parents[1] / "results/saved/format-1"
+SAVED = Path(__file__).parents[1] / "report/saved/format-1"
 BY_ROW = ff.Costs(miss="amount", flag=20)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fourfold.checks.result import Finding, Severity
-from fourfold.report.result import TaskName
+from fourfold.tasks.registry import TaskName
 
 ALL_TASKS: tuple[TaskName, ...] = ("binary", "multiclass", "regression", "graded")
 PREDICTING: tuple[TaskName, ...] = ("binary", "multiclass", "regression")

@@ -13,6 +13,7 @@ from fourfold.errors import InputError, first_few, nearest
 from fourfold.measures.registry import METRICS
 from fourfold.render.wording import number, percent
 from fourfold.report.result import ReportResult
+from fourfold.tasks.registry import TASKS
 
 _COMPARISONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 _AMOUNT = r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)(%?)"
@@ -86,8 +87,8 @@ def _on_report(report: ReportResult, text: str) -> tuple[bool, str]:
         raised = [finding.code for finding in report.findings if finding.severity != "note"]
         return not raised, f"raised: {', '.join(raised)}" if raised else "no warning was raised"
     if text == "beats-baseline":
-        if report.task == "graded":
-            return False, "graded items have no baseline"
+        if why := TASKS[report.task].presenter.no_baseline:
+            return False, why
         if report.labels and report.labels.biased:
             return False, "it cannot be judged while labels are missing by score"
         outcome = no_better_than_baseline.check(report)

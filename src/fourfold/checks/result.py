@@ -1,13 +1,14 @@
 """What the checks found, and how each requirement fared."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from fourfold.records import record
 
 Severity = Literal["note", "warning", "critical"]
 Status = Literal["raised", "passed", "not checked"]
 
 
-@dataclass(frozen=True)
+@record
 class Finding:
     code: str
     severity: Severity
@@ -18,7 +19,7 @@ class Finding:
     """The artefact that would settle the matter."""
 
 
-@dataclass(frozen=True)
+@record
 class Requirement:
     """One condition of a release gate, and how it fared."""
 

@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 from fourfold.checks import rules
 from fourfold.checks.check import Check, Needs, Outcome, Remark
 from fourfold.checks.result import Finding
-from fourfold.report.saving import kind_of
 
 Result = TypeVar("Result", bound=Any)
 
@@ -46,7 +45,7 @@ def examine(result: Result) -> Result:
     applying = [
         rule
         for rule in all_rules().values()
-        if kind_of(result) in rule.kinds and task in (None, *rule.tasks)
+        if result.kind in rule.kinds and task in (None, *rule.tasks)
     ]
     outcomes = _outcomes(applying, result)
     for rule in applying:

@@ -14,7 +14,7 @@ import click
 from fourfold.cli.commands import advise, audit, compare, demo, impact, report, summarize
 from fourfold.cli.delivering import UnmetRequirementError
 from fourfold.cli.watching import watched, write_or_abandon
-from fourfold.errors import InputError
+from fourfold.errors import InputError, speaking_to_a_shell
 from fourfold.version import __version__
 
 
@@ -47,7 +47,7 @@ def main(arguments: list[str] | None = None) -> None:
 def _outcome(arguments: list[str]) -> tuple[int, str]:
     """The exit code and the text for standard error. Nothing escapes, as Python would exit 1."""
     try:
-        with watched():
+        with watched(), speaking_to_a_shell():
             group(arguments, prog_name="fourfold", obj=arguments, standalone_mode=False)
     except UnmetRequirementError:
         return 1, ""

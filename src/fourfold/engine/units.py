@@ -8,10 +8,9 @@ import numpy as np
 
 from fourfold.engine.dialects import UNITS
 from fourfold.engine.grid import Grid, Scores, rank
-from fourfold.engine.ranking import Ranking
+from fourfold.engine.ranking import Ranking, quantiles
 from fourfold.engine.rows import Array, Expr, column
 from fourfold.engine.source import Source
-from fourfold.stats.quantiles import quantiles
 
 # Longer stretches of time hold more of the dependence; more of them give a steadier variance.
 _TIME_BLOCKS = 24

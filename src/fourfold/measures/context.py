@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,6 +19,9 @@ from fourfold.measures.time_blocks import Incident, time_units
 from fourfold.prepare.sample import Model, Sample
 from fourfold.spec.options import Options
 from fourfold.spec.times import DAY
+
+if TYPE_CHECKING:
+    from fourfold.measures.evaluator import Evaluator
 
 ROUND_THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 
@@ -45,6 +49,10 @@ class Context:
     @property
     def source(self) -> Source:
         return self.sample.source
+
+    @property
+    def evaluator(self) -> "Evaluator":
+        return self.sample.task.evaluator
 
     @property
     def level(self) -> float:
@@ -99,7 +107,7 @@ class Context:
     @property
     def threshold(self) -> float | None:
         """The user's threshold, else 0.5 for probabilities."""
-        if self.options.threshold is None and self.sample.task == "binary":
+        if self.options.threshold is None and self.sample.boolean_truth:
             return 0.5 if self.model.probabilities else None
         return self.options.threshold
 

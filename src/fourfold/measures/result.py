@@ -1,12 +1,13 @@
 """A number with its interval and its do-nothing baseline, and the four counts."""
 
-from dataclasses import dataclass
 from math import nan
+
+from fourfold.records import record
 
 Label = str | int | float | bool
 
 
-@dataclass(frozen=True)
+@record
 class Estimate:
     value: float
     low: float = nan
@@ -26,7 +27,7 @@ class Estimate:
         return self.value + 1.5 * (self.high - self.value) < reference
 
 
-@dataclass(frozen=True)
+@record
 class FourCounts:
     """Whole numbers, unless the rows are weighted."""
 

@@ -10,34 +10,24 @@ import narwhals as nw
 from fourfold.engine.dialects import Frame, with_seconds
 from fourfold.engine.query import collect, engine_errors
 from fourfold.engine.source import Source
-from fourfold.engine.sourcing import source_of
 from fourfold.errors import InputError
 from fourfold.io.opening import scannable
 from fourfold.io.table import Columns, InputTable
 from fourfold.measures.result import Label
 from fourfold.prepare.columns import ColumnPlan, plan_columns
 from fourfold.prepare.features import feature
+from fourfold.prepare.history import History
 from fourfold.prepare.maturity import matured
 from fourfold.prepare.profile import Profile
 from fourfold.prepare.rereading import as_class_codes, read_planned
 from fourfold.prepare.sample import Feature, Sample, TaskColumns
 from fourfold.prepare.screening import Screened, screen, screen_prices
+from fourfold.prepare.sourcing import source_of
 from fourfold.prepare.splits import rows_apart
+from fourfold.spec.notes import Note
 from fourfold.spec.options import Options
 from fourfold.spec.roles import Roles
-from fourfold.tasks.binary.columns import binary_columns
-from fourfold.tasks.graded.columns import graded_columns
-from fourfold.tasks.inference import infer_task
-from fourfold.tasks.multiclass.columns import multiclass_columns
-from fourfold.tasks.regression.columns import regression_columns
-from fourfold.tasks.regression.previous import History
-
-_READERS = {
-    "binary": binary_columns,
-    "multiclass": multiclass_columns,
-    "regression": regression_columns,
-    "graded": graded_columns,
-}
+from fourfold.tasks.registry import task_of_columns
 
 
 def prepare(table: InputTable, roles: Roles, options: Options) -> Sample:
@@ -54,18 +44,17 @@ def _prepared(table: InputTable, roles: Roles, options: Options, planned: Column
     if as_typed := as_class_codes(table, wanted, found, options):
         requests = {**planned.requests, **as_typed}
         return _prepared(table, roles, options, replace(planned, requests=requests))
-    task, why = infer_task(found, wanted, options)
-    parts = _READERS[task](found, wanted, options, _model_names(roles, wanted, read.names))
-    options.check_task(task, [model.name for model in parts.models if not model.scores])
+    task, why = task_of_columns(found, wanted, options)
+    parts = task.reader.columns(found, wanted, options, _model_names(roles, wanted, read.names))
+    options.check_task(task.name, [model.name for model in parts.models if not model.scores])
     unlabelled = _unlabelled(screened, parts, read.in_memory, options.seed)
-    if task == "binary":
+    if task.reader.boolean_truth:
         screened = screen_prices(screened, parts.columns["truth"], options.missing == "drop")
         found = screened.found
     features, codes = _features(found, wanted)
     parts = replace(parts, columns={**parts.columns, **codes})
-    history = None
-    if task == "regression" and "time" in found.contents:
-        history = History.of(read.frame, parts.columns["truth"], read.names, table.columns)
+    history = task.reader.history(read, parts, table.columns) if "time" in found.contents else None
+    if history:
         parts = replace(parts, notes=(*parts.notes, *history.notes))
     source, rows, training, apart = _sources(found, parts, history, read.in_memory, options.seed)
     return Sample(
@@ -78,8 +67,11 @@ def _prepared(table: InputTable, roles: Roles, options: Options, planned: Column
         truth_name=read.names.get("truth") or read.names["grade0"],
         id_name=read.names.get("id")
         or ("index" if "index" in read.frame.collect_schema() else None),
-        truth_range=(truth.low, truth.high) if truth and task == "regression" else (0.0, 1.0),
-        notes=(*screened.notes, *filter(None, [why]), *parts.notes),
+        truth_range=(truth.low, truth.high) if truth and not parts.classes else (0.0, 1.0),
+        notes=tuple(
+            Note("left-out" if text.startswith("Left out") else "input", text)
+            for text in (*screened.notes, *filter(None, [why]), *parts.notes)
+        ),
         left_out=screened.left_out + young,
         clustered="cluster" in found.contents,
         timed="time" in found.contents,

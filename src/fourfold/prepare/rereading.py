@@ -17,6 +17,7 @@ from fourfold.prepare.labels import spelling, zeros_matter
 from fourfold.prepare.profile import MOST_CLASSES, Profile
 from fourfold.prepare.vectors import unpacked
 from fourfold.spec.options import Options
+from fourfold.tasks.registry import TASKS
 
 _CLASS_ROLES = ("truth", "prediction")
 
@@ -55,7 +56,8 @@ def as_class_codes(
         abs(end) for key in numbers for end in (found.contents[key].low, found.contents[key].high)
     ]
     fractional = any(found.contents[key].fractional for key in numbers)
-    if options.task in ("regression", "graded") or not (fractional or max(ends, default=0) > 1):
+    quantities = options.task and not TASKS[options.task].reader.has_classes
+    if quantities or not (fractional or max(ends, default=0) > 1):
         return {}
     classified = bool(options.task or options.classes or any(plan.scores) or numbers != keys)
     most = MOST_VERSIONS if fractional and not classified else MOST_CLASSES

@@ -1,12 +1,12 @@
 """What preparing found: how a score was derived, and whether the rows were a fair test."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from fourfold.measures.result import Estimate
+from fourfold.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Derivation:
     """What new rows must go through too, before a threshold or a recalibration applies."""
 
@@ -16,7 +16,7 @@ class Derivation:
     and the positive class's."""
 
 
-@dataclass(frozen=True)
+@record
 class Repeats:
     """Ids or clusters that occur where they should not."""
 
@@ -26,7 +26,7 @@ class Repeats:
     examples: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@record
 class LeakingColumn:
     """A column that alone nearly reproduces the truth."""
 
@@ -35,7 +35,7 @@ class LeakingColumn:
     """The share of the truth's variance that it explains."""
 
 
-@dataclass(frozen=True)
+@record
 class SplitChecks:
     repeated_ids: Repeats | None = None
     training_rows: int | None = None

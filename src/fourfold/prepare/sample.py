@@ -1,7 +1,7 @@
 """Checked data, as every analysis receives it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import narwhals as nw
 
@@ -9,7 +9,8 @@ from fourfold.engine.source import Source
 from fourfold.errors import plural
 from fourfold.measures.result import Label
 from fourfold.prepare.result import Derivation, SplitChecks
-from fourfold.report.result import TaskName
+from fourfold.spec.notes import Note
+from fourfold.tasks.registry import Task
 
 
 @dataclass(frozen=True)
@@ -59,14 +60,15 @@ class Model:
     """Binary: the rows whose predicted label is neither class, and so counts as the wrong one."""
 
     @property
-    def notes(self) -> tuple[str, ...]:
+    def notes(self) -> tuple[Note, ...]:
         """What the first screen says of this model's outputs."""
         if not self.unanswered:
             return ()
-        return (
+        text = (
             f"The answer is neither class in {plural(self.unanswered, 'row')}. Each counts as "
-            "wrong: a miss if the row is positive, else a false alarm.",
+            "wrong: a miss if the row is positive, else a false alarm."
         )
+        return (Note("unanswered", text),)
 
     @property
     def probabilities(self) -> bool:
@@ -107,7 +109,7 @@ class Sample:
     """
 
     source: Source
-    task: TaskName
+    task: Task
     rows: int
     models: tuple[Model, ...]
     classes: tuple[Label | None, ...] = ()
@@ -116,7 +118,7 @@ class Sample:
     truth_name: str = "truth"
     id_name: str | None = None
     truth_range: tuple[float, float] = (0.0, 1.0)
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     left_out: int = 0
     clustered: bool = False
     timed: bool = False
@@ -132,3 +134,10 @@ class Sample:
     unlabelled: Source | None = None
     """Classification: the rows that were left out for having no truth."""
     hygiene: SplitChecks = field(default_factory=SplitChecks)
+
+    @property
+    def boolean_truth(self) -> bool:
+        return self.task.reader.boolean_truth
+
+    def noting(self, *notes: Note) -> "Sample":
+        return replace(self, notes=(*self.notes, *notes))

@@ -151,7 +151,7 @@ def _two_labels(table: InputTable, truth: str) -> Sequence[object]:
 def _is_plausible(sample: Sample, outputs: Outputs) -> bool:
     """Not with the other class's score, or with predictions that are mostly no class."""
     [model] = sample.models
-    if sample.task == "binary" and isinstance(outputs.score, list) and len(outputs.score) == 1:
+    if sample.boolean_truth and isinstance(outputs.score, list) and len(outputs.score) == 1:
         classes = Classes.of(labels := [one for one in sample.classes if one is not None], labels)
         wrong = classes.named_by(outputs.score[0]) == classes.code(sample.classes[0]) is not None
         return not wrong and (model.probabilities or not outputs.prediction)

@@ -46,5 +46,6 @@ class Section:
 @dataclass(frozen=True)
 class Document:
     title: str
-    subtitle: str
+    facts: Sequence[str]
+    """Short phrases that go under the title."""
     sections: Sequence[Section]

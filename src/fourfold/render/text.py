@@ -33,7 +33,9 @@ def to_text(document: Document, width: int = 80, colour: bool = False) -> str:
         color_system="standard" if colour else None,
         highlight=False,
     )
-    console.print(Text.assemble((_shown(document.title), "bold"), "   ", _shown(document.subtitle)))
+    console.print(
+        Text.assemble((_shown(document.title), "bold"), "   ", _shown("   ".join(document.facts)))
+    )
     for section in document.sections:
         before: Block | None = None
         if section.title:

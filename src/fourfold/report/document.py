@@ -1,6 +1,5 @@
 """The blocks and the charts of any result."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from fourfold.commands.audit.result import AuditResult
@@ -47,26 +46,14 @@ def document_of(result: object) -> Document:
 
 def charts_of(result: object) -> dict[str, "Chart"]:
     """Every chart that the result has the data for. Nothing is drawn yet."""
-    from fourfold.analyses.calibration import charts as calibration
-    from fourfold.analyses.decision import charts as money
-    from fourfold.analyses.slices import charts as parts
-    from fourfold.analyses.thresholds import charts as thresholds
     from fourfold.commands.audit.charts import audit_charts
     from fourfold.commands.compare import charts as comparison
     from fourfold.commands.impact.charts import impact_charts
-    from fourfold.tasks.classification import charts as counts
-    from fourfold.tasks.regression import charts as regression
+    from fourfold.report import charts as report
 
     match result:
         case ReportResult():
-            families = (counts, money, thresholds, calibration, regression, parts)
-            found = {name: one for each in families for name, one in each.charts(result).items()}
-            return {
-                name: replace(one, caption=f"{one.caption} {thresholds.THINNED}")
-                if one.trail and result.about.shared
-                else one
-                for name, one in found.items()
-            }
+            return report.charts(result)
         case ComparisonResult():
             return comparison.charts(result)
         case AuditResult():

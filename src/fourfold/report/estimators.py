@@ -13,6 +13,7 @@ import numpy as np
 from fourfold.engine.rows import Array
 from fourfold.errors import InputError, first_few
 from fourfold.spec.roles import Outputs
+from fourfold.tasks.registry import task_of_estimator
 
 # Labels may differ from the highest score on this many rows just through tied votes.
 _TIED_VOTES = 2
@@ -74,10 +75,8 @@ def predict(
             found=f"{type(error).__name__}: {error}",
             fix="pass a fitted model, and X with the columns that it was fitted on.",
         ) from error
-    if task is None and classes is not None:
-        task = "binary" if len(classes) <= 2 else "multiclass"
-    if task is None and estimator_type(model) == "regressor":
-        task = "regression"
+    count = None if classes is None else len(classes)
+    task = task or task_of_estimator(count, estimator_type(model) == "regressor")
     outputs = answers.outputs(name_of(model), classes, threshold is not None)
     return _indexed(outputs, X.index, classes) if hasattr(X, "iloc") else outputs, task, classes
 

@@ -84,7 +84,7 @@ class Output(Generic[Result]):
     @blames_the_file
     def to_markdown(self) -> str:
         """A short model card."""
-        from fourfold.render.markdown import to_markdown
+        from fourfold.report.card import to_markdown
 
         return to_markdown(self.result)
 

@@ -13,13 +13,12 @@ from fourfold.analyses.thresholds.compute import curves
 from fourfold.checks.run import examine
 from fourfold.io.table import InputTable
 from fourfold.measures.context import Context
+from fourfold.measures.prevalence import restate
 from fourfold.measures.result import Estimate
 from fourfold.prepare.sample import Sample
-from fourfold.report.prevalence import restate
 from fourfold.report.result import About, ReportResult
 from fourfold.spec.options import Options
 from fourfold.spec.roles import Roles
-from fourfold.tasks.registry import task_of
 from fourfold.version import __version__
 
 
@@ -39,7 +38,7 @@ def contexts(sample: Sample, options: Options) -> list[Context]:
 def analyse(context: Context) -> ReportResult:
     """Everything but the findings, which read this."""
     sample = context.sample
-    fields = task_of(context).describe(context)
+    fields = context.evaluator.describe(context)
     if sample.features:
         from fourfold.analyses.slices.compute import slice_up
 
@@ -60,10 +59,10 @@ def analyse(context: Context) -> ReportResult:
     folds = across_folds(context, fields["headline"]) if sample.fold else None
     no_rule = _no_rule(context, fields["metrics"])
     decision = None if no_rule else decide(context)
-    if sample.task == "binary" and context.model.scores:
+    if sample.boolean_truth and context.model.scores:
         fields["curves"] = curves(context, decision)
     report = ReportResult(
-        sample.task,
+        sample.task.name,
         sample.rows,
         _noting_the_grid(about(context), fields["metrics"]),
         decision=decision,
@@ -85,7 +84,7 @@ def _no_rule(context: Context, metrics: Mapping[str, Estimate]) -> str | None:
         return None
     if context.labels.biased or context.labels.fade:
         return "missing-labels" if context.labels.biased else "late-labels"
-    if context.sample.task != "binary":
+    if not context.sample.boolean_truth:
         return None
     name, chance = ("roc_auc", 0.5) if context.model.scores else ("kappa", 0.0)
     return "inverted-score" if metrics[name].far_below(chance) else None
@@ -93,8 +92,8 @@ def _no_rule(context: Context, metrics: Mapping[str, Estimate]) -> str | None:
 
 def about(context: Context) -> About:
     sample, options, model = context.sample, context.options, context.model
-    notes = [*sample.notes, *model.notes]
-    if sample.task == "binary" and model.prediction and options.threshold is not None:
+    notes = [note.text for note in (*sample.notes, *model.notes)]
+    if sample.boolean_truth and model.prediction and options.threshold is not None:
         notes.append("The counts come from the given labels, not from the threshold.")
     if sample.timed and len(context.dependence) == sample.clustered:
         notes.append(
@@ -113,9 +112,9 @@ def about(context: Context) -> About:
         id_name=sample.id_name,
         notes=tuple(notes),
         left_out=sample.left_out,
-        from_labels=sample.task == "binary" and bool(model.prediction),
+        from_labels=sample.boolean_truth and bool(model.prediction),
         output_range=(float(model.low), float(model.high))
-        if model.scores or sample.task == "regression"
+        if model.scores or sample.task.name == "regression"
         else None,
         weighted=sample.source.weighted,
         resampled=tuple(units.name for units in context.units),

@@ -1,8 +1,8 @@
 """A whole report on one model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import ClassVar, Literal
+from dataclasses import field
+from typing import ClassVar
 
 from fourfold.analyses.calibration.result import Calibration
 from fourfold.analyses.decision.result import Decision
@@ -14,13 +14,13 @@ from fourfold.analyses.time.result import Drift
 from fourfold.checks.result import Finding, Requirement, Status
 from fourfold.measures.result import Estimate, FourCounts, Label
 from fourfold.prepare.result import Derivation, SplitChecks
+from fourfold.records import record
 from fourfold.tasks.classification.result import Average, Balance, ClassRow, Mixup
+from fourfold.tasks.registry import TaskName
 from fourfold.tasks.regression.result import RegressionDetail, WorstRow
 
-TaskName = Literal["binary", "multiclass", "regression", "graded"]
 
-
-@dataclass(frozen=True)
+@record
 class About:
     """What was evaluated, and how."""
 
@@ -60,7 +60,7 @@ class About:
     """The share of positives that the figures were restated for."""
 
 
-@dataclass(frozen=True)
+@record
 class ReportResult:
     kind: ClassVar[str] = "report"
 

@@ -17,6 +17,7 @@ from fourfold.errors import InputError
 from fourfold.measures.result import Estimate, FourCounts
 from fourfold.report.codec import decode, encode
 from fourfold.report.result import ReportResult
+from fourfold.tasks.registry import TASKS
 from fourfold.tasks.regression.result import Density, Histogram
 
 FORMAT = 1
@@ -24,17 +25,6 @@ FORMAT = 1
 KINDS = {
     shape.kind: shape
     for shape in (ReportResult, ComparisonResult, AuditResult, AdviceResult, ImpactResult)
-}
-
-# Every report has these, if only as undefined. Without one, a gate would fail for no true reason.
-_ALWAYS_MEASURED = {
-    "binary": """accuracy balanced_accuracy precision recall specificity npv f1 flag_rate
-        false_alarm_rate mcc kappa roc_auc average_precision brier log_loss ece calibration_slope
-        calibration_intercept""",
-    "multiclass": """accuracy balanced_accuracy mcc kappa macro_precision macro_recall macro_f1
-        weighted_precision weighted_recall weighted_f1""",
-    "regression": "mae mse rmse r2 bias mape wape max_error median_absolute_error",
-    "graded": "mean_grade",
 }
 
 
@@ -117,7 +107,7 @@ def _contradiction(part: object) -> str | None:
 
 
 def _of_report(report: ReportResult) -> str | None:
-    for name in (report.headline, *_ALWAYS_MEASURED.get(report.task, "").split()):
+    for name in (report.headline, *TASKS[report.task].presenter.saved_metrics):
         if name not in report.metrics:
             return f"the metric {name!r} is missing"
     for name, estimate in report.metrics.items():

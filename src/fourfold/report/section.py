@@ -1,7 +1,5 @@
 """A report on one model: the first screen, then the detail."""
 
-from types import ModuleType
-
 from fourfold.analyses.calibration import section as calibration
 from fourfold.analyses.decision import section as decision
 from fourfold.analyses.folds import section as folds
@@ -11,20 +9,16 @@ from fourfold.errors import plural
 from fourfold.measures.section import footnotes, metric_table
 from fourfold.render.blocks import Block, Document, Paragraph, Section
 from fourfold.report.result import About, ReportResult
-from fourfold.tasks.binary import section as binary
-from fourfold.tasks.graded import section as graded
-from fourfold.tasks.multiclass import section as multiclass
-from fourfold.tasks.regression import section as regression
+from fourfold.tasks.registry import TASKS
 
 # In the JSON and in other sections, but too much for the list of metrics.
 _SHOWN_ELSEWHERE = ("ece", "flag_rate", "false_alarm_rate", "weighted_precision", "weighted_recall")
 
 
 def document(report: ReportResult) -> Document:
-    task, about, first = _task(report), report.about, first_metrics(report)
+    task, about, first = TASKS[report.task].presenter, report.about, first_metrics(report)
     rest = [name for name in report.metrics if name not in (*first, *_SHOWN_ELSEWHERE)]
-    # A graded task's one metric is in its opening sentence.
-    shown = footnotes(report.metrics, first) if report.task == "graded" else _metrics(report, first)
+    shown = _metrics(report, first) if task.first_metrics else footnotes(report.metrics, first)
     advice = [*decision.advice(report), *warnings(report.findings)]
     sections = [
         Section("notes", None, notes(about), detail=False),
@@ -40,23 +34,14 @@ def document(report: ReportResult) -> Document:
         *check_sections(report),
     ]
     title = about.title or about.data or about.model
-    return Document(title, subtitle(report), [one for one in sections if one.blocks])
-
-
-def subtitle(report: ReportResult) -> str:
-    return str(_task(report).subtitle(report))
+    return Document(title, task.facts(report), [one for one in sections if one.blocks])
 
 
 def first_metrics(report: ReportResult) -> list[str]:
     """The headline, then the others that belong on the first screen."""
     defined = [name for name, estimate in report.metrics.items() if not estimate.undefined]
-    usual = [name for name in _task(report).FIRST_METRICS if name in defined]
+    usual = [name for name in TASKS[report.task].presenter.first_metrics if name in defined]
     return list(dict.fromkeys([report.headline, *usual]))
-
-
-def _task(report: ReportResult) -> ModuleType:
-    parts = {"binary": binary, "multiclass": multiclass, "regression": regression, "graded": graded}
-    return parts[report.task]
 
 
 def notes(about: About) -> list[Block]:

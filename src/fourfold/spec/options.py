@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from fourfold.errors import InputError
-from fourfold.report.result import TaskName
+from fourfold.errors import InputError, option
 from fourfold.spec.costs import OUTCOME_PRICES, UNIT_PRICES, Costs
 from fourfold.spec.times import Time, parse_duration, parse_moment
+from fourfold.tasks.registry import TaskName
 
 Period = Literal["hour", "day", "week", "month"]
 
@@ -64,7 +64,7 @@ class Options:
         owners |= dict.fromkeys(OUTCOME_PRICES, "binary") | dict.fromkeys(UNIT_PRICES, "regression")
         owners["matrix"] = "multiclass"
         for name in [*given, *(self.costs.given if self.costs else [])]:
-            what = flag(name) if name in given else f"The price {name!r}"
+            what = option(name) if name in given else f"The price {name!r}"
             if owners[name] != task and (name, task) != ("positive", "graded"):
                 raise InputError(
                     f"{what} applies to {owners[name]} tasks, but this one is {task}.",
@@ -85,10 +85,6 @@ def check_options(**given: Any) -> Options:
     return Options(**{name: _CHECKS[name](name, value) for name, value in given.items()})
 
 
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
 def parse_amount(name: str, value: Any) -> Amount:
     """`500`, `2%` or `500/day`."""
     found = re.fullmatch(r"(.*?)\s*(%)?(?:/\s*(\w+))?", str(value).strip(), re.DOTALL)
@@ -97,10 +93,10 @@ def parse_amount(name: str, value: Any) -> Amount:
     size = size.replace(",", "") if re.fullmatch(r"[1-9]\d{0,2}(,\d{2,3})*,\d{3}", size) else size
     number = parse_number(name, size, shown=value)
     if not 0 <= number < math.inf:
-        raise InputError(f"{flag(name)} cannot be {value}.", fix="give a number of zero or more.")
+        raise InputError(f"{option(name)} cannot be {value}.", fix="give a number of zero or more.")
     if per and (name != "capacity" or percent or per.lower() not in get_args(Period)):
         raise InputError(
-            f"{flag(name)} cannot be {value!r}.",
+            f"{option(name)} cannot be {value!r}.",
             fix="only a capacity has a period, as in 500/day; use hour, day, week or month.",
         )
     return Amount(number / 100 if percent else number, bool(percent), per and per.lower())
@@ -112,7 +108,7 @@ def parse_share(name: str, value: Any) -> float:
     ends_allowed = name not in ("level", "prevalence")
     if not (0 < share < 1 or (ends_allowed and share in (0, 1))):
         raise InputError(
-            f"{flag(name)} must lie between 0 and 1, but is {value}.",
+            f"{option(name)} must lie between 0 and 1, but is {value}.",
             fix="write a share, such as 0.95, or a percentage with its sign, such as 95%.",
         )
     return share
@@ -124,14 +120,16 @@ def parse_number(name: str, value: Any, shown: Any = None) -> float:
     except (TypeError, ValueError):
         number = math.nan
     if math.isnan(number):
-        raise InputError(f"{flag(name)} needs a number, but got {shown or value!r}.")
+        raise InputError(f"{option(name)} needs a number, but got {shown or value!r}.")
     return number
 
 
 def parse_whole(name: str, value: Any, least: int = 1) -> int:
     number = parse_number(name, value)
     if not (number.is_integer() and least <= number < 2**63):
-        raise InputError(f"{flag(name)} needs a whole number of {least} or more, but got {value}.")
+        raise InputError(
+            f"{option(name)} needs a whole number of {least} or more, but got {value}."
+        )
     return int(number)
 
 
@@ -149,7 +147,7 @@ def _one_of(*choices: str) -> Any:
     def check(name: str, value: Any) -> str:
         if str(value).lower() not in choices:
             raise InputError(
-                f"{flag(name)} cannot be {value!r}.", fix=f"use {' or '.join(choices)}."
+                f"{option(name)} cannot be {value!r}.", fix=f"use {' or '.join(choices)}."
             )
         return str(value).lower()
 

@@ -17,8 +17,8 @@ from fourfold.prepare.strays import (
     check_truth_is_known,
     without_words,
 )
-from fourfold.report.result import TaskName
 from fourfold.spec.options import Options
+from fourfold.tasks.registry import TaskName
 
 _FEW_CLASSES = 20
 # No scale of ratings in common use has more points than this.

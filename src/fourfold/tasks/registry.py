@@ -1,35 +1,59 @@
-"""Each task's metrics. A task's module provides the functions of `TaskModule`."""
+"""The tasks by name. Other packages reach a task only through here, and never test its name."""
 
-from typing import Any, Protocol, cast
+from dataclasses import dataclass
+from functools import cached_property
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Literal, cast, get_args
 
-from fourfold.engine.rows import Expr
-from fourfold.engine.units import Key, Units
-from fourfold.measures.context import Context
-from fourfold.measures.estimates import GroupMetrics
-from fourfold.stats.jackknife import Jackknife
+if TYPE_CHECKING:
+    from fourfold.measures.evaluator import Evaluator
+    from fourfold.prepare.columns import ColumnPlan
+    from fourfold.prepare.profile import Profile
+    from fourfold.prepare.reader import Reader
+    from fourfold.spec.options import Options
+    from fourfold.tasks.presenter import Presenter
 
-
-class TaskModule(Protocol):
-    def measure(self, context: Context, groups: Key | None = None) -> list[GroupMetrics]:
-        """The metrics of each group, or of all rows as one group."""
-
-    def jackknives(
-        self, context: Context, units: Units, groups: Key | None = None
-    ) -> dict[str, Jackknife]:
-        """How each metric moves with each unit, for pairing with another model's."""
-
-    def describe(self, context: Context) -> dict[str, Any]:
-        """The report's `headline`, `metrics`, and the fields particular to the task."""
-
-    def weaknesses(self, context: Context) -> dict[str, tuple[Expr, Expr | None]]:
-        """By metric: each row's loss, and which rows it counts among, for the slice search."""
+TaskName = Literal["binary", "multiclass", "regression", "graded"]
+"""A name here registers the folder of that name."""
 
 
-def task_of(context: Context) -> TaskModule:
-    from fourfold.tasks.binary import metrics as binary
-    from fourfold.tasks.graded import metrics as graded
-    from fourfold.tasks.multiclass import metrics as multiclass
-    from fourfold.tasks.regression import metrics as regression
+@dataclass(frozen=True)
+class Task:
+    """A kind of prediction. Each part is one file of its folder, loaded when first needed."""
 
-    tasks = {"binary": binary, "multiclass": multiclass, "regression": regression, "graded": graded}
-    return cast(TaskModule, tasks[context.sample.task])
+    name: TaskName
+
+    @cached_property
+    def reader(self) -> "Reader":
+        return cast("Reader", self._part("columns:READER"))
+
+    @cached_property
+    def evaluator(self) -> "Evaluator":
+        return cast("Evaluator", self._part("metrics:EVALUATOR"))
+
+    @cached_property
+    def presenter(self) -> "Presenter":
+        return cast("Presenter", self._part("section:PRESENTER"))
+
+    def _part(self, place: str) -> object:
+        return resolve_name(f"fourfold.tasks.{self.name}.{place}")
+
+
+TASKS: dict[str, Task] = {name: Task(name) for name in get_args(TaskName)}
+
+
+def task_of_columns(
+    profile: "Profile", plan: "ColumnPlan", options: "Options"
+) -> tuple[Task, str | None]:
+    """The task that the columns describe, and why, where the user might doubt it."""
+    from fourfold.tasks.inference import infer_task
+
+    name, why = infer_task(profile, plan, options)
+    return TASKS[name], why
+
+
+def task_of_estimator(classes: int | None, regressor: bool) -> TaskName | None:
+    """The task that an estimator implies, given the number of its classes if it has any."""
+    if classes is not None:
+        return "binary" if classes <= 2 else "multiclass"
+    return "regression" if regressor else None

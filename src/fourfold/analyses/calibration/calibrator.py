@@ -1,6 +1,5 @@
 """A report's calibration, with the map that corrects new scores."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,10 +11,11 @@ from fourfold.measures.losses import EPSILON
 from fourfold.measures.result import Label
 from fourfold.prepare.fresh import from_confidence
 from fourfold.prepare.result import Derivation
+from fourfold.records import record
 from fourfold.stats.logistic import LogisticFit, from_log_odds, log_odds
 
 
-@dataclass(frozen=True)
+@record
 class Calibrator(Calibration):
     """What `report.calibration` is: the fields of its JSON, and `apply`."""
 

@@ -1,13 +1,13 @@
 """Whether the probabilities mean what they say."""
 
-from dataclasses import dataclass
 from math import nan
 from typing import Literal
 
 from fourfold.measures.result import Estimate
+from fourfold.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Bucket:
     """The rows that score from `start` up to `end`. Only the last bucket includes its end."""
 
@@ -21,7 +21,7 @@ class Bucket:
     """The share that was positive."""
 
 
-@dataclass(frozen=True)
+@record
 class Reliability:
     """The CORP curve: the best fit of outcomes to scores that never falls. Ascending scores."""
 
@@ -34,7 +34,7 @@ class Reliability:
     """How many rows each point stands for."""
 
 
-@dataclass(frozen=True)
+@record
 class Decomposition:
     """brier = miscalibration - discrimination + uncertainty."""
 
@@ -44,7 +44,7 @@ class Decomposition:
     uncertainty: float
 
 
-@dataclass(frozen=True)
+@record
 class NetBenefit:
     """Positives caught for each row, less false alarms at the odds of each threshold."""
 
@@ -58,7 +58,7 @@ class NetBenefit:
     """The gain over flagging everyone, as false alarms avoided for each row."""
 
 
-@dataclass(frozen=True)
+@record
 class Recalibration:
     """A map from scores to probabilities that fit these rows."""
 
@@ -71,7 +71,7 @@ class Recalibration:
     """Isotonic: points to join with straight lines."""
 
 
-@dataclass(frozen=True)
+@record
 class Mismatch:
     """The range of scores whose claims are most clearly and materially wrong."""
 
@@ -84,7 +84,7 @@ class Mismatch:
     """Corrected for the number of ranges tried."""
 
 
-@dataclass(frozen=True)
+@record
 class Calibration:
     claimed: float
     """The mean score."""

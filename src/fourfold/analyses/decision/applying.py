@@ -1,6 +1,6 @@
 """A report's decision, which can also be applied to new rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -26,10 +26,11 @@ from fourfold.prepare.fresh import (
 from fourfold.prepare.labels import Classes
 from fourfold.prepare.result import Derivation
 from fourfold.prepare.vectors import score_matrix
+from fourfold.records import record
 from fourfold.tasks.multiclass.cost import with_cheapest_class
 
 
-@dataclass(frozen=True)
+@record
 class Decision(results.Decision):
     """What `report.decision` returns. Its fields are those of the JSON."""
 

@@ -105,7 +105,7 @@ def bill_of(
 
 def bill_of_rows(context: Context, cost: Expr) -> Bill:
     """From what each row costs."""
-    truth = Key(column("truth"), 2) if context.sample.task == "binary" else None
+    truth = Key(column("truth"), 2) if context.sample.boolean_truth else None
     sums = [unit_sums(context, units, {"cost": cost}, truth=truth) for units in context.units]
     return Bill([each["cost"] for each in sums], [each["weight"] for each in sums])
 

@@ -14,7 +14,7 @@ __all__ = ["decide", "rule_cost"]
 
 def decide(context: Context) -> Decision | None:
     """None where there is neither a price nor a limit to decide by."""
-    task, costs = context.sample.task, context.options.costs
+    task, costs = context.sample.task.name, context.options.costs
     if costs and not costs.given:  # every price is zero
         return decide(replace(context, options=replace(context.options, costs=None)))
     if task == "binary":

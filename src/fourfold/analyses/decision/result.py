@@ -1,11 +1,12 @@
 """What to do with the model, in money. Every cost is a total for as many rows as were evaluated."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from math import nan
 from typing import Literal
 
 from fourfold.measures.result import Estimate, FourCounts, Label
+from fourfold.records import record
 
 RuleName = Literal[
     "score",
@@ -31,7 +32,7 @@ SIMILAR = 0.05
 """Thresholds whose smoothed cost is within this share of the least cost about the same."""
 
 
-@dataclass(frozen=True)
+@record
 class Hindsight:
     """The cut of the scores, within the limits, that was cheapest on these very rows."""
 
@@ -43,7 +44,7 @@ class Hindsight:
     counts: FourCounts
 
 
-@dataclass(frozen=True)
+@record
 class Alternative:
     """A rule to set beside the recommended one. Thresholds are on the scale of the scores."""
 
@@ -62,7 +63,7 @@ class Alternative:
     """For `today`: what it costs beyond the recommended rule, free of hindsight."""
 
 
-@dataclass(frozen=True)
+@record
 class CostCurve:
     """Cost against threshold and reviews, from the fewest reviews to the most."""
 
@@ -76,7 +77,7 @@ class CostCurve:
     within_limits: tuple[bool, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Probability:
     """The chance of a positive: 1 / (1 + exp(-(intercept + slope * axis(score))))."""
 
@@ -89,7 +90,7 @@ class Probability:
     """Scores are first held within these."""
 
 
-@dataclass(frozen=True)
+@record
 class Constraint:
     """A least precision or recall, and how the rule stands to it."""
 
@@ -100,7 +101,7 @@ class Constraint:
     """That the rule meets it on as many new rows."""
 
 
-@dataclass(frozen=True)
+@record
 class Capacity:
     given: str
     """As it was written: 500, 2% or 500/day."""
@@ -120,7 +121,7 @@ class Capacity:
     """The most rows flagged in one period. The limit is met on average."""
 
 
-@dataclass(frozen=True)
+@record
 class Decision:
     rule: RuleName
     threshold: float | None

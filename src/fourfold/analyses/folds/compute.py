@@ -19,7 +19,6 @@ from fourfold.prepare.result import SplitChecks
 from fourfold.report.result import ReportResult
 from fourfold.stats.distributions import z_for
 from fourfold.stats.jackknife import Spread
-from fourfold.tasks.registry import task_of
 
 _METHOD = "t across folds, Nadeau-Bengio"
 _SIGNED = ("mcc", "kappa", "r2", "bias", "cost", "mean_grade")
@@ -89,7 +88,7 @@ def _measure(context: Context) -> list[tuple[Label, GroupMetrics]]:
     fold = context.sample.fold
     assert fold is not None
     assert fold.labels is not None
-    measured = task_of(context).measure(context, Key(column(fold.column), len(fold.labels)))
+    measured = context.evaluator.measure(context, Key(column(fold.column), len(fold.labels)))
     return [(label, one) for label, one in zip(fold.labels, measured, strict=True) if one.rows]
 
 

@@ -87,7 +87,7 @@ def _scores_inverted(pooled: Estimate, folds: Folds, tested: Context) -> bool:
     if folds.folds[0].training:
         return _on_training_rows(folds, "roc_auc") < 0.5
     margin, within = pooled.high - pooled.value, _fold_mean(folds)
-    if tested.sample.task != "binary" or not (within or tested.model.probabilities):
+    if not tested.sample.boolean_truth or not (within or tested.model.probabilities):
         return False
     worst = max(pooled.value, within.value) if within else pooled.value
     offset = 1 / folds.rows if within else _offset(folds)
@@ -100,7 +100,7 @@ def _ranking_biased(pooled: Estimate, folds: Folds, tested: Context) -> bool:
         return True
     if within := _fold_mean(folds):
         return within.low > pooled.value and within.value > pooled.value + _LEAST_BIAS
-    if tested.sample.task == "multiclass" and any(fold.rows > 1 for fold in folds.folds):
+    if tested.sample.task.name == "multiclass" and any(fold.rows > 1 for fold in folds.folds):
         return False
     standard_error = (pooled.high - pooled.low) / 4
     return _largest_bias(tested, _offset(folds)) > max(standard_error, _LEAST_BIAS)
@@ -117,7 +117,7 @@ def _offset(folds: Folds) -> float:
 def _largest_bias(context: Context, offset: float) -> float:
     """How much ROC-AUC a prior shift of this size can have cost, averaged over the classes."""
     model = context.model
-    if context.sample.task == "binary":
+    if context.sample.boolean_truth:
         return _nearly_ordered(context.ranking, offset, model.probabilities)
     rankings = (one_vs_rest(context, code) for code in range(len(model.scores)))
     return float(np.mean([_nearly_ordered(one, offset, model.probabilities) for one in rankings]))

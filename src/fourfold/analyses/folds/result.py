@@ -1,13 +1,14 @@
 """Results across the folds of a cross-validation."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from math import nan
 
 from fourfold.measures.result import Estimate, FourCounts, Label
+from fourfold.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Fold:
     label: Label
     rows: int
@@ -19,7 +20,7 @@ class Fold:
     """Each metric on the rows trained on; empty for saved predictions."""
 
 
-@dataclass(frozen=True)
+@record
 class AcrossFolds:
     """One metric, over the folds where it is defined."""
 
@@ -34,7 +35,7 @@ class AcrossFolds:
     """training - mean."""
 
 
-@dataclass(frozen=True)
+@record
 class Stability:
     """Whether the folds differ by more than the luck of which rows they hold."""
 
@@ -45,7 +46,7 @@ class Stability:
     p_value: float
 
 
-@dataclass(frozen=True)
+@record
 class Folds:
     headline: str
     folds: tuple[Fold, ...]

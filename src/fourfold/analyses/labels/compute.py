@@ -14,7 +14,7 @@ def with_label_checks(contexts: Sequence[Context]) -> list[Context]:
     """The models share their rows, so what one model's scores reveal holds for them all."""
     first = contexts[0]
     tested, faded = False, None
-    if first.sample.task == "binary" and first.sample.timed:
+    if first.sample.boolean_truth and first.sample.timed:
         tested, faded, (cutoff, since) = fade(first)
         # Positives also fade from the day that the highest scores begin to be blocked.
         newest = faded and replace(
@@ -43,7 +43,7 @@ def with_label_checks(contexts: Sequence[Context]) -> list[Context]:
 def _checked(context: Context) -> LabelChecks:
     coverage = Coverage.of(context)
     selection, unlabelled = (coverage.selection(), coverage.unlabelled) if coverage else (None, 0)
-    if context.sample.task != "binary":
+    if not context.sample.boolean_truth:
         return LabelChecks(unlabelled, selection)
     stop = censoring(context)
     known = {"flag_rate", "precision", "npv"} if selection or stop else set()

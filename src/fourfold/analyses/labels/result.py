@@ -1,9 +1,9 @@
 """Evidence on whether a classifier's labels are all there."""
 
-from dataclasses import dataclass
+from fourfold.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Selection:
     """Two sets of rows, told apart by the model's output, whose shares with a label differ."""
 
@@ -16,7 +16,7 @@ class Selection:
     dense_share: float
 
 
-@dataclass(frozen=True)
+@record
 class Censoring:
     """A score beyond which one class stops, as when blocked rows are saved as negatives."""
 
@@ -32,7 +32,7 @@ class Censoring:
     """The rows in question score `cut` or more, and not less."""
 
 
-@dataclass(frozen=True)
+@record
 class Fade:
     """The newest rows hold fewer positives than their scores gave before; or more, where
     positives are labelled sooner than negatives."""
@@ -45,7 +45,7 @@ class Fade:
     """The rows from a little earlier, where the fade may have begun, which are not measured."""
 
 
-@dataclass(frozen=True)
+@record
 class LabelChecks:
     unlabelled: int = 0
     """Rows with a score and no truth."""

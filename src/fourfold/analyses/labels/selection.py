@@ -174,7 +174,7 @@ class Coverage:
 
 def _answers(context: Context) -> tuple[Key, list[str]]:
     """Flagged or passed; or the predicted class, with those past the first few taken as one."""
-    if context.sample.task == "binary":
+    if context.sample.boolean_truth:
         flagged = context.flagged or (lambda rows: rows["truth"] & False)
         return Key(lambda rows: rows.floor(rows.number(~flagged(rows))), 2), [
             "flagged rows",
@@ -189,7 +189,7 @@ def _answers(context: Context) -> tuple[Key, list[str]]:
 def _bands(context: Context, blank: Source) -> tuple[Expr, Array]:
     """A score, cut at quantiles of both kinds of row: in the tails, and where each kind begins."""
     model = context.model
-    if context.sample.task == "binary" and model.scores:
+    if context.sample.boolean_truth and model.scores:
         scores, labelled = context.scores, context.ranking
     elif model.confidence:
         scores = Scores(column(model.confidence))

@@ -18,7 +18,6 @@ from fourfold.prepare.sample import Feature, Sample
 from fourfold.spec.options import Options
 from fourfold.spec.roles import Roles
 from fourfold.stats.arithmetic import ratio
-from fourfold.tasks.registry import task_of
 
 _GIVES_AWAY = 0.95
 _SEPARATES = 0.99
@@ -38,7 +37,7 @@ def with_training(context: Context, headline: str) -> SplitChecks:
     trained = replace(
         context.on(context.sample.training), options=replace(context.options, costs=None)
     )
-    [measured] = task_of(trained).measure(trained)
+    [measured] = trained.evaluator.measure(trained)
     return replace(context.sample.hygiene, training=measured.metrics[name], training_metric=name)
 
 
@@ -64,7 +63,7 @@ def _explained(sample: Sample, feature: Feature) -> float:
     source, values = sample.source, column(feature.column)
     if feature.labels is not None:
         key: Key = groups_of(source, feature)
-    elif sample.task == "binary":  # bins would be too coarse for rare positives
+    elif sample.boolean_truth:  # bins would be too coarse for rare positives
         separation = abs(
             2 * float(roc_auc(rank(source, Scores(values), column("truth")).steps)) - 1
         )
@@ -72,7 +71,7 @@ def _explained(sample: Sample, feature: Feature) -> float:
     else:
         edges = even_edges(distribution(source, values), min(_MOST_BINS, sample.rows // 5 + 2))
         key = Key(lambda rows: rows.bin(values(rows), edges), len(edges) + 1)
-    if sample.task == "regression":
+    if sample.task.name == "regression":
         centre = sum(sample.truth_range) / 2
         wanted = {
             "sum": lambda rows: rows["truth"] - centre,

@@ -11,13 +11,12 @@ from fourfold.analyses.slices.result import FEWEST_SHARED, Gap, Slice
 from fourfold.analyses.slices.search import search
 from fourfold.measures.bands import Groups, groups_of
 from fourfold.measures.context import Context
+from fourfold.measures.prevalence import restate
 from fourfold.measures.registry import METRICS
 from fourfold.measures.result import Estimate, Label
 from fourfold.render.wording import number
-from fourfold.report.prevalence import restate
 from fourfold.report.result import ReportResult
 from fourfold.stats.distributions import z_for
-from fourfold.tasks.registry import task_of
 
 FEWEST_ROWS = 30
 _GAP_METRICS = ("flag_rate", "recall", "false_alarm_rate")
@@ -45,7 +44,7 @@ def slice_up(context: Context) -> dict[str, Any]:
 
 
 def slices_of(context: Context, column: str, groups: Groups) -> list[Slice]:
-    measured = zip(groups.labels, task_of(context).measure(context, groups), strict=True)
+    measured = zip(groups.labels, context.evaluator.measure(context, groups), strict=True)
     return [
         Slice(column, label, one.rows, one.counts, one.metrics, one.rows < FEWEST_ROWS)
         for label, one in measured
@@ -96,7 +95,7 @@ def with_rows_apart(result: ReportResult, context: Context) -> ReportResult:
         other = context.on(source)
         if context.options.prevalence is not None:
             other = replace(other, sample=restate(other.sample, context.options.prevalence))
-        [one] = task_of(other).measure(other)
+        [one] = other.evaluator.measure(other)
         few = one.rows < FEWEST_ROWS
         slices.append(
             Slice(context.sample.split_name, label, one.rows, one.counts, one.metrics, few)

@@ -1,15 +1,15 @@
 """Results for parts of the data: slices and periods."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from fourfold.measures.result import Estimate, FourCounts, Label
+from fourfold.records import record
 
 FEWEST_SHARED = 10
 """The fewest rows that a shared report may show."""
 
 
-@dataclass(frozen=True)
+@record
 class Slice:
     column: str
     value: Label
@@ -22,7 +22,7 @@ class Slice:
     """A slice of another column, less this one and its fellows, would be a small group."""
 
 
-@dataclass(frozen=True)
+@record
 class Gap:
     """The widest difference in one rate between two slices of a column."""
 
@@ -34,7 +34,7 @@ class Gap:
     """Its interval is widened for having picked the two extremes."""
 
 
-@dataclass(frozen=True)
+@record
 class WeakSlice:
     """A slice that does worse than the other rows, beyond what the search could find by luck."""
 
@@ -47,7 +47,7 @@ class WeakSlice:
     """Corrected for every slice and metric that was tried."""
 
 
-@dataclass(frozen=True)
+@record
 class SliceSearch:
     columns: tuple[str, ...]
     tried: int

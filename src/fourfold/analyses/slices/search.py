@@ -19,7 +19,6 @@ from fourfold.stats.arithmetic import ratio
 from fourfold.stats.distributions import upper_tail
 from fourfold.stats.jackknife import Jackknife, widest
 from fourfold.stats.proportions import likelihood_root
-from fourfold.tasks.registry import task_of
 
 _FALSE_ALARMS = 0.05
 _FEWEST_ROWS = 10
@@ -82,7 +81,7 @@ def search(context: Context, features: Sequence[tuple[Feature, Groups]]) -> Slic
     ]
     tests: list[_Tests] = []
     unscanned = 0
-    for metric, (loss, among) in task_of(context).weaknesses(context).items():
+    for metric, (loss, among) in context.evaluator.weaknesses(context).items():
         rows = (source.where(among) if among else source).assign({"loss": loss})
         singles = [_test(metric, rows, _Cut((part,))) for part in parts]
         singles.sort(key=lambda one: -np.nan_to_num(one.z, nan=-np.inf).max())

@@ -10,6 +10,7 @@ from fourfold.measures.section import compact, figure, title, with_interval
 from fourfold.render.blocks import Block, Paragraph, Section, Table
 from fourfold.render.wording import count, label, money, p_value
 from fourfold.report.result import ReportResult
+from fourfold.tasks.registry import TASKS
 
 MOST_SLICES_SHOWN = 15
 
@@ -57,14 +58,9 @@ def weakest(report: ReportResult, slices: Sequence[Slice]) -> Sequence[Slice]:
 
 
 def _tables(report: ReportResult, slices: Sequence[Slice], among: int) -> list[Block]:
-    others = {
-        "binary": ("recall", "precision"),
-        "multiclass": ("accuracy",),
-        "regression": ("bias",),
-    }
     names = [
         name
-        for name in (report.headline, *others.get(report.task, ()))
+        for name in (report.headline, *TASKS[report.task].presenter.slice_metrics)
         if not report.metrics[name].undefined
     ]
     small = ["too small to judge", *[""] * (len(names) - 1)] if names else []

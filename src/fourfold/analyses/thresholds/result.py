@@ -1,9 +1,9 @@
 """The counts at other thresholds."""
 
-from dataclasses import dataclass
+from fourfold.records import record
 
 
-@dataclass(frozen=True)
+@record
 class SweepRow:
     threshold: float
     flagged: float
@@ -16,7 +16,7 @@ class SweepRow:
     """NaN without prices."""
 
 
-@dataclass(frozen=True)
+@record
 class TopRow:
     """The k rows with the highest scores. A tie at the cut counts pro rata."""
 
@@ -27,7 +27,7 @@ class TopRow:
     lift: float
 
 
-@dataclass(frozen=True)
+@record
 class Curves:
     """Exact counts at a few hundred thresholds, highest first, for every chart by threshold."""
 

@@ -8,6 +8,7 @@ from statistics import NormalDist
 import numpy as np
 
 from fourfold.analyses.time.result import Drift
+from fourfold.engine.ranking import quantiles
 from fourfold.engine.rows import Array, Column, Rows, column
 from fourfold.engine.units import Key, Units, sums_by_unit, time_blocks, totals
 from fourfold.measures.bands import score_bands
@@ -21,8 +22,6 @@ from fourfold.stats.arithmetic import ratio
 from fourfold.stats.distributions import upper_tail, z_for
 from fourfold.stats.jackknife import Jackknife
 from fourfold.stats.proportions import likelihood_root
-from fourfold.stats.quantiles import quantiles
-from fourfold.tasks.registry import task_of
 
 _SIGNIFICANCE = 0.01
 # The second test, against the blocks' own variation, has few degrees of freedom.
@@ -91,7 +90,7 @@ def drifts(context: Context, headline: str) -> tuple[Drift | None, tuple[Drift, 
         every = (one for _, found in tested for one in found)
         return min(every, key=lambda one: one.p_value, default=None), ()
     contrast, found = max(raised, key=lambda pair: _strength(pair[1]))
-    if context.sample.task == "binary":
+    if context.sample.boolean_truth:
         holds = _calibration_holds(context, contrast.groups)
         found = [replace(one, calibration_holds=holds) for one in found]
     return min(found, key=lambda one: one.p_value), tuple(found)
@@ -99,7 +98,7 @@ def drifts(context: Context, headline: str) -> tuple[Drift | None, tuple[Drift, 
 
 def _signals(context: Context, headline: str) -> list[str]:
     names = [headline]
-    if context.sample.task == "binary":
+    if context.sample.boolean_truth:
         # PR-AUC alone is too noisy, with rare positives, to show a change in time to act on it.
         names += ["roc_auc"] * bool(context.model.scores)
         names += ["recall", "flag_rate"] * bool(context.flagged) + ["prevalence"]
@@ -108,7 +107,7 @@ def _signals(context: Context, headline: str) -> list[str]:
 
 def _series(context: Context, blocks: Units, names: list[str]) -> dict[str, Array]:
     """How far each block of time moves each signal."""
-    moves = task_of(context).jackknives(context, blocks)
+    moves = context.evaluator.jackknives(context, blocks)
     if "prevalence" in names:
         moves["prevalence"] = _prevalence_jackknife(
             sums_by_unit(context.source, blocks, truth=_TRUTH)
@@ -124,7 +123,7 @@ def _prevalence_jackknife(sums: Mapping[str, Array]) -> Jackknife:
 
 def _estimates(context: Context, groups: Key, names: list[str]) -> list[dict[str, Estimate]]:
     """Each signal in the first two groups. The cost is for each row."""
-    found = [dict(one.metrics) for one in task_of(context).measure(context, groups)[:2]]
+    found = [dict(one.metrics) for one in context.evaluator.measure(context, groups)[:2]]
     if "prevalence" in names:
         per_unit = [
             sums_by_unit(context.source, units, group=groups, truth=_TRUTH)

@@ -12,9 +12,9 @@ from fourfold.measures.estimates import over_time_blocks
 from fourfold.measures.registry import METRICS
 from fourfold.measures.result import Estimate
 from fourfold.measures.time_blocks import Incident
+from fourfold.spec.notes import Note
 from fourfold.stats.jackknife import MOST_AUTOCORRELATION, Jackknife, block_starts
 from fourfold.stats.level_shifts import LevelShift, level_shifts
-from fourfold.tasks.registry import task_of
 
 _SHARED_AUTOCORRELATION = 0.35
 _WANDERS = "unreliable: the results wander over time, and may go further than these rows show"
@@ -53,7 +53,7 @@ def with_cautions(context: Context, metrics: Mapping[str, Estimate]) -> dict[str
 
 
 def _series(context: Context) -> Mapping[str, Jackknife]:
-    found = task_of(context).jackknives(context, context.units[-1])
+    found = context.evaluator.jackknives(context, context.units[-1])
     return {name: one.of_blocks(ordered=True) for name, one in found.items()}
 
 
@@ -72,7 +72,7 @@ def _shifts(context: Context, series: Mapping[str, Jackknife]) -> list[LevelShif
     """Sought in every metric, since the one that shows an incident best dates it for all."""
 
     def independent() -> list[Array]:
-        by_row = task_of(context).jackknives(context, ROWS)
+        by_row = context.evaluator.jackknives(context, ROWS)
         return [by_row[name].shifts.ravel() for name in series]
 
     if not series:
@@ -96,5 +96,5 @@ def _with_incident(contexts: Sequence[Context], shift: LevelShift) -> list[Conte
         f"The results change level around {when}. Figures and intervals describe these rows "
         "together, and not what is to come."
     )
-    sample = replace(first.sample, notes=(*first.sample.notes, note))
+    sample = first.sample.noting(Note("incident", note))
     return [replace(context, sample=sample, incident=incident) for context in contexts]

@@ -1,9 +1,9 @@
 """What changed over time."""
 
-from dataclasses import dataclass
+from fourfold.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Drift:
     """A change in one signal, between the `early` rows and the `late` ones."""
 

@@ -9,7 +9,7 @@ from fourfold.report.result import ReportResult
 def check(report: ReportResult) -> Outcome:
     if report.rows < 2:
         return Needs("more than one row")
-    if report.task != "multiclass" and (ends := report.about.output_range):
+    if not report.confusion and (ends := report.about.output_range):
         answer = number(ends[0]) if ends[0] == ends[1] else None
     else:
         predicted = [row for row in report.per_class if row.predicted]

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from fourfold.commands.audit.claims import require_flat_prices
-from fourfold.errors import InputError
-from fourfold.report.result import TaskName
+from fourfold.errors import InputError, option
 from fourfold.spec.costs import UNIT_PRICES
-from fourfold.spec.options import Options, flag, parse_share
+from fourfold.spec.options import Options, parse_share
+from fourfold.tasks.registry import TaskName
 
 _USUAL_MARGINS = (0.1, 0.05, 0.02)
 _FINEST = 1e-9
@@ -53,6 +53,7 @@ def inner_share(name: str, value: Any) -> float:
     share = parse_share(name, value)
     if not _FINEST <= share <= 1 - _FINEST:
         raise InputError(
-            f"{flag(name)} cannot be {value}.", fix="give a share above 0 and below 1, such as 5%."
+            f"{option(name)} cannot be {value}.",
+            fix="give a share above 0 and below 1, such as 5%.",
         )
     return share

@@ -1,15 +1,17 @@
 """How to judge a model that does not exist yet."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import ClassVar, Literal
 
-from fourfold.report.result import About, TaskName
+from fourfold.records import record
+from fourfold.report.result import About
+from fourfold.tasks.registry import TaskName
 
 Direction = Literal["up", "down", "stay"]
 
 
-@dataclass(frozen=True)
+@record
 class Caution:
     """A metric not to report alone."""
 
@@ -17,7 +19,7 @@ class Caution:
     why: str
 
 
-@dataclass(frozen=True)
+@record
 class NoSkillScore:
     """What a metric scores with no skill at all."""
 
@@ -26,7 +28,7 @@ class NoSkillScore:
     """The rule that scores it, such as flagging nothing."""
 
 
-@dataclass(frozen=True)
+@record
 class SampleSize:
     """The test set that measures a metric to within plus or minus `margin`."""
 
@@ -41,7 +43,7 @@ class SampleSize:
     """All the rows that takes; None where the class balance is not known."""
 
 
-@dataclass(frozen=True)
+@record
 class AdviceResult:
     kind: ClassVar[str] = "advice"
 

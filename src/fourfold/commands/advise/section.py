@@ -46,7 +46,7 @@ def document(advice: AdviceResult) -> Document:
     balance = f", {percent(advice.prevalence)} positive" if advice.prevalence else ""
     return Document(
         advice.about.title or "Advice",
-        _TASKS[advice.task] + balance,
+        [_TASKS[advice.task] + balance],
         [one for one in sections if one.blocks],
     )
 

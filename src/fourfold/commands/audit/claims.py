@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from fourfold.commands.audit.result import Claim, MeasuredOn
-from fourfold.errors import InputError, nearest
-from fourfold.report.result import TaskName
+from fourfold.errors import InputError, nearest, option
 from fourfold.spec.costs import Costs
-from fourfold.spec.options import Options, flag, parse_amount, parse_whole
+from fourfold.spec.options import Options, parse_amount, parse_whole
+from fourfold.tasks.registry import TaskName
 
 MOST_ROWS = 10**13
 
@@ -83,7 +83,8 @@ def check_claims(given: Mapping[str, Any], options: Options, measured_on: Any) -
     for name in figures.keys() & COUNTS:
         if "rows" in figures and figures[name].value > figures["rows"].value:
             raise InputError(
-                f"{flag(name)} is {figures[name].text}, more than the {figures['rows'].text} rows.",
+                f"{option(name)} is {figures[name].text}, "
+                f"more than the {figures['rows'].text} rows.",
                 fix="correct one of them.",
             )
     task = _task(figures, options)
@@ -99,7 +100,7 @@ def check_claims(given: Mapping[str, Any], options: Options, measured_on: Any) -
 def require_flat_prices(costs: Costs | None) -> None:
     for name in costs.per_row if costs else ():
         raise InputError(
-            f"{flag(f'{name}_cost')} must be one number, since there are no rows to price.",
+            f"{option(f'{name}_cost')} must be one number, since there are no rows to price.",
             fix="give the average price.",
         )
 
@@ -128,7 +129,7 @@ def _claim(name: str, value: Any) -> Claim:
     if not least <= number <= most:
         side, limit = ("above", most) if number > most else ("below", least)
         raise InputError(
-            f"{flag(name)} cannot be {side} {limit:g}, but is {value}.",
+            f"{option(name)} cannot be {side} {limit:g}, but is {value}.",
             fix="write a percentage with its sign, such as 97%." if number > most else None,
         )
     # The figure was itself computed in floating point before it was rounded.
@@ -147,7 +148,7 @@ def _rounded(name: str, value: Any) -> tuple[float, float]:
     except InvalidOperation:
         written = Decimal("NaN")
     if not written.is_finite() or abs(float(written)) > _LARGEST:
-        raise InputError(f"{flag(name)} needs a number, but got {value!r}.")
+        raise InputError(f"{option(name)} needs a number, but got {value!r}.")
     shift = -2 * text.endswith("%")
     place = min(int(written.as_tuple().exponent) + shift, 100)
     if _LIMITS[name][1] <= 2:  # nobody rounds a share to a whole number: 1 is 1.0
@@ -159,12 +160,12 @@ def _count(name: str, value: Any) -> Claim:
     amount = parse_amount(name, value)
     if amount.share:
         raise InputError(
-            f"{flag(name)} is a number of rows, not {value}.",
+            f"{option(name)} is a number of rows, not {value}.",
             fix="give the share of positives as --prevalence.",
         )
     count = parse_whole(name, f"{amount.size:.17g}", least=int(name == "rows"))
     if count > MOST_ROWS:
-        raise InputError(f"{flag(name)} can be at most {MOST_ROWS:,}, but is {value}.")
+        raise InputError(f"{option(name)} can be at most {MOST_ROWS:,}, but is {value}.")
     return Claim(f"{count:,}", count, count, count)
 
 
@@ -173,7 +174,7 @@ def _task(figures: Mapping[str, Claim], options: Options) -> TaskName:
     owners = {name: _TASKS[name] or "binary" for name in figures if name not in ("rows", "cost")}
     kinds = {task.replace("multiclass", "binary"): name for name, task in owners.items()}
     if len(kinds) > 1:
-        first, second, *_ = map(flag, kinds.values())
+        first, second, *_ = map(option, kinds.values())
         raise InputError(
             f"{first} and {second} belong to different kinds of model.", fix="audit each by itself."
         )

@@ -1,18 +1,20 @@
 """What a claim about a model does and does not establish."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import ClassVar, Literal
 
 from fourfold.checks.result import Finding, Status
 from fourfold.measures.result import Estimate, FourCounts
-from fourfold.report.result import About, TaskName
+from fourfold.records import record
+from fourfold.report.result import About
+from fourfold.tasks.registry import TaskName
 
 MeasuredOn = Literal["train", "test"]
 BaselineRule = Literal["flagging nothing", "flagging everyone"]
 
 
-@dataclass(frozen=True)
+@record
 class Claim:
     """A figure as it was quoted, and every value that would be rounded to it."""
 
@@ -22,7 +24,7 @@ class Claim:
     high: float
 
 
-@dataclass(frozen=True)
+@record
 class Range:
     """The least and the most that the claims allow. Sampling error comes on top."""
 
@@ -34,7 +36,7 @@ class Range:
         return self.low == self.high
 
 
-@dataclass(frozen=True)
+@record
 class Question:
     """One of the five things to know before believing a figure."""
 
@@ -45,7 +47,7 @@ class Question:
     """What the claim says; for an open question, what to ask."""
 
 
-@dataclass(frozen=True)
+@record
 class AuditResult:
     kind: ClassVar[str] = "audit"
 

@@ -38,7 +38,9 @@ def document(audit: AuditResult) -> Document:
         *check_sections(audit),
     ]
     claimed = ", ".join(quoted(name, claim) for name, claim in audit.claims.items())
-    return Document(audit.about.title or "Audit", claimed, [one for one in sections if one.blocks])
+    return Document(
+        audit.about.title or "Audit", [claimed], [one for one in sections if one.blocks]
+    )
 
 
 def _restating(audit: AuditResult) -> list[Block]:

@@ -21,6 +21,7 @@ from fourfold.render.charts.intervals import MOST_LINES, ForestRow, Scale, fores
 from fourfold.render.charts.labels import distinct_labels
 from fourfold.render.charts.style import BLUE, GREEN, INK, ORANGE, Chart, legend
 from fourfold.tasks.classification.result import Balance
+from fourfold.tasks.registry import TASKS
 
 _STYLES = ((INK, ":"), (BLUE, "-"), (ORANGE, "--"), (GREEN, "-."))
 
@@ -46,7 +47,7 @@ def _differences(result: ComparisonResult) -> dict[str, Chart]:
             [_line(row.model, row) for row in deciding[:MOST_LINES]],
             Scale(f"Difference ({deciding[0].better} is better)", 0),
         )
-    unit = "target" if result.task == "regression" else "share"
+    unit = TASKS[result.task].presenter.difference_unit
     alike = [
         row
         for row in known

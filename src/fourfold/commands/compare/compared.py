@@ -19,7 +19,6 @@ from fourfold.measures.ranking import RANKING_METRICS, score_jackknives
 from fourfold.report.result import ReportResult
 from fourfold.stats.jackknife import Jackknife
 from fourfold.tasks.binary.metrics import counts_by_unit
-from fourfold.tasks.registry import task_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +73,7 @@ class ComparedModel:
         self, metric: str, groups: Key
     ) -> tuple[Array, list[Jackknife | Mapping[int, Jackknife]]]:
         """One metric in each group. A ranking metric has a jackknife of its own for each."""
-        context, task = self.context, task_of(self.context)
+        context, task = self.context, self.context.evaluator
         if metric == "cost" and (cost := self.decided_cost):
             values = totals(context.source, {"cost": cost}, group=groups)["cost"]
             return values, [cost_jackknife(context, cost, units, groups) for units in context.units]
@@ -88,7 +87,7 @@ class ComparedModel:
 
     def _jackknives(self, units: Units) -> Mapping[str, Jackknife]:
         context = self.context
-        found = task_of(context).jackknives(context, units)
+        found = context.evaluator.jackknives(context, units)
         if self.decided_cost:
             found["cost"] = cost_jackknife(context, self.decided_cost, units, None)
         if self.budget:

@@ -14,7 +14,6 @@ from fourfold.measures.context import Context
 from fourfold.stats.distributions import upper_tail, z_for
 from fourfold.stats.jackknife import Spread
 from fourfold.stats.ranking import auc_placements
-from fourfold.tasks.registry import task_of
 
 # With fewer in a class, DeLong's normal approximation calls too many differences real.
 _FEWEST_FOR_NORMAL = 30
@@ -51,22 +50,17 @@ def exact_tests(context: Context, against: Context) -> dict[str, PairedTest]:
     }
     # Past an engine's limit, rows in memory are paired by the same buckets as there.
     in_reach = context.source.exact and context.sample.rows <= MOST_EXACT_IN_ENGINE
-    if (
-        context.sample.task == "binary"
-        and context.model.scores
-        and against.model.scores
-        and in_reach
-    ):
+    if context.sample.boolean_truth and context.model.scores and against.model.scores and in_reach:
         found["roc_auc"] = _delong(context, against)
     return {name: test for name, test in found.items() if test}
 
 
 def _rightness(context: Context) -> dict[str, tuple[Expr, Expr | None]]:
     """For each metric that is a share of fixed rows: whether a row is right, and which count."""
-    if context.sample.task == "multiclass" or context.model.pass_fail:
-        [(name, (loss, _))] = task_of(context).weaknesses(context).items()
+    if context.sample.task.name == "multiclass" or context.model.pass_fail:
+        [(name, (loss, _))] = context.evaluator.weaknesses(context).items()
         return {name: (lambda rows: loss(rows) == 0, None)}
-    flagged = context.flagged if context.sample.task == "binary" else None
+    flagged = context.flagged if context.sample.boolean_truth else None
     if flagged is None:
         return {}
 

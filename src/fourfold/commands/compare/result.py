@@ -1,17 +1,19 @@
 """Several models, measured on the same rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import ClassVar, Literal
 
 from fourfold.checks.result import Finding, Requirement, Status
 from fourfold.measures.result import Label
-from fourfold.report.result import About, ReportResult, TaskName
+from fourfold.records import record
+from fourfold.report.result import About, ReportResult
+from fourfold.tasks.registry import TaskName
 
 Verdict = Literal["better", "worse", "not proven"]
 
 
-@dataclass(frozen=True)
+@record
 class Difference:
     model: str
     against: str
@@ -29,7 +31,7 @@ class Difference:
     """If not proven: about how many more rows would settle a true difference of this size."""
 
 
-@dataclass(frozen=True)
+@record
 class Budget:
     """What each model catches when all may flag the same number of rows."""
 
@@ -37,7 +39,7 @@ class Budget:
     caught: Mapping[str, float]
 
 
-@dataclass(frozen=True)
+@record
 class Reversal:
     """A slice where the leading model does worse than another."""
 
@@ -47,7 +49,7 @@ class Reversal:
     difference: Difference
 
 
-@dataclass(frozen=True)
+@record
 class ComparisonResult:
     kind: ClassVar[str] = "comparison"
 

@@ -13,7 +13,8 @@ from fourfold.measures.section import figure, level_heading, title, with_interva
 from fourfold.render.blocks import Block, Callout, Document, Paragraph, Section, Table
 from fourfold.render.wording import count, label, money, p_value, threshold
 from fourfold.report.result import ReportResult
-from fourfold.report.section import first_metrics, notes, subtitle
+from fourfold.report.section import first_metrics, notes
+from fourfold.tasks.registry import TASKS
 
 _OF_THE_THRESHOLD = ("accuracy-trap", "costly-threshold")
 _AT_THRESHOLD = ("recall", "precision", "f1", "accuracy")
@@ -43,8 +44,8 @@ def document(result: ComparisonResult) -> Document:
         ),
     ]
     heading = result.about.title or result.about.data or "Comparison"
-    about = subtitle(first) if result.task != "graded" else f"{result.rows:,} graded items"
-    return Document(heading, about, [section for section in sections if section.blocks])
+    facts = TASKS[result.task].presenter.shared_facts(first)
+    return Document(heading, facts, [section for section in sections if section.blocks])
 
 
 def _verdict(result: ComparisonResult) -> list[Block]:

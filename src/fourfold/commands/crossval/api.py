@@ -31,6 +31,7 @@ from fourfold.report.pipeline import contexts, report_on
 from fourfold.report.report import Report
 from fourfold.report.result import ReportResult
 from fourfold.spec.costs import Costs
+from fourfold.spec.notes import Note
 from fourfold.spec.options import Options, check_options
 from fourfold.spec.roles import Outputs, Roles
 
@@ -134,17 +135,17 @@ def _with_copies(report: ReportResult, copies: Repeats, training_rows: int) -> R
 
 
 def _studies(
-    table: InputTable, roles: Roles, options: Options, notes: Sequence[str] = ()
+    table: InputTable, roles: Roles, options: Options, notes: Sequence[Note] = ()
 ) -> list[Context]:
     sample = prepare(table, roles, options)
     return contexts(replace(sample, notes=(*notes, *sample.notes)), options)
 
 
-def _notes(folds: int, times: Any, rows: int) -> list[str]:
+def _notes(folds: int, times: Any, rows: int) -> list[Note]:
     """`times` is how often each row was held out, of those that ever were."""
     notes = [f"Cross-validated on {folds:,} folds: no row was predicted by a model trained on it."]
     if times.max() > 1:
         notes.append("A row held out more than once counts once, with its first prediction.")
     if len(times) < rows:
         notes.append(f"No fold held out {plural(rows - len(times), 'row')}, so they are left out.")
-    return notes
+    return [Note("cross-validated", text) for text in notes]

@@ -18,6 +18,7 @@ from fourfold.prepare.pipeline import prepare
 from fourfold.report.estimators import estimator_type, scoring
 from fourfold.spec.options import Options
 from fourfold.spec.roles import Outputs, Roles
+from fourfold.tasks.registry import TASKS, task_of_estimator
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,18 +96,22 @@ def check_examples(
     scored = all(map(scoring, estimators))
     if {"classifier", "regressor"} <= kinds:
         raise InputError("Classifiers and regressors cannot be compared with each other.")
-    task = options.task or ("regression" if "regressor" in kinds else None)
-    if task is None and ("classifier" in kinds or scored):
-        task = "binary" if len(np.unique(truth)) <= 2 else "multiclass"
+    classifies = not (options.task or "regressor" in kinds) and ("classifier" in kinds or scored)
+    count = len(np.unique(truth)) if classifies else None
+    named = options.task or task_of_estimator(count, "regressor" in kinds)
     # A model that cannot predict until it is fitted may turn out to give scores too.
     may_score = all(scoring(one) or not hasattr(one, "predict") for one in estimators)
-    scores = np.full(len(truth), 0.5) if may_score and task == "binary" else None
+    scores = (
+        np.full(len(truth), 0.5)
+        if may_score and named and TASKS[named].reader.boolean_truth
+        else None
+    )
     trial = replace(roles, models=(Outputs("trial", scores, truth),))
-    task = prepare(table, trial, replace(options, task=task)).task
-    classes = None if task == "regression" else tuple(np.unique(truth).tolist())
+    task = prepare(table, trial, replace(options, task=named)).task
+    classes = tuple(np.unique(truth).tolist()) if task.reader.has_classes else None
     if classes and len(classes) < 2:
         raise InputError(f"y holds only one class, {classes[0]!r}, so there is nothing to learn.")
-    return Examples(X, truth, roles, replace(options, task=task, classes=classes), columns)
+    return Examples(X, truth, roles, replace(options, task=task.name, classes=classes), columns)
 
 
 def _read(table: InputTable, roles: Roles, groups: Any, options: Options) -> dict[str, Array]:

@@ -10,10 +10,10 @@ from fourfold.commands.impact.design import check_aim, check_stakes, planned_sha
 from fourfold.commands.impact.experiment import read_trial
 from fourfold.commands.impact.power import plan
 from fourfold.commands.impact.result import ImpactResult
-from fourfold.errors import InputError
+from fourfold.errors import InputError, option
 from fourfold.io.opening import open_table
 from fourfold.report.output import Output, about_run
-from fourfold.spec.options import check_options, flag
+from fourfold.spec.options import check_options
 
 Number = float | str | None
 
@@ -85,4 +85,4 @@ def impact(
 def _refuse(why: str, **given: Any) -> None:
     for name, value in given.items():
         if value is not None:
-            raise InputError(f"{flag(name)} {why}.", fix="leave it out.")
+            raise InputError(f"{option(name)} {why}.", fix="leave it out.")

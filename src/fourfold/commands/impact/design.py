@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from fourfold.commands.advise.problem import inner_share
-from fourfold.errors import InputError, first_few
+from fourfold.errors import InputError, first_few, option
 from fourfold.prepare.labels import Classes
-from fourfold.spec.options import flag, parse_amount
+from fourfold.spec.options import parse_amount
 
 _LARGEST = 1e60
 
@@ -122,7 +122,7 @@ def check_aim(
 def _money(name: str, value: Any) -> float:
     amount = parse_amount(name, value)
     if amount.share or amount.size > _LARGEST:
-        raise InputError(f"{flag(name)} cannot be {value}.", fix="give a plain amount.")
+        raise InputError(f"{option(name)} cannot be {value}.", fix="give a plain amount.")
     return amount.size
 
 

@@ -9,7 +9,6 @@ import narwhals as nw
 from fourfold.engine.dialects import Frame
 from fourfold.engine.query import collect
 from fourfold.engine.source import Source
-from fourfold.engine.sourcing import source_of
 from fourfold.errors import InputError, first_few
 from fourfold.io.opening import scannable
 from fourfold.io.table import InputTable, Kind, Request
@@ -18,6 +17,7 @@ from fourfold.prepare.labels import Classes, among, conventional, side
 from fourfold.prepare.profile import Profile, quantity
 from fourfold.prepare.rereading import read_with_codes
 from fourfold.prepare.screening import screen
+from fourfold.prepare.sourcing import source_of
 from fourfold.spec.options import Options
 
 MOST_ARMS = 100

@@ -1,15 +1,16 @@
 """What a controlled test shows, or how large it must be."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import ClassVar, Literal
 
 from fourfold.checks.result import Finding, Status
 from fourfold.measures.result import Estimate, Label
+from fourfold.records import record
 from fourfold.report.result import About
 
 
-@dataclass(frozen=True)
+@record
 class Arm:
     arm: Label
     rows: int
@@ -21,7 +22,7 @@ class Arm:
     planned_share: float | None = None
 
 
-@dataclass(frozen=True)
+@record
 class Effect:
     """One arm's mean outcome less the control's."""
 
@@ -42,7 +43,7 @@ class Effect:
     """What those outcomes are worth, less the cost of treating this arm's rows."""
 
 
-@dataclass(frozen=True)
+@record
 class Allocation:
     """The arms' sizes against the planned shares."""
 
@@ -56,7 +57,7 @@ class Allocation:
     p_value: float
 
 
-@dataclass(frozen=True)
+@record
 class Holdout:
     """The rows that one split of a test needs."""
 
@@ -66,7 +67,7 @@ class Holdout:
     rows: int
 
 
-@dataclass(frozen=True)
+@record
 class SampleSizePlan:
     """A test that is still to be run."""
 
@@ -78,7 +79,7 @@ class SampleSizePlan:
     alternatives: tuple[Holdout, ...] = ()
 
 
-@dataclass(frozen=True)
+@record
 class ImpactResult:
     """Holds `effects` if there was data, and otherwise `plan`."""
 

@@ -24,7 +24,7 @@ def document(impact: ImpactResult) -> Document:
         blocks = _plan(impact.plan, about.level)
         return Document(
             about.title or "Holdout",
-            "the rows that a test needs",
+            ["the rows that a test needs"],
             [Section("verdict", None, blocks, False)],
         )
     treated = list(zip(impact.effects, impact.arms[1:], strict=True))
@@ -37,9 +37,9 @@ def document(impact: ImpactResult) -> Document:
         Section("advice", None, closing, False),
         *check_sections(impact),
     ]
-    subtitle = f"{impact.rows:,} rows   outcome: {_outcome(impact)}   control: {impact.control}"
+    facts = f"{impact.rows:,} rows", f"outcome: {_outcome(impact)}", f"control: {impact.control}"
     return Document(
-        about.title or about.data or "Impact", subtitle, [one for one in sections if one.blocks]
+        about.title or about.data or "Impact", facts, [one for one in sections if one.blocks]
     )
 
 

@@ -15,15 +15,15 @@ from fourfold.commands.summary.data import SummaryData, to_document
 from fourfold.commands.summary.merging import merge
 from fourfold.commands.summary.questions import cannot_answer, needs_rows
 from fourfold.commands.summary.reporting import report_on
-from fourfold.errors import plural
+from fourfold.errors import option, plural
 from fourfold.io.opening import open_table
 from fourfold.io.writing import check_destination, write_whole
 from fourfold.measures.context import Context
 from fourfold.prepare.pipeline import prepare
 from fourfold.report.report import Report
-from fourfold.report.result import TaskName
-from fourfold.spec.options import check_options, flag
+from fourfold.spec.options import check_options
 from fourfold.spec.roles import Outputs, Roles
+from fourfold.tasks.registry import TaskName
 
 _ROLES = {field.name for kind in (Roles, Outputs) for field in fields(kind)} | {"sheet", "encoding"}
 
@@ -79,7 +79,7 @@ class Summary:
         """
         requirements = requirements_of(require, comparing=False)
         for name in sorted(_ROLES.intersection(options)):
-            raise needs_rows(flag(name))
+            raise needs_rows(option(name))
         result = examine(report_on(self.digest, check_options(**options)))
         if "outlier-dominates" in result.not_checked:
             needs = {**result.not_checked, "outlier-dominates": "the rows themselves"}

@@ -54,7 +54,7 @@ def _require_random_labels(context: Context) -> None:
 def _outline(context: Context) -> SummaryHeader:
     sample, model, options = context.sample, context.model, context.options
     return SummaryHeader(
-        sample.task,
+        sample.task.name,
         sample.rows,
         sample.left_out,
         sample.truth_name,
@@ -73,7 +73,7 @@ def _outline(context: Context) -> SummaryHeader:
         tolerance=options.tolerance.size if options.tolerance else None,
         tolerance_is_share=bool(options.tolerance and options.tolerance.share),
         # Rows left out are counted afresh over all the shards.
-        notes=tuple(note for note in sample.notes if not note.startswith("Left out")),
+        notes=tuple(note.text for note in sample.notes if note.code != "left-out"),
         derivation=model.derivation,
         non_answers=model.non_answers,
         unanswered=model.unanswered,

@@ -6,8 +6,8 @@ from fourfold.commands.summary.data import SummaryData
 from fourfold.commands.summary.result import SummaryHeader
 from fourfold.commands.summary.standing_in import cell_ends
 from fourfold.engine.ranking import in_precision
-from fourfold.errors import InputError, plural
-from fourfold.spec.options import Amount, Options, flag
+from fourfold.errors import InputError, option, plural
+from fourfold.spec.options import Amount, Options
 
 _NEVER = ("slices", "clusters", "time", "training rows and repeated ids", "paired comparisons")
 _NOT_FOR = {
@@ -48,7 +48,7 @@ def allowed(summary: SummaryData, options: Options) -> Options:
     for name in _SETTLED:
         if getattr(options, name) != getattr(Options, name):
             raise InputError(
-                f"{flag(name)} was settled when the rows were summarized.",
+                f"{option(name)} was settled when the rows were summarized.",
                 fix="leave it out here, or summarize the rows again with it.",
             )
     if options.costs and options.costs.per_row:
@@ -57,7 +57,7 @@ def allowed(summary: SummaryData, options: Options) -> Options:
         raise needs_rows("A capacity for each period")
     for name in ("matures", "as_of"):
         if getattr(options, name) is not None:
-            raise needs_rows(flag(name))
+            raise needs_rows(option(name))
     options.check_task(header.task, [] if header.scored else ["the summary"])
     _check_thresholds(summary, options)
     size = header.tolerance

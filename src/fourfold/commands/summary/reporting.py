@@ -19,7 +19,6 @@ from fourfold.report.pipeline import about, analyse
 from fourfold.report.result import ReportResult
 from fourfold.spec.options import Options
 from fourfold.tasks.binary.losses import LOSS_METRICS
-from fourfold.tasks.registry import task_of
 from fourfold.tasks.regression.diagnostics import by_size
 from fourfold.tasks.regression.errors import MEAN_METRICS
 from fourfold.tasks.regression.result import NaiveBaseline
@@ -50,7 +49,7 @@ def _multiclass(summary: SummaryData, context: Context) -> ReportResult:
     result = analyse(replace(context, model=replace(context.model, scores=(), true_rank=None)))
     if not context.model.scores:
         return result
-    result = replace(result, **task_of(context).describe(context))
+    result = replace(result, **context.evaluator.describe(context))
     macros = {f"macro_{name}": _macro(result, name) for name in ("roc_auc", "average_precision")}
     result = replace(result, metrics={**result.metrics, **macros})
     if not context.model.probabilities:
@@ -104,7 +103,9 @@ def _alone(
     """The report on one fine table, with the column that it lacks filled in."""
     table = replace(table, columns={**table.columns, **rest})
     fine = study_of(summary, context.options, [table])
-    return ReportResult("regression", fine.sample.rows, about(fine), **task_of(fine).describe(fine))
+    return ReportResult(
+        "regression", fine.sample.rows, about(fine), **fine.evaluator.describe(fine)
+    )
 
 
 def _rival(rival: NaiveBaseline, own: Estimate) -> NaiveBaseline:

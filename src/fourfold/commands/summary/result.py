@@ -1,13 +1,12 @@
 """What a summary says of the rows that it stands for, beside its tables of sums."""
 
-from dataclasses import dataclass
-
 from fourfold.measures.result import Label
 from fourfold.prepare.result import Derivation
-from fourfold.report.result import TaskName
+from fourfold.records import record
+from fourfold.tasks.registry import TaskName
 
 
-@dataclass(frozen=True)
+@record
 class SummaryHeader:
     task: TaskName
     rows: int

@@ -13,7 +13,9 @@ from fourfold.engine.tally import Tally, run_starts
 from fourfold.measures.context import Context
 from fourfold.prepare.sample import Model, Sample, TrueClassRank
 from fourfold.report.pipeline import contexts
+from fourfold.spec.notes import Note
 from fourfold.spec.options import Options
+from fourfold.tasks.registry import TASKS
 
 _STANDING = TrueClassRank("chance", "above", "level", "score_squares")
 
@@ -23,13 +25,13 @@ def study_of(summary: SummaryData, options: Options, tables: Sequence[Cellular] 
     header = summary.header
     sample = Sample(
         SummarySource.of(tables or _tables(summary), header.weighted, options.seed),
-        header.task,
+        TASKS[header.task],
         header.rows,
         (_model(header),),
         classes=header.classes,
         truth_name=header.truth,
         truth_range=header.truth_range,
-        notes=header.notes,
+        notes=tuple(Note("input", text) for text in header.notes),
         left_out=header.left_out,
         unlabelled=_unlabelled(summary.tables[UNLABELLED]) if header.unlabelled else None,
     )

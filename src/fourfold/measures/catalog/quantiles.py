@@ -1,9 +1,8 @@
 """Regression metrics read from the sorted sizes of the misses."""
 
 from fourfold.engine.counts import Values
-from fourfold.engine.ranking import Ranking
+from fourfold.engine.ranking import Ranking, quantiles
 from fourfold.measures.spec import metric
-from fourfold.stats.quantiles import quantiles
 
 
 @metric("Median miss", better="lower", undefined_when="there are no rows", unit="target")

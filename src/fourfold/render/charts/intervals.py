@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
+from fourfold.measures.result import Estimate
 from fourfold.render.charts.labels import distinct_labels
 from fourfold.render.charts.style import (
     AS_TYPED,
@@ -21,6 +22,7 @@ from fourfold.render.charts.style import (
     legend,
     shares,
 )
+from fourfold.render.wording import label, percent
 
 MOST_LINES = 15
 
@@ -77,3 +79,11 @@ def _forest(lines: Sequence[ForestRow], labels: Sequence[str], scale: Scale, ax:
     ax.locator_params(axis="x", nbins=3 if max(len(line.name) for line in lines) > 12 else 5)
     if ax.get_legend_handles_labels()[0]:
         legend(ax)
+
+
+def row_of(name: object, estimate: Estimate, look: str = "plain") -> ForestRow:
+    return ForestRow(label(name), estimate.value, estimate.low, estimate.high, look)
+
+
+def bars_caption(level: float) -> str:
+    return f"Each bar is a {percent(level)} interval."

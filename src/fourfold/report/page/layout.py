@@ -88,10 +88,9 @@ def lay_out(result: Any) -> Page:
     if "cost" in by_slider[0]:  # money comes before metrics
         evidence[1:1] = [one for one in summary if one.key == "headline"]
         summary = [one for one in summary if one.key != "headline"]
-    facts = document.subtitle.split("   ")
     return Page(
         document.title,
-        facts,
+        document.facts,
         opening,
         outcomes,
         summary,
@@ -153,7 +152,7 @@ def _first_screen(parts: list[Part], report: ReportResult | None) -> tuple[list[
 def _details(
     sections: list[Section], charts: dict[str, Chart], report: ReportResult | None
 ) -> tuple[list[Part], list[Part]]:
-    few_classes = report and report.task == "multiclass" and len(report.classes) <= _OPEN_CLASSES
+    few_classes = report and 0 < len(report.classes) <= _OPEN_CLASSES
     folded_keys = _FOLDED if few_classes else _FOLDED | {"classes"}
     evidence: list[Part] = []
     folded: list[Part] = []

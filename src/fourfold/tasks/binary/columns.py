@@ -10,6 +10,7 @@ from fourfold.errors import InputError, first_few
 from fourfold.prepare.columns import ColumnPlan
 from fourfold.prepare.labels import Classes, among, conventional, plain_label, side
 from fourfold.prepare.profile import Profile
+from fourfold.prepare.reader import Reader
 from fourfold.prepare.sample import Model, TaskColumns
 from fourfold.spec.options import Options
 from fourfold.tasks.binary.scores import Sides, binary_score
@@ -17,42 +18,54 @@ from fourfold.tasks.inference import class_labels, non_answers
 from fourfold.tasks.multiclass.columns import spelling_notes
 
 
-def binary_columns(
-    found: Profile, plan: ColumnPlan, options: Options, names: Sequence[str]
-) -> TaskColumns:
-    seen = class_labels(found, "truth")
-    scores = [dict(columns) for columns in plan.scores]
-    predicted, unanswered, notes = {}, {}, []
-    for number, columns in enumerate(scores):
-        key = f"prediction{number}"
-        alone = not columns and f"confidence{number}" not in found.contents
-        if key in found.contents and alone and _holds_scores(found, key, seen):
-            columns[key] = found.names[key]
-            notes.append(f"{found.names[key]!r} holds no labels, so it was read as a score.")
-        elif key in found.contents:
-            unanswered[key] = list(others := non_answers(found, key, options))
-            predicted[key] = [label for label in class_labels(found, key) if label not in others]
-    classes = _two_classes(found, seen, predicted, options)
-    sides = Sides(classes, _positive(found, classes, scores, options, notes))
-    read = {
-        key: sides.rows(found, key, labels) for key, labels in {"truth": seen, **predicted}.items()
-    }
-    models: list[Model] = []
-    for number, name in enumerate(names):
-        model = Model(name)
-        if (key := f"prediction{number}") in predicted:
-            model = Model(name, key, column=found.names[key])
-        if unanswered.get(key):
-            neither = among(found, key, unanswered[key])
-            read[key] = read[key] | (neither & ~read["truth"])
-            model = replace(model, unanswered=found.count(neither & _reported(found)))
-        score = binary_score(found, plan, options, sides, read, model, scores[number], number)
-        read |= score.columns
-        models += score.models
-        notes += score.notes
-    negative = next((label for label in classes.labels if not sides.is_positive(label)), None)
-    shown = next(filter(sides.is_positive, classes.labels), sides.positive)
-    return TaskColumns(read, tuple(models), (negative, shown), (*notes, *spelling_notes(classes)))
+class BinaryReader(Reader):
+    has_classes = True
+    boolean_truth = True
+
+    def columns(
+        self, found: Profile, plan: ColumnPlan, options: Options, names: Sequence[str]
+    ) -> TaskColumns:
+        seen = class_labels(found, "truth")
+        scores = [dict(columns) for columns in plan.scores]
+        predicted, unanswered, notes = {}, {}, []
+        for number, columns in enumerate(scores):
+            key = f"prediction{number}"
+            alone = not columns and f"confidence{number}" not in found.contents
+            if key in found.contents and alone and _holds_scores(found, key, seen):
+                columns[key] = found.names[key]
+                notes.append(f"{found.names[key]!r} holds no labels, so it was read as a score.")
+            elif key in found.contents:
+                unanswered[key] = list(others := non_answers(found, key, options))
+                predicted[key] = [
+                    label for label in class_labels(found, key) if label not in others
+                ]
+        classes = _two_classes(found, seen, predicted, options)
+        sides = Sides(classes, _positive(found, classes, scores, options, notes))
+        read = {
+            key: sides.rows(found, key, labels)
+            for key, labels in {"truth": seen, **predicted}.items()
+        }
+        models: list[Model] = []
+        for number, name in enumerate(names):
+            model = Model(name)
+            if (key := f"prediction{number}") in predicted:
+                model = Model(name, key, column=found.names[key])
+            if unanswered.get(key):
+                neither = among(found, key, unanswered[key])
+                read[key] = read[key] | (neither & ~read["truth"])
+                model = replace(model, unanswered=found.count(neither & _reported(found)))
+            score = binary_score(found, plan, options, sides, read, model, scores[number], number)
+            read |= score.columns
+            models += score.models
+            notes += score.notes
+        negative = next((label for label in classes.labels if not sides.is_positive(label)), None)
+        shown = next(filter(sides.is_positive, classes.labels), sides.positive)
+        return TaskColumns(
+            read, tuple(models), (negative, shown), (*notes, *spelling_notes(classes))
+        )
+
+
+READER = BinaryReader()
 
 
 def _reported(found: Profile) -> nw.Expr:

@@ -1,6 +1,7 @@
 """The metrics of a binary task."""
 
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -199,3 +200,6 @@ def _class_sizes(context: Context, groups: Key | None) -> Mapping[str, Array]:
         whole = context.ranking.cells(np.zeros(1, dtype=np.intp))
         return {name: sums.T for name, sums in whole.sums.items()}
     return totals(context.source, group=groups, truth=TRUTH)
+
+
+EVALUATOR = import_module(__name__)

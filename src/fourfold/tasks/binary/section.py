@@ -1,6 +1,7 @@
 """What a report on a binary task says."""
 
 import math
+from typing import TYPE_CHECKING
 
 from fourfold.measures.result import FourCounts
 from fourfold.render import wording
@@ -8,49 +9,97 @@ from fourfold.render.blocks import Block, Paragraph, Section, Table
 from fourfold.render.wording import count, percent, share
 from fourfold.report.result import ReportResult
 from fourfold.tasks.classification.section import class_section
+from fourfold.tasks.presenter import Presenter
 
-FIRST_METRICS = ("recall", "precision", "f1", "average_precision", "roc_auc", "accuracy", "cost")
+if TYPE_CHECKING:
+    from fourfold.render.charts.style import Chart
 
 
-def subtitle(report: ReportResult) -> str:
-    balance = report.balance
-    assert balance is not None
-    positive = f"   positive: {report.about.truth} = {wording.label(balance.positive)}"
-    if (labels := report.labels) and labels.biased:
-        known = f"{report.rows:,} labelled" if labels.unlabelled else ""
-        seen = ", ".join(filter(None, [known, f"{balance.positive_rows:,} known to be positive"]))
-        return f"{report.rows + labels.unlabelled:,} rows, {seen}{positive}"
-    weighted = " by weight" if report.about.weighted else ""
-    return (
-        f"{report.rows:,} rows, {balance.positive_rows:,} positive "
-        f"({percent(balance.prevalence)}{weighted}){positive}"
+class BinaryPresenter(Presenter):
+    first_metrics = (
+        "recall",
+        "precision",
+        "f1",
+        "average_precision",
+        "roc_auc",
+        "accuracy",
+        "cost",
+    )
+    slice_metrics = ("recall", "precision")
+    saved_metrics = (
+        *("accuracy", "balanced_accuracy", "precision", "recall", "specificity", "npv", "f1"),
+        *("flag_rate", "false_alarm_rate", "mcc", "kappa", "roc_auc", "average_precision"),
+        *("brier", "log_loss", "ece", "calibration_slope", "calibration_intercept"),
     )
 
-
-def opening(report: ReportResult) -> list[Block]:
-    at = (
-        "By its own labels"
-        if report.about.from_labels or report.threshold is None
-        else f"At threshold {wording.threshold(report.threshold)}"
-    )
-    if report.labels and report.labels.biased:
-        text, rate = (
-            "These rows cannot show how many positives the model catches.",
-            report.metrics["flag_rate"],
+    def facts(self, report: ReportResult) -> tuple[str, ...]:
+        balance = report.balance
+        assert balance is not None
+        positive = f"positive: {report.about.truth} = {wording.label(balance.positive)}"
+        if (labels := report.labels) and labels.biased:
+            known = f"{report.rows:,} labelled" if labels.unlabelled else ""
+            seen = ", ".join(
+                filter(None, [known, f"{balance.positive_rows:,} known to be positive"])
+            )
+            return f"{report.rows + labels.unlabelled:,} rows, {seen}", positive
+        weighted = " by weight" if report.about.weighted else ""
+        return (
+            f"{report.rows:,} rows, {balance.positive_rows:,} positive "
+            f"({percent(balance.prevalence)}{weighted})",
+            positive,
         )
-        flags = "" if rate.undefined else f" {at} it flags {percent(rate.value)} of all rows."
-        return [Paragraph(text + flags, "lead")]
-    if report.counts is None:
+
+    def opening(self, report: ReportResult) -> list[Block]:
+        at = (
+            "By its own labels"
+            if report.about.from_labels or report.threshold is None
+            else f"At threshold {wording.threshold(report.threshold)}"
+        )
+        if report.labels and report.labels.biased:
+            text, rate = (
+                "These rows cannot show how many positives the model catches.",
+                report.metrics["flag_rate"],
+            )
+            flags = "" if rate.undefined else f" {at} it flags {percent(rate.value)} of all rows."
+            return [Paragraph(text + flags, "lead")]
+        if report.counts is None:
+            return [
+                Paragraph(
+                    "The scores are not probabilities, so the four counts need a cut: give "
+                    "--threshold, or pick one from the sweep."
+                )
+            ]
         return [
             Paragraph(
-                "The scores are not probabilities, so the four counts need a cut: give "
-                "--threshold, or pick one from the sweep."
-            )
+                f"{at} the model {outcome(report.counts, report.about.positive_name)}.", "lead"
+            ),
+            four_counts(report.counts, report.about.positive_name),
         ]
-    return [
-        Paragraph(f"{at} the model {outcome(report.counts, report.about.positive_name)}.", "lead"),
-        four_counts(report.counts, report.about.positive_name),
-    ]
+
+    def details(self, report: ReportResult) -> list[Section]:
+        sections = [_sweep(report)] if report.sweep else []
+        if report.top:
+            rows = [
+                (
+                    f"{row.k:,}",
+                    count(row.caught),
+                    share(row.precision),
+                    share(row.recall),
+                    wording.number(row.lift),
+                )
+                for row in report.top
+            ]
+            table = Table(("top rows", "caught", "precision", "recall", "lift"), rows, ())
+            sections.append(Section("top", "If you review the highest scores", [table]))
+        return sections + ([class_section(report)] if report.per_class else [])
+
+    def charts(self, report: ReportResult) -> dict[str, "Chart"]:
+        from fourfold.tasks.classification.charts import charts
+
+        return charts(report)
+
+
+PRESENTER = BinaryPresenter()
 
 
 def outcome(counts: FourCounts, positive_name: str | None = None) -> str:
@@ -85,24 +134,6 @@ def four_counts(counts: FourCounts, positive_name: str | None = None) -> Table:
             ),
         ],
     )
-
-
-def details(report: ReportResult) -> list[Section]:
-    sections = [_sweep(report)] if report.sweep else []
-    if report.top:
-        rows = [
-            (
-                f"{row.k:,}",
-                count(row.caught),
-                share(row.precision),
-                share(row.recall),
-                wording.number(row.lift),
-            )
-            for row in report.top
-        ]
-        table = Table(("top rows", "caught", "precision", "recall", "lift"), rows, ())
-        sections.append(Section("top", "If you review the highest scores", [table]))
-    return sections + ([class_section(report)] if report.per_class else [])
 
 
 def _sweep(report: ReportResult) -> Section:

@@ -1,11 +1,10 @@
 """The parts of a report that describe classes."""
 
-from dataclasses import dataclass
-
 from fourfold.measures.result import Estimate, Label
+from fourfold.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Balance:
     """The two classes of a binary task."""
 
@@ -23,7 +22,7 @@ class Balance:
         return self.positives / (self.positives + self.negatives)
 
 
-@dataclass(frozen=True)
+@record
 class ClassRow:
     """One class against the rest."""
 
@@ -39,7 +38,7 @@ class ClassRow:
     average_precision: Estimate | None = None
 
 
-@dataclass(frozen=True)
+@record
 class Average:
     """Precision, recall and F1 averaged over the classes where each is defined."""
 
@@ -48,7 +47,7 @@ class Average:
     f1: Estimate
 
 
-@dataclass(frozen=True)
+@record
 class Mixup:
     """One class taken for another."""
 

@@ -11,6 +11,7 @@ from fourfold.io.table import Kind, Request
 from fourfold.prepare.columns import MOST_SEARCHED_COLUMNS, ColumnPlan
 from fourfold.prepare.labels import among, side, spelling
 from fourfold.prepare.profile import Profile, profile_columns, quantity
+from fourfold.prepare.reader import Reader
 from fourfold.prepare.sample import Model, TaskColumns
 from fourfold.spec.options import Options
 
@@ -27,23 +28,27 @@ _MOST_VARIANTS = 50
 _CROSSED = 0.9
 
 
-def graded_columns(
-    found: Profile, plan: ColumnPlan, options: Options, names: Sequence[str]
-) -> TaskColumns:
-    check_one_row_for_each_item(found, plan)
-    columns, models = {}, []
-    for number, name in enumerate(names):
-        held = found.contents[key := f"grade{number}"]
-        if held.dtype == nw.String or options.positive is not None:
-            columns[key] = among(found, key, _passes(found, key, options)).cast(nw.Float64)
-            models.append(Model(name, key, pass_fail=True))
-        else:
-            columns[key] = quantity(found, key)
-            if held.probabilities and not held.fractional:
+class GradedReader(Reader):
+    def columns(
+        self, found: Profile, plan: ColumnPlan, options: Options, names: Sequence[str]
+    ) -> TaskColumns:
+        check_one_row_for_each_item(found, plan)
+        columns, models = {}, []
+        for number, name in enumerate(names):
+            held = found.contents[key := f"grade{number}"]
+            if held.dtype == nw.String or options.positive is not None:
+                columns[key] = among(found, key, _passes(found, key, options)).cast(nw.Float64)
                 models.append(Model(name, key, pass_fail=True))
             else:
-                models.append(Model(name, key, low=held.low, high=held.high))
-    return TaskColumns(columns, tuple(models))
+                columns[key] = quantity(found, key)
+                if held.probabilities and not held.fractional:
+                    models.append(Model(name, key, pass_fail=True))
+                else:
+                    models.append(Model(name, key, low=held.low, high=held.high))
+        return TaskColumns(columns, tuple(models))
+
+
+READER = GradedReader()
 
 
 def _passes(found: Profile, key: str, options: Options) -> list[object]:

@@ -1,6 +1,7 @@
 """The mean of items that are already graded."""
 
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -89,3 +90,6 @@ def _by_unit(context: Context, units: Units, groups: Key | None) -> dict[str, Ar
     return sums_by_unit(
         context.source, units, {"grade": column(str(context.model.prediction))}, group=groups
     )
+
+
+EVALUATOR = import_module(__name__)

@@ -18,6 +18,7 @@ from fourfold.prepare.columns import ColumnPlan
 from fourfold.prepare.confidence import ROUNDING, check_confidence, share_high_scores
 from fourfold.prepare.labels import Classes
 from fourfold.prepare.profile import Profile
+from fourfold.prepare.reader import Reader
 from fourfold.prepare.sample import Model, TaskColumns, TrueClassRank
 from fourfold.spec.options import Options
 from fourfold.tasks.inference import class_labels
@@ -27,52 +28,59 @@ from fourfold.tasks.multiclass.cost import is_array
 _ROUNDING = 0.03
 
 
-def multiclass_columns(
-    found: Profile, plan: ColumnPlan, options: Options, names: Sequence[str]
-) -> TaskColumns:
-    keys = ["truth", *(key for key in found.contents if key.startswith("prediction"))]
-    seen = {key: class_labels(found, key) for key in keys}
-    classes = Classes.of(seen["truth"], options.classes or ())
-    everything = [label for labels in seen.values() for label in labels]
-    answers = Classes.of(everything, options.classes or ())
-    _check_labels(found, answers, seen, options)
-    notes, scored, sure = list(spelling_notes(answers)), {}, {}
-    for number, given in enumerate(plan.scores):
-        if unused := _confidence(found, number, given, len(answers.labels)):
-            sure[number] = unused
-            notes.append(
-                f"{found.names[unused]!r} is taken as the confidence of the predicted label. With "
-                "no score for each class, only the labels are measured."
+class MulticlassReader(Reader):
+    has_classes = True
+
+    def columns(
+        self, found: Profile, plan: ColumnPlan, options: Options, names: Sequence[str]
+    ) -> TaskColumns:
+        keys = ["truth", *(key for key in found.contents if key.startswith("prediction"))]
+        seen = {key: class_labels(found, key) for key in keys}
+        classes = Classes.of(seen["truth"], options.classes or ())
+        everything = [label for labels in seen.values() for label in labels]
+        answers = Classes.of(everything, options.classes or ())
+        _check_labels(found, answers, seen, options)
+        notes, scored, sure = list(spelling_notes(answers)), {}, {}
+        for number, given in enumerate(plan.scores):
+            if unused := _confidence(found, number, given, len(answers.labels)):
+                sure[number] = unused
+                notes.append(
+                    f"{found.names[unused]!r} is taken as the confidence of the predicted "
+                    "label. With "
+                    "no score for each class, only the labels are measured."
+                )
+            elif given:
+                scored[number] = _named(found, plan, given, classes, options, notes)
+        matches = [match_columns(classes, given, options)[0] for given in scored.values()]
+        unseen = [label for match in matches for label in match.labels]
+        classes = Classes.of([*classes.labels, *unseen], options.classes or ())
+        _check_matrix_order(classes, plan, options)
+        answers = classes.followed_by(everything)
+        columns = {key: answers.coded(found.frame, key, labels) for key, labels in seen.items()}
+        derived, models = {}, []
+        for number, name in enumerate(names):
+            key = f"prediction{number}"
+            model = Model(name, key, non_answers=answers.labels[len(classes.labels) :])
+            if number not in scored:
+                if confidence := sure.get(number):
+                    columns[confidence] = nw.col(confidence).cast(nw.Float64)
+                models.append(replace(model, column=found.names[key], confidence=confidence))
+                continue
+            scores = match_columns(classes, scored[number], options)[1]
+            columns |= {score: nw.col(score).cast(nw.Float64) for score in scores}
+            model = replace(model, confidence=f"best{number}")
+            derived[f"best{number}"] = nw.max_horizontal(scores)
+            if key not in seen:
+                derived[key] = _first_class_at(scores, f"best{number}")
+            true_rank = TrueClassRank(
+                *(f"{part}{number}" for part in ("chance", "above", "level", "squares"))
             )
-        elif given:
-            scored[number] = _named(found, plan, given, classes, options, notes)
-    matches = [match_columns(classes, given, options)[0] for given in scored.values()]
-    unseen = [label for match in matches for label in match.labels]
-    classes = Classes.of([*classes.labels, *unseen], options.classes or ())
-    _check_matrix_order(classes, plan, options)
-    answers = classes.followed_by(everything)
-    columns = {key: answers.coded(found.frame, key, labels) for key, labels in seen.items()}
-    derived, models = {}, []
-    for number, name in enumerate(names):
-        key = f"prediction{number}"
-        model = Model(name, key, non_answers=answers.labels[len(classes.labels) :])
-        if number not in scored:
-            if confidence := sure.get(number):
-                columns[confidence] = nw.col(confidence).cast(nw.Float64)
-            models.append(replace(model, column=found.names[key], confidence=confidence))
-            continue
-        scores = match_columns(classes, scored[number], options)[1]
-        columns |= {score: nw.col(score).cast(nw.Float64) for score in scores}
-        model = replace(model, confidence=f"best{number}")
-        derived[f"best{number}"] = nw.max_horizontal(scores)
-        if key not in seen:
-            derived[key] = _first_class_at(scores, f"best{number}")
-        true_rank = TrueClassRank(
-            *(f"{part}{number}" for part in ("chance", "above", "level", "squares"))
-        )
-        derived |= _standing(scores, true_rank)
-        models.append(_with_scores(found, model, scores, list(scored[number]), true_rank))
-    return TaskColumns(columns, tuple(models), classes.labels, tuple(notes), derived)
+            derived |= _standing(scores, true_rank)
+            models.append(_with_scores(found, model, scores, list(scored[number]), true_rank))
+        return TaskColumns(columns, tuple(models), classes.labels, tuple(notes), derived)
+
+
+READER = MulticlassReader()
 
 
 def _with_scores(

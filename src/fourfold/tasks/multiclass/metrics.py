@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -211,3 +212,6 @@ def _mixups(context: Context, tally: Tally, counts: Counts) -> tuple[Mixup, ...]
             worst["truth"], worst["prediction"], worst["weight"], strict=True
         )
     )
+
+
+EVALUATOR = import_module(__name__)

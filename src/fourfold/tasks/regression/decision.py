@@ -6,13 +6,12 @@ from fourfold.analyses.decision.bills import Bill, bill_of_rows, held_out, other
 from fourfold.analyses.decision.choices import _decision
 from fourfold.analyses.decision.ladder import SHARES, unit_sums
 from fourfold.analyses.decision.result import Decision, RuleName
-from fourfold.engine.ranking import from_top
+from fourfold.engine.ranking import from_top, quantiles
 from fourfold.engine.rows import Array, Column, Expr, Rows
 from fourfold.engine.units import Key, Units, distribution
 from fourfold.measures import pricing
 from fourfold.measures.context import Context
 from fourfold.spec.costs import UNIT_PRICES, Costs
-from fourfold.stats.quantiles import quantiles
 from fourfold.tasks.regression.errors import predicted, truth_of
 
 

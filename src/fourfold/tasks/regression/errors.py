@@ -6,7 +6,7 @@ from numbers import Real
 import numpy as np
 
 from fourfold.engine.counts import Values
-from fourfold.engine.ranking import Ranking
+from fourfold.engine.ranking import Ranking, quantiles
 from fourfold.engine.rows import Column, Expr, Rows, column
 from fourfold.engine.units import distribution
 from fourfold.measures import losses
@@ -14,7 +14,6 @@ from fourfold.measures.catalog import means
 from fourfold.measures.context import Context
 from fourfold.measures.spec import MetricSpec
 from fourfold.stats.arithmetic import ratio
-from fourfold.stats.quantiles import quantiles
 
 MEAN_METRICS = (means.mae, means.mse, means.rmse, means.r2, means.bias, means.mape, means.wape)
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from fourfold.engine.counts import Values
 from fourfold.engine.grid import STEPS_PER_UNIT
-from fourfold.engine.ranking import Ranking
+from fourfold.engine.ranking import Ranking, quantiles
 from fourfold.engine.rows import Array, Expr
 from fourfold.engine.units import Key, Units, codes, distribution, sums_by_unit, totals
 from fourfold.measures.catalog import means
@@ -32,7 +33,6 @@ from fourfold.spec.costs import Costs
 from fourfold.stats.arithmetic import ratio
 from fourfold.stats.distributions import t_for, z_for
 from fourfold.stats.jackknife import UNBOUNDED, Jackknife, widest
-from fourfold.stats.quantiles import quantiles
 from fourfold.tasks.regression.diagnostics import explain_misses
 from fourfold.tasks.regression.errors import (
     MEAN_METRICS,
@@ -214,3 +214,6 @@ def _median(context: Context, truth: Truth, misses: Ranking) -> Estimate:
         if misses.exact
         else replace(estimate, error_bound=(value + 1e-6) * 2 / STEPS_PER_UNIT)
     )
+
+
+EVALUATOR = import_module(__name__)

@@ -1,13 +1,13 @@
 """The parts of a report that regression fills in."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Literal
 
 from fourfold.measures.result import Estimate, Label
+from fourfold.records import record
 
 
-@dataclass(frozen=True)
+@record
 class WorstRow:
     id: Label
     row: int
@@ -20,7 +20,7 @@ class WorstRow:
     """Of the squared error of all rows."""
 
 
-@dataclass(frozen=True)
+@record
 class WithoutWorst:
     """The metrics with the worst few rows left out."""
 
@@ -32,7 +32,7 @@ class WithoutWorst:
     """The one day on which nearly all of them fall."""
 
 
-@dataclass(frozen=True)
+@record
 class NaiveBaseline:
     """A way to predict that needs no model, measured on the same rows as the model."""
 
@@ -46,7 +46,7 @@ class NaiveBaseline:
     """model - value, so below zero the model wins."""
 
 
-@dataclass(frozen=True)
+@record
 class SizeBand:
     """The errors among rows whose prediction, or else truth, lies in one range."""
 
@@ -57,7 +57,7 @@ class SizeBand:
     """The mean of prediction - truth."""
 
 
-@dataclass(frozen=True)
+@record
 class Density:
     """Rows counted on a grid: a scatter plot that holds no row."""
 
@@ -68,13 +68,13 @@ class Density:
     """The side of a square; `truth` and `prediction` are the squares' centres."""
 
 
-@dataclass(frozen=True)
+@record
 class Histogram:
     edges: tuple[float, ...]
     counts: tuple[float, ...]
 
 
-@dataclass(frozen=True)
+@record
 class RegressionDetail:
     mean: float
     median: float

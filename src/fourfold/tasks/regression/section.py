@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from fourfold.measures.result import Estimate
 from fourfold.measures.section import (
@@ -15,87 +16,108 @@ from fourfold.measures.section import (
 from fourfold.render.blocks import Block, Paragraph, Section, Table
 from fourfold.render.wording import label, number, percent
 from fourfold.report.result import ReportResult
+from fourfold.tasks.presenter import Presenter
 from fourfold.tasks.regression.result import NaiveBaseline, RegressionDetail
 
-FIRST_METRICS = (
-    "mae",
-    "rmse",
-    "r2",
-    "bias",
-    "median_absolute_error",
-    "max_error",
-    "beyond_tolerance",
-    "cost",
-)
+if TYPE_CHECKING:
+    from fourfold.render.charts.style import Chart
+
 _RIVALS = {"median": "the median", "mean": "the mean", "previous": "the previous value"}
 
 
-def subtitle(report: ReportResult) -> str:
-    return f"{report.rows:,} rows   regression: {report.about.truth}"
-
-
-def opening(report: ReportResult) -> list[Block]:
-    detail = report.regression
-    assert detail is not None
-    miss, squared = number(report.metrics[report.headline].value), report.headline == "rmse"
-    if squared:
-        text = f"The model's RMSE is {miss}, where the truth averages {number(detail.mean)}"
-    else:
-        text = f"The model misses by {miss} on average"
-        if not math.isnan(detail.mae_share_of_mean):
-            text += f", {percent(detail.mae_share_of_mean)} of the mean ({number(detail.mean)})"
-    rivals = [
-        (
-            f"It {_outcome(rival)} predicting {_RIVALS[rival.name]}, "
-            f"{'whose RMSE is' if squared else 'which misses by'} {number(rival.value)}."
-        )
-        for rival in detail.rivals
-        if rival.metric == report.headline
-    ]
-    if detail.tolerance:
-        rivals.append(
-            f"{percent(report.metrics['beyond_tolerance'].value)} of rows miss by more "
-            f"than {detail.tolerance}."
-        )
-    if squared:
-        rivals.append(
-            "RMSE decides: with many zeros or small counts, MAE rewards predicting too little."
-        )
-    return [Paragraph(f"{text}.", "lead"), Paragraph(" ".join(rivals))]
-
-
-def details(report: ReportResult) -> list[Section]:
-    detail = report.regression
-    assert detail is not None
-    rivals = [
-        (
-            _RIVALS[one.name],
-            title(one.metric),
-            number(one.value),
-            number(one.model),
-            interval(one.metric, one.difference),
-            _outcome(one).removesuffix(" to"),
-        )
-        for one in detail.rivals
-    ]
-    header = (
-        "predicting",
-        "",
-        "gives",
-        "model",
-        f"gap, {level_heading(report.about.level)}",
-        "the model",
+class RegressionPresenter(Presenter):
+    first_metrics = (
+        "mae",
+        "rmse",
+        "r2",
+        "bias",
+        "median_absolute_error",
+        "max_error",
+        "beyond_tolerance",
+        "cost",
     )
-    sections = [
-        Section(
-            "rivals",
-            "Against no model",
-            [Table(header, rivals, (0, 1, 5)), *_doubts(one.difference for one in detail.rivals)],
-        ),
-        Section("by_size", f"Error by size of the {detail.bands_by}", _by_size(report, detail)),
-    ]
-    worst = _worst(report, detail)
-    return [Section("worst_rows", "The worst rows", worst), *sections] if worst else sections
+    slice_metrics = ("bias",)
+    difference_unit = "target"
+    saved_metrics = (
+        *("mae", "mse", "rmse", "r2", "bias", "mape", "wape"),
+        *("max_error", "median_absolute_error"),
+    )
+
+    def facts(self, report: ReportResult) -> tuple[str, ...]:
+        return f"{report.rows:,} rows", f"regression: {report.about.truth}"
+
+    def opening(self, report: ReportResult) -> list[Block]:
+        detail = report.regression
+        assert detail is not None
+        miss, squared = number(report.metrics[report.headline].value), report.headline == "rmse"
+        if squared:
+            text = f"The model's RMSE is {miss}, where the truth averages {number(detail.mean)}"
+        else:
+            text = f"The model misses by {miss} on average"
+            if not math.isnan(detail.mae_share_of_mean):
+                text += f", {percent(detail.mae_share_of_mean)} of the mean ({number(detail.mean)})"
+        rivals = [
+            (
+                f"It {_outcome(rival)} predicting {_RIVALS[rival.name]}, "
+                f"{'whose RMSE is' if squared else 'which misses by'} {number(rival.value)}."
+            )
+            for rival in detail.rivals
+            if rival.metric == report.headline
+        ]
+        if detail.tolerance:
+            rivals.append(
+                f"{percent(report.metrics['beyond_tolerance'].value)} of rows miss by more "
+                f"than {detail.tolerance}."
+            )
+        if squared:
+            rivals.append(
+                "RMSE decides: with many zeros or small counts, MAE rewards predicting too little."
+            )
+        return [Paragraph(f"{text}.", "lead"), Paragraph(" ".join(rivals))]
+
+    def details(self, report: ReportResult) -> list[Section]:
+        detail = report.regression
+        assert detail is not None
+        rivals = [
+            (
+                _RIVALS[one.name],
+                title(one.metric),
+                number(one.value),
+                number(one.model),
+                interval(one.metric, one.difference),
+                _outcome(one).removesuffix(" to"),
+            )
+            for one in detail.rivals
+        ]
+        header = (
+            "predicting",
+            "",
+            "gives",
+            "model",
+            f"gap, {level_heading(report.about.level)}",
+            "the model",
+        )
+        sections = [
+            Section(
+                "rivals",
+                "Against no model",
+                [
+                    Table(header, rivals, (0, 1, 5)),
+                    *_doubts(one.difference for one in detail.rivals),
+                ],
+            ),
+            Section("by_size", f"Error by size of the {detail.bands_by}", _by_size(report, detail)),
+        ]
+        worst = _worst(report, detail)
+        return [Section("worst_rows", "The worst rows", worst), *sections] if worst else sections
+
+    def charts(self, report: ReportResult) -> dict[str, "Chart"]:
+        from fourfold.tasks.regression.charts import charts
+
+        return charts(report)
+
+
+PRESENTER = RegressionPresenter()
 
 
 def _by_size(report: ReportResult, detail: RegressionDetail) -> list[Block]:

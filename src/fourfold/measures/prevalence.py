@@ -6,6 +6,7 @@ from fourfold.engine.rows import Column, Rows, column
 from fourfold.engine.units import Key, totals
 from fourfold.errors import InputError
 from fourfold.prepare.sample import Sample
+from fourfold.spec.notes import Note
 
 
 def restate(sample: Sample, prevalence: float) -> Sample:
@@ -30,4 +31,4 @@ def restate(sample: Sample, prevalence: float) -> Sample:
         "Counts are what as many rows would give in production."
     )
     restated = source.assign({"weight": weight})
-    return replace(sample, source=restated, notes=(*sample.notes, note))
+    return replace(sample, source=restated).noting(Note("restated", note))

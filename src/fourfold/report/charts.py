@@ -1,0 +1,25 @@
+"""The charts of a report on one model."""
+
+from dataclasses import replace
+
+from fourfold.analyses.calibration import charts as calibration
+from fourfold.analyses.decision import charts as money
+from fourfold.analyses.folds import charts as folds
+from fourfold.analyses.slices import charts as slices
+from fourfold.analyses.thresholds import charts as thresholds
+from fourfold.analyses.time import charts as time
+from fourfold.render.charts.style import Chart
+from fourfold.report.result import ReportResult
+from fourfold.tasks.registry import TASKS
+
+
+def charts(report: ReportResult) -> dict[str, Chart]:
+    found = TASKS[report.task].presenter.charts(report)
+    for each in (money, thresholds, calibration, slices, time, folds):
+        found |= each.charts(report)
+    return {
+        name: replace(one, caption=f"{one.caption} {thresholds.THINNED}")
+        if one.trail and report.about.shared
+        else one
+        for name, one in found.items()
+    }
