@@ -8,6 +8,7 @@ import narwhals as nw
 
 from fourfold.engine.dialects import Frame
 from fourfold.engine.query import collect
+from fourfold.spec.notes import Note
 
 # The columns that may name a series, in order of preference.
 _SERIES = (("cluster", "id"), ("cluster",), ("id",))
@@ -27,7 +28,7 @@ class History:
     known: Frame
     series: Sequence[str] | None
     """The columns that name a series: none for a single one, and None to withhold the rival."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     @classmethod
     def of(
@@ -43,18 +44,19 @@ class History:
                 f"The model is not set against the previous value: column {cutoff!r} suggests "
                 "forecasts made some steps ahead, when that value was not yet known."
             )
-            return cls(known, None, (note,))
+            return cls(known, None, (Note("no-previous-value", note, shareable=True),))
         candidates = [series for series in _SERIES if set(series) <= set(keys)]
         for series in candidates if "cluster" in keys else [*candidates, ()]:
             if _forms_series(timed, series):
                 note = f"Each {names.get('id')!r} is taken as a series, for the previous value."
-                return cls(known, series, (note,) if "id" in series else ())
+                notes = (Note("series", note, shareable=True),) if "id" in series else ()
+                return cls(known, series, notes)
         within = f" within one {names['cluster']!r}" if "cluster" in keys else ""
         note = (
             f"The model is not set against the previous value, as times repeat{within}. "
             "If the rows are several series, name each with --id or --cluster."
         )
-        return cls(known, None, (note,))
+        return cls(known, None, (Note("no-previous-value", note, shareable=True),))
 
     def with_previous(self, frame: Frame) -> Frame:
         """Add `previous` and `has_previous`; a row that has none gets its own truth.

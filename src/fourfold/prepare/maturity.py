@@ -7,19 +7,20 @@ import narwhals as nw
 from fourfold.engine.query import collect, count_rows
 from fourfold.errors import InputError, plural
 from fourfold.io.table import Columns
+from fourfold.spec.notes import Note
 from fourfold.spec.times import DAY, Time
 
 
 def matured(
     read: Columns, dated: bool, matures: Time | None, as_of: Time | None
-) -> tuple[Columns, int]:
-    """The rows that were at least `matures` old at the extract, and how many were not."""
+) -> tuple[Columns, int, tuple[Note, ...]]:
+    """The rows that were at least `matures` old at the extract, how many were not, and notes."""
     if matures is None:
         if as_of is not None:
             raise InputError(
                 "--as-of goes with --matures.", fix="add --matures 60d, or leave it out."
             )
-        return read, 0
+        return read, 0, ()
     if "time" not in read.names:
         raise InputError(
             "--matures needs the time of each row.", fix="name its column with --time."
@@ -28,7 +29,7 @@ def matured(
     time = nw.col("time").cast(nw.Float64)
     first, last = collect(read.frame.select(first=time.min(), last=time.max())).row(0)
     if last is None:
-        return read, 0
+        return read, 0, ()
     if not dated and matures.value and _calendar_codes(first, last):
         raise InputError(
             f"Column {read.names['time']!r} seems to hold a year and a month or week, which "
@@ -44,7 +45,7 @@ def matured(
         )
     young = time > max(last, as_of.value if as_of else last) - matures.value
     if not (count := count_rows(read.frame.filter(young))):
-        return read, 0
+        return read, 0, ()
     kept = read.frame.filter(~young | time.is_null())
     if not count_rows(kept):
         raise InputError(
@@ -56,7 +57,7 @@ def matured(
         f"Left out {plural(count, 'row')} under {matures.text} old as of {when}, whose outcome "
         "may not be known yet."
     )
-    return replace(read, frame=kept, notes=(*read.notes, note)), count
+    return replace(read, frame=kept), count, (Note("left-out", note),)
 
 
 def _calendar_codes(first: float, last: float) -> bool:

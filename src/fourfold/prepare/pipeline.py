@@ -36,15 +36,16 @@ def prepare(table: InputTable, roles: Roles, options: Options) -> Sample:
 
 def _prepared(table: InputTable, roles: Roles, options: Options, planned: ColumnPlan) -> Sample:
     with engine_errors():
-        read, wanted = read_planned(table, planned)
+        read, wanted, notes = read_planned(table, planned)
         read, dated = _with_time(scannable(read))
-    read, young = matured(read, dated, options.matures, options.as_of)
+    read, young, maturity_notes = matured(read, dated, options.matures, options.as_of)
     screened = screen(read, list(wanted.requests), options.missing == "drop")
     found, truth = screened.found, screened.found.contents.get("truth")
     if as_typed := as_class_codes(table, wanted, found, options):
         requests = {**planned.requests, **as_typed}
         return _prepared(table, roles, options, replace(planned, requests=requests))
     task, why = task_of_columns(found, wanted, options)
+    inferred = [Note("task-inferred", why, shareable=True)] if why else []
     parts = task.reader.columns(found, wanted, options, _model_names(roles, wanted, read.names))
     options.check_task(task.name, [model.name for model in parts.models if not model.scores])
     unlabelled = _unlabelled(screened, parts, read.in_memory, options.seed)
@@ -68,10 +69,7 @@ def _prepared(table: InputTable, roles: Roles, options: Options, planned: Column
         id_name=read.names.get("id")
         or ("index" if "index" in read.frame.collect_schema() else None),
         truth_range=(truth.low, truth.high) if truth and not parts.classes else (0.0, 1.0),
-        notes=tuple(
-            Note("left-out" if text.startswith("Left out") else "input", text)
-            for text in (*screened.notes, *filter(None, [why]), *parts.notes)
-        ),
+        notes=(*notes, *maturity_notes, *screened.notes, *inferred, *parts.notes),
         left_out=screened.left_out + young,
         clustered="cluster" in found.contents,
         timed="time" in found.contents,

@@ -16,14 +16,15 @@ from fourfold.prepare.columns import ColumnPlan
 from fourfold.prepare.labels import spelling, zeros_matter
 from fourfold.prepare.profile import MOST_CLASSES, Profile
 from fourfold.prepare.vectors import unpacked
+from fourfold.spec.notes import Note
 from fourfold.spec.options import Options
 from fourfold.tasks.registry import TASKS
 
 _CLASS_ROLES = ("truth", "prediction")
 
 
-def read_planned(table: InputTable, plan: ColumnPlan) -> tuple[Columns, ColumnPlan]:
-    """The columns, and the plan with one score for each class in place of a nested score."""
+def read_planned(table: InputTable, plan: ColumnPlan) -> tuple[Columns, ColumnPlan, list[Note]]:
+    """The columns; the plan, with a score for each class in place of a nested one; and notes."""
     read, requests, scores = table.read(plan.requests), dict(plan.requests), list(plan.scores)
     schema = read.frame.collect_schema()
     for number, keys in enumerate(plan.scores):
@@ -36,11 +37,17 @@ def read_planned(table: InputTable, plan: ColumnPlan) -> tuple[Columns, ColumnPl
             read, scores[number] = unpacked(read, key, f"score{number}_")
             requests |= dict.fromkeys(scores[number], requests.pop(key))
     codes = [key for key in _class_keys(plan) if requests[key].kind is Kind.KEY]
+    notes = reading_notes(read)
     if codes:
         note = "Numbers were read as codes, as typed; for quantities, add --task regression."
-        frame = read.frame.with_columns(map(_without_gap_words, codes))
-        read = replace(read, frame=frame, notes=(*read.notes, note))
-    return read, replace(plan, requests=requests, scores=tuple(scores))
+        notes.append(Note("read-as-codes", note, shareable=True))
+        read = replace(read, frame=read.frame.with_columns(map(_without_gap_words, codes)))
+    return read, replace(plan, requests=requests, scores=tuple(scores)), notes
+
+
+def reading_notes(read: Columns) -> list[Note]:
+    """What was inferred while reading. It may quote cells, so it is never shareable."""
+    return [Note("reading", text) for text in read.notes]
 
 
 def as_class_codes(

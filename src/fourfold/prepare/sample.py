@@ -94,7 +94,7 @@ class TaskColumns:
     columns: dict[str, nw.Expr]
     models: tuple[Model, ...]
     classes: tuple[Label | None, ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     derived: dict[str, nw.Expr] = field(default_factory=dict)
     """Columns computed from `columns`, and from each other in this order."""
 

@@ -12,6 +12,7 @@ from fourfold.io.table import Columns
 from fourfold.prepare.profile import Profile, profile_columns, require_finite
 from fourfold.prepare.result import SplitChecks
 from fourfold.prepare.splits import check_hygiene, mark_training
+from fourfold.spec.notes import Note
 
 # Whether it is the positives that pay each price of one class.
 _PAID_ON = {
@@ -27,7 +28,7 @@ _MOSTLY = 0.8
 class Screened:
     found: Profile
     """The usable rows. With a split, its frame has a `training` column."""
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
     left_out: int
     hygiene: SplitChecks
     unlabelled: Frame | None = None
@@ -35,7 +36,7 @@ class Screened:
 
 
 def screen(read: Columns, requested: Sequence[str], drop: bool) -> Screened:
-    frame, notes = read.frame, list(read.notes)
+    frame, notes = read.frame, list[Note]()
     keys = [key for key in requested if key != "id"]
     needed = [key for key in keys if not key.startswith(("truth", "by", "split", *_PAID_ON))]
     if split := "split" in keys:
@@ -85,10 +86,10 @@ def _lacks(keys: Sequence[str]) -> nw.Expr:
     return nw.any_horizontal(nw.col(keys).is_null(), ignore_nulls=False)
 
 
-def _complete_rows(found: Profile, needed: Sequence[str], drop: bool, notes: list[str]) -> Profile:
+def _complete_rows(found: Profile, needed: Sequence[str], drop: bool, notes: list[Note]) -> Profile:
     """Leave out the rows with no truth, and refuse or leave out those that lack anything else."""
     if "truth" in found.contents and (unknown := found.contents["truth"].missing):
-        notes.append(f"Left out {plural(unknown, 'row')} with no truth.")
+        notes.append(_left_out(unknown, "with no truth"))
         found = found.filter(~nw.col("truth").is_null())
         _require_rows(found, f"Column {found.names['truth']!r} is empty.")
     gaps = [key for key in needed if found.contents[key].missing]
@@ -103,11 +104,11 @@ def _complete_rows(found: Profile, needed: Sequence[str], drop: bool, notes: lis
         before, lacking = found.rows, first_few(found.names[key] for key in gaps)
         found = found.filter(~_lacks(gaps))
         _require_rows(found, f"No row has a value in {lacking}.")
-        notes.append(f"Left out {plural(before - found.rows, 'row')} with no value in {lacking}.")
+        notes.append(_left_out(before - found.rows, f"with no value in {lacking}"))
     return found
 
 
-def _weighed_rows(found: Profile, notes: list[str]) -> Profile:
+def _weighed_rows(found: Profile, notes: list[Note]) -> Profile:
     require_finite(found, "weight")
     if found.contents["weight"].low < 0:
         fix = "weights are sampling weights, so make each zero or more."
@@ -116,8 +117,12 @@ def _weighed_rows(found: Profile, notes: list[str]) -> Profile:
         return found
     kept = found.filter(nw.col("weight") > 0)
     _require_rows(kept, f"Every weight in {found.names['weight']!r} is zero.")
-    notes.append(f"Left out {plural(found.rows - kept.rows, 'row')} of weight zero.")
+    notes.append(_left_out(found.rows - kept.rows, "of weight zero"))
     return kept
+
+
+def _left_out(rows: int, which: str) -> Note:
+    return Note("left-out", f"Left out {plural(rows, 'row')} {which}.")
 
 
 def _require_rows(found: Profile, problem: str) -> None:

@@ -14,6 +14,7 @@ from fourfold.measures.result import Label
 from fourfold.prepare.labels import among, side, spelling
 from fourfold.prepare.profile import Profile
 from fourfold.prepare.result import Repeats, SplitChecks
+from fourfold.spec.notes import Note
 
 _TRAINING = {"train", "training", "trn", "fit"}
 _VALIDATION = {"valid", "validation", "validate", "val", "dev"}
@@ -27,7 +28,7 @@ _TESTS = (
 )
 
 
-def mark_training(found: Profile) -> tuple[Frame, str]:
+def mark_training(found: Profile) -> tuple[Frame, Note]:
     """The training and test rows, and a note.
 
     The column `training` is false in the rows to report on, and null in other sets of test rows.
@@ -57,11 +58,13 @@ def mark_training(found: Profile) -> tuple[Frame, str]:
     )
     frame = found.frame.filter(among(found, "split", [*training, *test, *chain(*others)]))
     if not others:
-        return frame.with_columns(training=~among(found, "split", test)), note
+        return frame.with_columns(training=~among(found, "split", test)), Note("split", note)
     apart = [nw.when(among(found, "split", part)).then(nw.lit(str(part[0]))) for part in others]
     marked = nw.when(nw.col("apart").is_null()).then(~among(found, "split", test))
     note += f" They are those marked {test[0]!r}."
-    return frame.with_columns(apart=nw.coalesce(apart)).with_columns(training=marked), note
+    return frame.with_columns(apart=nw.coalesce(apart)).with_columns(training=marked), Note(
+        "split", note
+    )
 
 
 def rows_apart(frame: Frame) -> dict[Label, Frame]:

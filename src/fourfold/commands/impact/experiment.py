@@ -70,9 +70,8 @@ def read_trial(
         frame, found.rows, columns=["arm", "outcome"], in_memory=read.in_memory, seed=options.seed
     )
     merged = (f"Arm {label!r} was read as {first!r}." for label, first in arms.merged)
-    return Experiment(
-        source, arms, read.names["outcome"], event, *clusters, (*screened.notes, *merged)
-    )
+    notes = (*read.notes, *(note.text for note in screened.notes), *merged)
+    return Experiment(source, arms, read.names["outcome"], event, *clusters, notes)
 
 
 def _arms(found: Profile, control: Any) -> tuple[Classes, nw.Expr]:

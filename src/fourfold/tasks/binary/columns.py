@@ -12,6 +12,7 @@ from fourfold.prepare.labels import Classes, among, conventional, plain_label, s
 from fourfold.prepare.profile import Profile
 from fourfold.prepare.reader import Reader
 from fourfold.prepare.sample import Model, TaskColumns
+from fourfold.spec.notes import Note
 from fourfold.spec.options import Options
 from fourfold.tasks.binary.scores import Sides, binary_score
 from fourfold.tasks.inference import class_labels, non_answers
@@ -33,7 +34,8 @@ class BinaryReader(Reader):
             alone = not columns and f"confidence{number}" not in found.contents
             if key in found.contents and alone and _holds_scores(found, key, seen):
                 columns[key] = found.names[key]
-                notes.append(f"{found.names[key]!r} holds no labels, so it was read as a score.")
+                text = f"{found.names[key]!r} holds no labels, so it was read as a score."
+                notes.append(Note("read-as-score", text, shareable=True))
             elif key in found.contents:
                 unanswered[key] = list(others := non_answers(found, key, options))
                 predicted[key] = [
@@ -117,7 +119,7 @@ def _positive(
     classes: Classes,
     scores: Sequence[Mapping[str, str | None]],
     options: Options,
-    notes: list[str],
+    notes: list[Note],
 ) -> Any:
     labels, usual = classes.labels, conventional(classes.labels)
     if (given := options.positive) is not None:
@@ -137,7 +139,8 @@ def _positive(
         return next((label for label in labels if side(label)), unseen)
     named = {classes.named_by(name) for columns in scores for name in columns.values()}
     if len(named) == 1 and (code := named.pop()) is not None:
-        notes.append(f"The score is named after {labels[code]!r}, so that is the positive class.")
+        text = f"The score is named after {labels[code]!r}, so that is the positive class."
+        notes.append(Note("positive-class", text, shareable=True))
         return labels[code]
     raise InputError(
         f"Say which class in column {found.names['truth']!r} is the positive one.",

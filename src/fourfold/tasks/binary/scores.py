@@ -18,6 +18,7 @@ from fourfold.prepare.labels import Classes, among, side
 from fourfold.prepare.profile import Profile, profile_columns
 from fourfold.prepare.result import Derivation
 from fourfold.prepare.sample import Model, TaskColumns
+from fourfold.spec.notes import Note
 from fourfold.spec.options import Options
 from fourfold.tasks.multiclass.columns import match_columns
 
@@ -75,14 +76,15 @@ def binary_score(
         if not model.prediction:
             _check_labels_beside(found, plan, sides, key)
         elif _is_confidence(found, model, key, labels):
-            note = (
+            text = (
                 f"{found.names[key]!r} was read as the confidence of the predicted label: it is "
                 "never below 0.5, and is high for both labels."
             )
+            note = Note("read-as-confidence", text, shareable=True)
             return _from_confidence(found, model, key, labels, (note,))
     if named is not None and sides.positive == 1 and sides.classes.labels == (1, 2):
         _check_counted_from_1(plan, str(name))
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     if named not in (None, sides.classes.code(sides.positive)):
         notes = (_other_class(str(name), sides),)
     return replace(_as_given(found, model, key), notes=notes)
@@ -99,7 +101,7 @@ def _check_counted_from_1(plan: ColumnPlan, name: str) -> None:
         )
 
 
-def _other_class(name: str, sides: Sides) -> str:
+def _other_class(name: str, sides: Sides) -> Note:
     """A note, since the 0 in `pred_0` may number a model; but `P (y=0)` leaves no doubt."""
     if stated := stated_class(name):
         raise InputError(
@@ -107,10 +109,11 @@ def _other_class(name: str, sides: Sides) -> str:
             f"{sides.positive!r}.",
             fix=f"pass the column for {sides.positive!r}, or add --positive {stated!r}.",
         )
-    return (
+    text = (
         f"{name!r} is named after the other class, yet was read as the score for "
         f"{sides.positive!r}."
     )
+    return Note("named-after-other-class", text, shareable=True)
 
 
 def _as_given(found: Profile, model: Model, key: str) -> TaskColumns:
@@ -133,15 +136,15 @@ def _as_given(found: Profile, model: Model, key: str) -> TaskColumns:
 
 
 def _computed(
-    found: Profile, model: Model, key: str, score: nw.Expr, note: Sequence[str]
+    found: Profile, model: Model, key: str, score: nw.Expr, notes: Sequence[Note]
 ) -> TaskColumns:
     low, high = collect(found.frame.select(low=score.min(), high=score.max())).row(0)
     model = replace(model, scores=(key,), low=low, high=high, column=found.names[key])
-    return TaskColumns({key: score}, (model,), notes=tuple(note))
+    return TaskColumns({key: score}, (model,), notes=tuple(notes))
 
 
 def _from_confidence(
-    found: Profile, model: Model, key: str, labels: Mapping[str, nw.Expr], notes: Sequence[str]
+    found: Profile, model: Model, key: str, labels: Mapping[str, nw.Expr], notes: Sequence[Note]
 ) -> TaskColumns:
     prediction, single = str(model.prediction), found.contents[key].dtype == nw.Float32
     if model.unanswered:
@@ -229,8 +232,10 @@ def _from_pair(found: Profile, model: Model, keys: Sequence[str], place: int) ->
         not_probabilities="the scores are log-odds, not probabilities",
         derivation=Derivation("logits", (found.names[other], found.names[key])),
     )
-    note = "The two score columns were read as logits: the score is their difference, the log-odds."
-    return _computed(found, model, key, own - theirs, [note])
+    text = "The two score columns were read as logits: the score is their difference, the log-odds."
+    return _computed(
+        found, model, key, own - theirs, [Note("read-as-logits", text, shareable=True)]
+    )
 
 
 def _one_implies_the_other(found: Profile, *keys: str) -> bool:

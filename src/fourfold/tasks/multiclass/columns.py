@@ -20,6 +20,7 @@ from fourfold.prepare.labels import Classes
 from fourfold.prepare.profile import Profile
 from fourfold.prepare.reader import Reader
 from fourfold.prepare.sample import Model, TaskColumns, TrueClassRank
+from fourfold.spec.notes import Note
 from fourfold.spec.options import Options
 from fourfold.tasks.inference import class_labels
 from fourfold.tasks.multiclass.cost import is_array
@@ -44,11 +45,11 @@ class MulticlassReader(Reader):
         for number, given in enumerate(plan.scores):
             if unused := _confidence(found, number, given, len(answers.labels)):
                 sure[number] = unused
-                notes.append(
-                    f"{found.names[unused]!r} is taken as the confidence of the predicted "
-                    "label. With "
-                    "no score for each class, only the labels are measured."
+                text = (
+                    f"{found.names[unused]!r} is taken as the confidence of the predicted label. "
+                    "With no score for each class, only the labels are measured."
                 )
+                notes.append(Note("read-as-confidence", text, shareable=True))
             elif given:
                 scored[number] = _named(found, plan, given, classes, options, notes)
         matches = [match_columns(classes, given, options)[0] for given in scored.values()]
@@ -131,7 +132,7 @@ def _named(
     columns: Mapping[str, str | None],
     classes: Classes,
     options: Options,
-    notes: list[str],
+    notes: list[Note],
 ) -> Mapping[str, str | None]:
     """The score columns; those without names are named after their numbered classes."""
     keys = list(columns)
@@ -146,7 +147,8 @@ def _named(
     order = numbered_columns(found, plan, keys, classes)
     if order == sorted(order):
         return columns
-    notes.append("The score columns were taken in the order of the labels as text: 0, 1, 10, ...")
+    text = "The score columns were taken in the order of the labels as text: 0, 1, 10, ..."
+    notes.append(Note("class-order", text, shareable=True))
     return dict(zip(keys, map(str, order), strict=True))
 
 
@@ -204,12 +206,12 @@ def _as_given(label: str, textual: bool) -> str | int:
     return int(label) if label.isdecimal() and not textual else label
 
 
-def spelling_notes(classes: Classes) -> tuple[str, ...]:
+def spelling_notes(classes: Classes) -> tuple[Note, ...]:
+    """Not shareable: a variant spelling is a cell's value, and may be one row's alone."""
     pairs = [f"{variant!r} as {label!r}" for variant, label in classes.merged[:3]]
     more = ", and so on" if len(classes.merged) > 3 else ""
-    return (
-        (f"Spellings of one class were merged, reading {', '.join(pairs)}{more}.",) if pairs else ()
-    )
+    text = f"Spellings of one class were merged, reading {', '.join(pairs)}{more}."
+    return (Note("spellings-merged", text),) if pairs else ()
 
 
 def _check_labels(
