@@ -13,7 +13,8 @@ from simulated import scored
 
 import fourfold as ff
 from fourfold.cli import main
-from fourfold.render.blocks import Paragraph, Section
+from fourfold.render.blocks import Callout, Document, Paragraph, Section, Table, noted, span
+from fourfold.render.charts.style import Chart
 from fourfold.report.document import document_of
 from fourfold.report.page import layout
 
@@ -42,6 +43,71 @@ def test_a_section_with_a_new_key_is_shown(made, monkeypatch):
     changed = replace(document, sections=[*document.sections, *new])
     monkeypatch.setattr(layout, "document_of", lambda _: changed)
     assert re.findall(r"detail: \w+", made("graded").to_html()) == ["detail: False", "detail: True"]
+
+
+@pytest.fixture
+def page_with(monkeypatch):
+    """The page of a report, with these sections and charts in place of its own."""
+
+    def make(*sections, **charts):
+        monkeypatch.setattr(layout, "document_of", lambda _: Document("", [], sections))
+        monkeypatch.setattr(layout, "charts_of", lambda _: dict(charts))
+        return ff.evaluate(grade=[0, 1, 1]).to_html()
+
+    return make
+
+
+def chart(**place):
+    return Chart("", "", lambda ax: ax.plot([0, 1]), **place)
+
+
+def table(cell):
+    return Table(("", ""), [("", cell)])
+
+
+def test_a_new_section_and_its_charts_place_themselves(page_with):
+    page = page_with(
+        Section("a", "A", [Paragraph("@folded")], place="folded"),
+        Section("b", "B", [Paragraph("@omitted")], place="omitted"),
+        Section("c", "C", [Paragraph("@text"), table("@open"), table("@more")], open_tables=1),
+        near=chart(beside=("absent", "c")),
+        hidden=chart(folded_as="@fold"),
+        loose=chart(),
+    )
+    marks = re.findall(r'@\w+|(?<=data-chart=")\w+|<details', page.partition("<main>")[2])
+    assert " ".join(marks).startswith(
+        "loose @text near @open <details @more <details @fold hidden <details @folded"
+    )
+    assert "@omitted" not in page
+
+
+@pytest.mark.parametrize(("text", "heads_table"), [("@Of each", True), ("@Note this:", False)])
+def test_a_heading_stays_with_its_table_whatever_its_words(page_with, text, heads_table):
+    blocks = [Paragraph(text, heads_table=heads_table), table("1")]
+    page = page_with(Section("new", None, blocks), new=chart(beside=("new",)))
+    assert (page.index(text) > page.index("<figure")) == heads_table
+
+
+def test_of_two_callouts_with_the_same_words_only_the_deferred_one_moves(page_with):
+    both = [Callout("Note", "@same"), Callout("Note", "@same", deferred=True)]
+    above, below = page_with(Section("advice", None, both, False)).split('<section data-key="less')
+    assert (above.count("@same"), below.count("@same")) == (1, 1)
+
+
+def test_a_cell_breaks_between_its_own_parts_only(page_with):
+    cells = [table(span("1 (a)", "2")), table(noted("3 to 4", "5 to 6"))]
+    page = page_with(Section("new", None, cells))
+    assert '<span class="n">1 (a)</span> to <span class="n">2</span>' in page
+    assert '<span class="n">3 to 4</span> <small>(5 to 6)</small>' in page
+
+
+def test_only_the_page_leaves_columns_out_and_only_it_says_so():
+    report = ff.evaluate(**many_columns(np.random.default_rng(0)))
+    shown = [
+        (len(re.findall(r"By column \d", text)), "The page holds 8 of 40 columns" in text)
+        for text in (report.to_html(), report.to_text())
+    ]
+    assert shown == [(8, True), (40, False)]
 
 
 def test_the_four_counts_carry_their_money():

@@ -1,8 +1,8 @@
 """Findings, checks and requirements, for any kind of result."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Protocol
 
 from fourfold.checks.result import Finding, Requirement
 from fourfold.render.blocks import Block, Callout, Section, Table, Tone
@@ -11,12 +11,25 @@ _TONES: dict[str, Tone] = {"critical": "critical", "warning": "warning", "note":
 _LABELS = {"critical": "Stop", "warning": "Beware", "note": "Note"}
 
 
+class Checked(Protocol):
+    """A result on which checks were run."""
+
+    @property
+    def findings(self) -> Sequence[Finding]: ...
+    @property
+    def checks(self) -> Mapping[str, str]: ...
+    @property
+    def not_checked(self) -> Mapping[str, str]: ...
+
+
+def warning(finding: Finding, whose: str = "", deferred: bool = False) -> Callout:
+    """A finding in one line, for the first screen."""
+    label, tone = _LABELS[finding.severity], _TONES[finding.severity]
+    return Callout(label, whose + finding.message, tone, deferred=deferred)
+
+
 def warnings(findings: Sequence[Finding], whose: str = "") -> list[Block]:
-    """One line each, for the first screen."""
-    return [
-        Callout(_LABELS[one.severity], whose + one.message, _TONES[one.severity])
-        for one in findings
-    ]
+    return [warning(finding, whose) for finding in findings]
 
 
 def requirement_callouts(requirements: Sequence[Requirement]) -> list[Block]:
@@ -30,7 +43,7 @@ def requirement_callouts(requirements: Sequence[Requirement]) -> list[Block]:
     ]
 
 
-def check_sections(result: Any, whose: str = "") -> list[Section]:
+def check_sections(result: Checked, whose: str = "") -> list[Section]:
     """What to do about each finding, and the state of every check."""
     rows = [(one.code, f"{one.fix} Ask for {one.ask_for}.") for one in result.findings]
     sections = (
@@ -58,5 +71,7 @@ def check_sections(result: Any, whose: str = "") -> list[Section]:
         for needs, codes in by_need.items()
     ]
     if states:
-        sections.append(Section("checks", f"Checks{whose}", [Table(("", ""), states, (0, 1))]))
+        sections.append(
+            Section("checks", f"Checks{whose}", [Table(("", ""), states, (0, 1))], place="folded")
+        )
     return sections

@@ -15,7 +15,7 @@ def first_screen(document: Document) -> list[str]:
     """The title and the sections that are not detail, a paragraph each."""
     parts = [f"# {escaped(document.title)}", _line(" · ".join(document.facts))]
     for section in document.sections:
-        if not section.detail:
+        if not section.detail and not section.page_only:
             parts += [f"## {escaped(section.title)}"] if section.title else []
             parts += map(_block, section.blocks)
     return list(filter(None, parts))

@@ -37,6 +37,8 @@ def to_text(document: Document, width: int = 80, colour: bool = False) -> str:
         Text.assemble((_shown(document.title), "bold"), "   ", _shown("   ".join(document.facts)))
     )
     for section in document.sections:
+        if section.page_only:
+            continue
         before: Block | None = None
         if section.title:
             console.print()
@@ -47,7 +49,8 @@ def to_text(document: Document, width: int = 80, colour: bool = False) -> str:
             )
         for block in section.blocks:
             alike = type(block) is type(before) and (
-                isinstance(block, Callout) or getattr(block, "style", "") == "aside"
+                isinstance(block, Callout)
+                or (isinstance(block, Paragraph) and block.style == "aside")
             )
             if not alike and not (before is None and section.title):
                 console.print()

@@ -4,10 +4,12 @@ from fourfold.analyses.calibration import section as calibration
 from fourfold.analyses.decision import section as decision
 from fourfold.analyses.folds import section as folds
 from fourfold.analyses.slices import section as slices
-from fourfold.checks.section import check_sections, requirement_callouts, warnings
+from fourfold.checks.section import check_sections, requirement_callouts, warning
 from fourfold.errors import plural
 from fourfold.measures.section import footnotes, metric_table
 from fourfold.render.blocks import Block, Document, Paragraph, Section
+from fourfold.render.wording import threshold
+from fourfold.report.page.outcomes import report_outcomes
 from fourfold.report.result import About, ReportResult
 from fourfold.tasks.registry import TASKS
 
@@ -19,22 +21,26 @@ def document(report: ReportResult) -> Document:
     task, about, first = TASKS[report.task].presenter, report.about, first_metrics(report)
     rest = [name for name in report.metrics if name not in (*first, *_SHOWN_ELSEWHERE)]
     shown = _metrics(report, first) if task.first_metrics else footnotes(report.metrics, first)
-    advice = [*decision.advice(report), *warnings(report.findings)]
+    advice = [*decision.advice(report), *_findings(report)]
     sections = [
         Section("notes", None, notes(about), detail=False),
         Section("verdict", None, task.opening(report), detail=False),
-        Section("headline", None, shown, detail=False),
+        Section("headline", None, shown, detail=False, page_title=_headline_title(report)),
         Section("advice", None, advice + requirement_callouts(report.requirements), detail=False),
         *decision.sections(report),
         *folds.sections(report),
         *task.details(report),
         *slices.sections(report),
         *calibration.sections(report),
-        Section("metrics", "More metrics", [*_metrics(report, rest), *_certain(report)]),
+        Section(
+            "metrics", "More metrics", [*_metrics(report, rest), *_certain(report)], place="folded"
+        ),
         *check_sections(report),
     ]
     title = about.title or about.data or about.model
-    return Document(title, task.facts(report), [one for one in sections if one.blocks])
+    return Document(
+        title, task.facts(report), [one for one in sections if one.blocks], report_outcomes(report)
+    )
 
 
 def first_metrics(report: ReportResult) -> list[str]:
@@ -54,6 +60,24 @@ def notes(about: About) -> list[Block]:
             f"Intervals treat whole {' and '.join(about.resampled)} as the units of evidence."
         )
     return [Paragraph(note, "aside") for note in said]
+
+
+def _findings(report: ReportResult) -> list[Block]:
+    """Every finding, worst first.
+
+    The page opens with only the worst, the critical ones, and any reason for recommending no rule.
+    """
+    return [
+        warning(one, deferred=at > 0 and one.severity != "critical" and one.code != report.no_rule)
+        for at, one in enumerate(report.findings)
+    ]
+
+
+def _headline_title(report: ReportResult) -> str | None:
+    if not TASKS[report.task].presenter.first_metrics:
+        return None
+    cut = None if report.about.from_labels else report.threshold
+    return "How good the model is" + ("" if cut is None else f" at threshold {threshold(cut)}")
 
 
 def _metrics(report: ReportResult, names: list[str]) -> list[Block]:

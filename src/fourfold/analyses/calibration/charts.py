@@ -23,20 +23,22 @@ from fourfold.report.result import ReportResult
 def charts(report: ReportResult) -> dict[str, Chart]:
     if not (calibration := report.calibration):
         return {}
-    found = {
+    available = {
         "reliability": Chart(
             "What the scores claim, and what happened",
             "True probabilities would stay in the grey band at nearly every point.",
             partial(_reliability, calibration.curve),
+            beside=("calibration",),
         )
     }
     if calibration.net_benefit.thresholds:
-        found["net_benefit"] = Chart(
+        available["net_benefit"] = Chart(
             "Net benefit",
             "Catches less false alarms, at each threshold's odds. The highest line is best.",
             partial(_net_benefit, calibration.net_benefit, calibration.observed),
+            beside=("calibration",),
         )
-    return found
+    return available
 
 
 def _reliability(curve: Reliability, ax: Axes) -> None:

@@ -2,7 +2,7 @@
 
 from fourfold.analyses.calibration.result import Calibration, NetBenefit
 from fourfold.measures.section import level_heading, with_interval
-from fourfold.render.blocks import Block, Paragraph, Section, Table
+from fourfold.render.blocks import Block, Paragraph, Section, Table, span
 from fourfold.render.wording import number, percent, share, threshold
 from fourfold.report.result import ReportResult
 
@@ -20,11 +20,12 @@ def sections(report: ReportResult) -> list[Section]:
         *_figures(report, calibration),
     ]
     return [
-        Section("calibration", "Do the scores mean what they say?", blocks),
+        Section("calibration", "Do the scores mean what they say?", blocks, open_tables=0),
         Section(
             "net_benefit",
             "Net benefit",
             _benefit(calibration.net_benefit, calibration.observed, report.about.level),
+            place="folded",
         ),
     ]
 
@@ -44,11 +45,11 @@ def _verdict(report: ReportResult, calibration: Calibration) -> str:
 def _buckets(calibration: Calibration, level: float) -> Table:
     rows = [
         (
-            f"{bucket.start:.1f} to {bucket.end:.1f}",
+            span(f"{bucket.start:.1f}", f"{bucket.end:.1f}"),
             f"{bucket.rows:,}",
             percent(bucket.claimed),
             percent(bucket.observed.value),
-            f"{percent(bucket.observed.low)} to {percent(bucket.observed.high)}",
+            span(percent(bucket.observed.low), percent(bucket.observed.high)),
         )
         for bucket in calibration.buckets
     ]
@@ -75,7 +76,10 @@ def _figures(report: ReportResult, calibration: Calibration) -> list[Block]:
 
 
 def _benefit(curve: NetBenefit, prevalence: float, level: float) -> list[Block]:
-    """A rare event is counted in more rows, and from lower thresholds."""
+    """The decision curve at a few thresholds.
+
+    A rare event is counted in more rows, and from lower thresholds.
+    """
     rare = prevalence < _SHOWN_THRESHOLDS[0]
     per, shown = (
         (10_000, _RARE_THRESHOLDS + _SHOWN_THRESHOLDS) if rare else (100, _SHOWN_THRESHOLDS)
@@ -85,7 +89,7 @@ def _benefit(curve: NetBenefit, prevalence: float, level: float) -> list[Block]:
         return f"{round(per * value, 1) + 0.0:,.1f}"
 
     rows = [
-        (threshold(cut), scaled(model), f"{scaled(low)} to {scaled(high)}", scaled(everyone))
+        (threshold(cut), scaled(model), span(scaled(low), scaled(high)), scaled(everyone))
         for cut, model, low, high, everyone in zip(
             curve.thresholds, curve.model, curve.low, curve.high, curve.flag_everyone, strict=True
         )

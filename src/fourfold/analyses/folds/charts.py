@@ -26,4 +26,5 @@ def charts(report: ReportResult) -> dict[str, Chart]:
         heading += f": {len(picked)} of {len(lines):,}, from the lowest to the highest"
         lines = [ranked[place] for place in picked]
     scale = Scale(title(name), mean.value, "mean of the folds")
-    return {"folds": forest(heading, bars, [*lines, row_of("mean", mean)], scale)}
+    lines.append(row_of("mean", mean))
+    return {"folds": forest(heading, bars, lines, scale, beside=("folds",))}

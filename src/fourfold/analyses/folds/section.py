@@ -29,7 +29,7 @@ def sections(report: ReportResult) -> list[Section]:
         blocks.append(_each_fold(report, folds))
     if names:
         blocks.append(_summary(report, folds, names))
-    return [Section("folds", "Across the folds", [*blocks, *_asides(folds, names)])]
+    return [Section("folds", "Across the folds", [*blocks, *_asides(folds, names)], open_tables=0)]
 
 
 def _opening(report: ReportResult, folds: Folds) -> str:
@@ -52,7 +52,7 @@ def _opening(report: ReportResult, folds: Folds) -> str:
 
 
 def _listed(folds: Folds) -> list[Fold]:
-    """Of too many to list, the lowest and the highest."""
+    """The folds to list: all of them or, of too many, the lowest and the highest."""
     if len(folds.folds) <= _MOST_LISTED:
         return list(folds.folds)
     measured = [fold for fold in folds.folds if not fold.metrics[folds.headline].undefined]

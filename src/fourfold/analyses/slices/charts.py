@@ -5,6 +5,8 @@ import math
 from fourfold.analyses.slices.section import weakest
 from fourfold.measures.section import title
 from fourfold.render.charts.intervals import (
+    PLAIN,
+    Mark,
     Scale,
     bars_caption,
     forest,
@@ -28,7 +30,7 @@ def charts(report: ReportResult) -> dict[str, Chart]:
         row_of(
             f"{one.column}: {label(one.value)}" if len(columns) > 1 else one.value,
             one.metrics[report.headline],
-            "too small" if one.too_small else "plain",
+            Mark("hollow", "too small") if one.too_small else PLAIN,
         )
         for one in shown
     ]
@@ -37,8 +39,5 @@ def charts(report: ReportResult) -> dict[str, Chart]:
     if len(shown) < len(measured):
         heading += f": the {len(shown)} weakest of {len(report.slices):,}"
         bars += " Among so many, some look weak by luck."
-    return {
-        "slices": forest(
-            heading, bars, lines, Scale(name, report.metrics[report.headline].value, "all rows")
-        )
-    }
+    scale = Scale(name, report.metrics[report.headline].value, "all rows")
+    return {"slices": forest(heading, bars, lines, scale, beside=("weak_slices", "slices"))}

@@ -7,45 +7,60 @@ from itertools import groupby
 from fourfold.analyses.slices.result import Slice
 from fourfold.measures.registry import METRICS
 from fourfold.measures.section import compact, figure, title, with_interval
-from fourfold.render.blocks import Block, Paragraph, Section, Table
+from fourfold.render.blocks import Block, Paragraph, Place, Section, Table
 from fourfold.render.wording import count, label, money, p_value
 from fourfold.report.result import ReportResult
 from fourfold.tasks.registry import TASKS
 
 MOST_SLICES_SHOWN = 15
+_OPEN_COLUMNS, _MOST_COLUMNS = 2, 8  # on the page
 
 
 def sections(report: ReportResult) -> list[Section]:
-    found = [_weak(report)] if report.slice_search else []
-    for column, slices in groupby(report.slices, lambda one: one.column):
-        gaps = [
-            (
-                title(gap.metric),
-                label(gap.highest),
-                label(gap.lowest),
-                with_interval(gap.metric, gap.difference),
-            )
-            for gap in report.gaps
-            if gap.column == column
-        ]
-        blocks = _tables(
-            report,
-            weakest(report, list(slices)),
-            sum(one.column == column for one in report.slices),
+    columns = [list(slices) for _, slices in groupby(report.slices, lambda one: one.column)]
+    parts = [_weak(report)] if report.slice_search else []
+    parts += [_column(report, slices, _place(at)) for at, slices in enumerate(columns)]
+    if len(columns) > _MOST_COLUMNS:
+        text = (
+            f"The page holds {_MOST_COLUMNS} of {len(columns):,} columns; the JSON holds them all."
         )
-        blocks += (
-            [Table(("widest gap in", "highest", "lowest", "gap"), gaps, (0, 1, 2))] if gaps else []
+        rest = [Paragraph(text)]
+        parts.append(
+            Section("slices", "By the other columns", rest, place="folded", page_only=True)
         )
-        found.append(Section("slices", f"By {column}", blocks))
     if report.periods:
-        found.append(
-            Section("periods", "Over time", _tables(report, report.periods, len(report.periods)))
+        tables = _tables(report, report.periods, len(report.periods))
+        parts.append(Section("periods", "Over time", tables, open_tables=0))
+    return parts
+
+
+def _place(columns_before: int) -> Place:
+    if columns_before < _OPEN_COLUMNS:
+        return "open"
+    return "folded" if columns_before < _MOST_COLUMNS else "omitted"
+
+
+def _column(report: ReportResult, slices: Sequence[Slice], place: Place) -> Section:
+    """The slices of one column, and the widest gaps between them."""
+    column = slices[0].column
+    gaps = [
+        (
+            title(gap.metric),
+            label(gap.highest),
+            label(gap.lowest),
+            with_interval(gap.metric, gap.difference),
         )
-    return found
+        for gap in report.gaps
+        if gap.column == column
+    ]
+    blocks = _tables(report, weakest(report, slices), len(slices))
+    if gaps:
+        blocks.append(Table(("widest gap in", "highest", "lowest", "gap"), gaps, (0, 1, 2)))
+    return Section("slices", f"By {column}", blocks, place=place, open_tables=1)
 
 
 def weakest(report: ReportResult, slices: Sequence[Slice]) -> Sequence[Slice]:
-    """All of them in order while they are few, else the worst of those large enough to judge."""
+    """The slices to show: all in order while few, else the worst of those large enough to judge."""
     if len(slices) <= MOST_SLICES_SHOWN:
         return slices
     sign = 1 if METRICS[report.headline].better == "higher" else -1

@@ -69,6 +69,7 @@ def charts(report: ReportResult) -> dict[str, Chart]:
             "Catches against false alarms, each as a share of its own class.",
             partial(_roc, curves),
             trail(curves.false_alarm_rate, curves.recall),
+            folded_as="ROC",
         ),
         "scores": Chart(
             "Scores by class",
@@ -76,18 +77,21 @@ def charts(report: ReportResult) -> dict[str, Chart]:
             + " Each row is counted at the next threshold below its score." * report.about.shared,
             partial(_scores, curves, balance, report.about.positive_name),
             trail(curves.thresholds, None),
+            folded_as="scores by class",
         ),
         "gain": Chart(
             "Gain",
             "What is caught by working down from the highest score.",
             partial(_gain, reviewed, curves),
             trail(reviewed, curves.recall),
+            folded_as="gain",
         ),
         "lift": Chart(
             "Lift",
             "How much richer in positives the flagged rows are than all rows.",
             partial(_lift, reviewed, lift),
             trail(reviewed, lift),
+            folded_as="lift",
         ),
     }
 

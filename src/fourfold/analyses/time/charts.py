@@ -17,9 +17,8 @@ def charts(report: ReportResult) -> dict[str, Chart]:
     bars = bars_caption(report.about.level)
     if all(math.isnan(one.metrics[report.headline].value) for one in report.periods):
         return {}
-    return {
-        "periods": Chart(f"{title(report.headline)} over time", bars, partial(_over_time, report))
-    }
+    heading = f"{title(report.headline)} over time"
+    return {"periods": Chart(heading, bars, partial(_over_time, report), beside=("periods",))}
 
 
 def _over_time(report: ReportResult, ax: Axes) -> None:

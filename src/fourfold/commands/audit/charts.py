@@ -21,4 +21,6 @@ def audit_charts(audit: AuditResult) -> dict[str, Chart]:
     if not lines:
         return {}
     caption = "The truth may lie anywhere on each bar, and sampling error comes on top."
-    return {"ranges": forest("What the claims allow", caption, lines, Scale(""))}
+    return {
+        "ranges": forest("What the claims allow", caption, lines, Scale(""), beside=("ranges",))
+    }

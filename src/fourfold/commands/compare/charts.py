@@ -17,13 +17,14 @@ from fourfold.analyses.thresholds.result import Curves
 from fourfold.commands.compare.result import ComparisonResult, Difference
 from fourfold.measures.registry import METRICS
 from fourfold.measures.section import level_heading, title
-from fourfold.render.charts.intervals import MOST_LINES, ForestRow, Scale, forest
+from fourfold.render.charts.intervals import MOST_LINES, ForestRow, Look, Mark, Scale, forest
 from fourfold.render.charts.labels import distinct_labels
 from fourfold.render.charts.style import BLUE, GREEN, INK, ORANGE, Chart, legend
 from fourfold.tasks.classification.result import Balance
 from fourfold.tasks.registry import TASKS
 
 _STYLES = ((INK, ":"), (BLUE, "-"), (ORANGE, "--"), (GREEN, "-."))
+_LOOKS: dict[str, Look] = {"better": "plain", "worse": "alert", "not proven": "hollow"}
 
 Models = Sequence[tuple[Curves, dict[str, Any]]]
 
@@ -33,19 +34,22 @@ def charts(result: ComparisonResult) -> dict[str, Chart]:
 
 
 def _differences(result: ComparisonResult) -> dict[str, Chart]:
-    """Only metrics in the same unit can share an axis."""
-    against, found = next(iter(result.models)), {}
+    """Forest plots of each model's difference in the deciding metric, and of the challenger's in
+    every metric of one unit, as only those can share an axis.
+    """
+    against, forests = next(iter(result.models)), {}
     caption = f"A {level_heading(result.about.level)} that crosses the dashed line proves nothing."
     known = [row for row in result.differences if math.isfinite(row.value)]
     deciding = [row for row in known if row.metric == result.decided_by]
     if deciding:
         deciding.sort(key=lambda row: row.value, reverse=deciding[0].better == "higher")
         name = title(result.decided_by)
-        found["differences"] = forest(
+        forests["differences"] = forest(
             f"{name}: each model minus {against}",
             caption,
             [_line(row.model, row) for row in deciding[:MOST_LINES]],
             Scale(f"Difference ({deciding[0].better} is better)", 0),
+            beside=("differences",),
         )
     unit = TASKS[result.task].presenter.difference_unit
     alike = [
@@ -57,17 +61,18 @@ def _differences(result: ComparisonResult) -> dict[str, Chart]:
         and not math.isnan(row.low)
     ]
     if len(alike) > 1:
-        found["metrics"] = forest(
+        forests["metrics"] = forest(
             f"{result.challenger} minus {against}, metric by metric",
             caption,
             [_line(title(row.metric), row) for row in alike[:MOST_LINES]],
             Scale("Difference", 0),
+            beside=("differences",),
         )
-    return found
+    return forests
 
 
 def _line(name: str, row: Difference) -> ForestRow:
-    return ForestRow(name, row.value, row.low, row.high, row.verdict)
+    return ForestRow(name, row.value, row.low, row.high, Mark(_LOOKS[row.verdict], row.verdict))
 
 
 def _curves(result: ComparisonResult) -> dict[str, Chart]:
@@ -94,8 +99,11 @@ def _curves(result: ComparisonResult) -> dict[str, Chart]:
             caption,
             partial(_pr, models, balance, thinned),
             full_names=labels,
+            beside=("models",),
         ),
-        "roc": Chart("ROC curves", caption, partial(_roc, models), full_names=labels),
+        "roc": Chart(
+            "ROC curves", caption, partial(_roc, models), full_names=labels, beside=("models",)
+        ),
     }
 
 

@@ -10,8 +10,19 @@ from fourfold.analyses.decision.section import PLAIN_RULES, current_rule, rankin
 from fourfold.checks.section import check_sections, requirement_callouts, warnings
 from fourfold.commands.compare.result import ComparisonResult, Difference
 from fourfold.measures.section import figure, level_heading, title, with_interval
-from fourfold.render.blocks import Block, Callout, Document, Paragraph, Section, Table
+from fourfold.render.blocks import (
+    Block,
+    Callout,
+    Document,
+    OutcomeColumn,
+    OutcomeTable,
+    Paragraph,
+    Section,
+    Table,
+    span,
+)
 from fourfold.render.wording import count, label, money, p_value, threshold
+from fourfold.report.page.outcomes import current_column, outcome_table, rule_column
 from fourfold.report.result import ReportResult
 from fourfold.report.section import first_metrics, notes
 from fourfold.tasks.registry import TASKS
@@ -31,11 +42,11 @@ def document(result: ComparisonResult) -> Document:
         Section("notes", None, notes(result.about), detail=False),
         Section("verdict", None, _verdict(result), detail=False),
         Section("advice", None, _advice(result), detail=False),
-        Section("rules", None, _rules(result), detail=False),
+        Section("rules", None, _rules(result), detail=False, in_outcomes=True),
         Section("differences", None, _tables(result, main), detail=False),
         Section("reversals", "Where the leader does worse", _reversals(result)),
         Section("models", "Each model", [_each_model(result)]),
-        Section("metrics", "More differences", _tables(result, rest)),
+        Section("metrics", "More differences", _tables(result, rest), place="folded"),
         *check_sections(result, " of the comparison"),
         *(
             section
@@ -45,7 +56,8 @@ def document(result: ComparisonResult) -> Document:
     ]
     heading = result.about.title or result.about.data or "Comparison"
     facts = TASKS[result.task].presenter.shared_facts(first)
-    return Document(heading, facts, [section for section in sections if section.blocks])
+    shown = [section for section in sections if section.blocks]
+    return Document(heading, facts, shown, _outcomes(result))
 
 
 def _verdict(result: ComparisonResult) -> list[Block]:
@@ -86,19 +98,19 @@ def _verdict(result: ComparisonResult) -> list[Block]:
     return blocks + ([Paragraph(result.footing, "aside")] if result.footing else [])
 
 
-def advised_model(result: ComparisonResult) -> str:
-    """The winner; with no winner, the model already in place."""
+def _advised_model(result: ComparisonResult) -> str:
+    """The model to use: the winner or, with no winner, the model already in place."""
     return result.winner or next(iter(result.models))
 
 
-def top_scores_note(result: ComparisonResult) -> list[str]:
+def _top_scores_note(result: ComparisonResult) -> list[str]:
     """Why the advised model has two different catches, by its rule and by its highest scores."""
-    name, budget = advised_model(result), result.budget
+    name, budget = _advised_model(result), result.budget
     top = (budget.rows, budget.caught[name]) if budget else None
     return [f"{name}: {note}" for note in ranking_note(result.models[name].decision, top)]
 
 
-def priced_rules(result: ComparisonResult) -> list[tuple[str, Decision | None]]:
+def _priced_rules(result: ComparisonResult) -> list[tuple[str, Decision | None]]:
     """Each model with the rule that it was compared under, or None for the model as it is.
 
     Last comes the advised model's best rule, where the comparison was not made under it.
@@ -107,14 +119,17 @@ def priced_rules(result: ComparisonResult) -> list[tuple[str, Decision | None]]:
         (name, None if _priced_as_it_is(result, name) else report.decision)
         for name, report in result.models.items()
     ]
-    name = advised_model(result)
+    name = _advised_model(result)
     best = result.models[name].decision
     other = best and best.rule not in ("predictions", best.without_model_rule)
     return [*rules, (name, best)] if other and _priced_as_it_is(result, name) else rules
 
 
-def current_cost(result: ComparisonResult, name: str) -> float:
-    """Of the model as it is. A shared comparison may give it rounded where its report has none."""
+def _current_cost(result: ComparisonResult, name: str) -> float:
+    """The cost of the model as it is.
+
+    A shared comparison may give it rounded where the model's report has none.
+    """
     if _priced_as_it_is(result, name):
         return result.values[name]
     cost = result.models[name].metrics.get("cost")
@@ -122,23 +137,23 @@ def current_cost(result: ComparisonResult, name: str) -> float:
 
 
 def _priced_as_it_is(result: ComparisonResult, name: str) -> bool:
-    """By its own predictions or at the user's threshold, and not under a rule chosen for it."""
+    """Whether it was priced by its own predictions or the user's threshold, not a chosen rule."""
     scored = result.models[name].curves is not None
     return result.decided_by == "cost" and (result.priced_at is not None or not scored)
 
 
 def _rules(result: ComparisonResult) -> list[Block]:
     """The models' rules, beside the rule without a model that the saving is against."""
-    advised = result.models[advised_model(result)].decision
+    advised = result.models[_advised_model(result)].decision
     if advised is None or advised.without_model_rule is None:
         return []
     rules = []
-    for name, rule in priced_rules(result):
+    for name, rule in _priced_rules(result):
         report = result.models[name]
         if rule:
             rules.append((name, rule_name(rule), rule.counts, rule.cost.value))
         else:
-            rules.append((name, current_rule(report), report.counts, current_cost(result, name)))
+            rules.append((name, current_rule(report), report.counts, _current_cost(result, name)))
     plain = PLAIN_RULES[advised.without_model_rule]
     rules.append(("no model", plain, advised.without_model_counts, advised.without_model))
     counted = ("flagged", "caught") if advised.counts else ()
@@ -152,11 +167,29 @@ def _rules(result: ComparisonResult) -> list[Block]:
         for name, rule, counts, cost in rules
     ]
     table = Table(("", "rule", *counted, "expected cost"), rows, (0, 1))
-    return [table, *(Paragraph(note, "aside") for note in top_scores_note(result))]
+    return [table, *(Paragraph(note, "aside") for note in _top_scores_note(result))]
+
+
+def _outcomes(result: ComparisonResult) -> OutcomeTable | None:
+    """The four counts of the first model and of the best of the others."""
+    advised = result.models[_advised_model(result)]
+    if not advised.balance:
+        return None
+    columns: list[OutcomeColumn] = []
+    for name, rule in _priced_rules(result):
+        if name not in (next(iter(result.models)), result.challenger):
+            continue
+        report = result.models[name]
+        chosen = name == result.winner and not any(column.chosen for column in columns)
+        if rule and rule.counts:
+            columns.append(rule_column(report, name, chosen))
+        elif report.counts:
+            columns.append(current_column(report, name, _current_cost(result, name), chosen))
+    return outcome_table(advised, columns, _top_scores_note(result), alone=False)
 
 
 def _advice(result: ComparisonResult) -> list[Block]:
-    name = advised_model(result)
+    name = _advised_model(result)
     advised, blocks = result.models[name], decision.advice(result.models[name])
     # Where a best rule has replaced the threshold, what is only wrong with that can wait.
     moot, choice = _OF_THE_THRESHOLD if advised.decision else (), name
@@ -205,7 +238,7 @@ def _cells(result: ComparisonResult, row: Difference) -> tuple[str, ...]:
     )
     if math.isnan(row.low):
         return value, "", "", "no test"
-    return value, f"{low} to {high}", p_value(row.p_value), row.verdict
+    return value, span(low, high), p_value(row.p_value), row.verdict
 
 
 def _tables(result: ComparisonResult, rows: Sequence[Difference]) -> list[Block]:
@@ -216,9 +249,9 @@ def _tables(result: ComparisonResult, rows: Sequence[Difference]) -> list[Block]
             (_title(result, row.metric), *_cells(result, row)) for row in rows if row.model == model
         ]
         header = ("", "difference", level_heading(result.about.level), "p", "verdict")
-        tables += (
-            [Paragraph(f"{model} minus {against}:"), Table(header, cells, (0, 4))] if cells else []
-        )
+        if cells:
+            heading = Paragraph(f"{model} minus {against}:", heads_table=True)
+            tables += [heading, Table(header, cells, (0, 4))]
     cut = next(iter(result.models.values()))
     if (
         cut.threshold is not None
@@ -261,7 +294,7 @@ def _reversals(result: ComparisonResult) -> list[Block]:
     ]
     header = ("where", "rows", "difference", level_heading(result.about.level), "verdict")
     return [
-        Paragraph(f"{title(row.metric)} of {row.model} minus {row.against}:"),
+        Paragraph(f"{title(row.metric)} of {row.model} minus {row.against}:", heads_table=True),
         Table(header, cells, (0, 4)),
     ]
 

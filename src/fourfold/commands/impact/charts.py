@@ -2,7 +2,7 @@
 
 from fourfold.commands.impact.result import ImpactResult
 from fourfold.measures.section import level_heading
-from fourfold.render.charts.intervals import MOST_LINES, ForestRow, Scale, forest
+from fourfold.render.charts.intervals import MOST_LINES, PLAIN, ForestRow, Mark, Scale, forest
 from fourfold.render.charts.style import Chart
 from fourfold.render.wording import label
 
@@ -18,7 +18,7 @@ def impact_charts(impact: ImpactResult) -> dict[str, Chart]:
             unit * one.value,
             unit * one.low,
             unit * one.high,
-            "not proven" if one.verdict == "not proven" else "plain",
+            Mark("hollow", one.verdict) if one.verdict == "not proven" else PLAIN,
         )
         for one in impact.effects[:MOST_LINES]
     ]
@@ -32,11 +32,13 @@ def impact_charts(impact: ImpactResult) -> dict[str, Chart]:
             f"A {interval} that crosses the dashed line proves nothing.",
             effects,
             Scale(name, 0, "no effect"),
+            beside=("effects",),
         ),
         "arms": forest(
             "Each arm",
             f"Each bar is a {interval}.",
             arms,
             Scale(outcome, arms[0].value, "the control", impact.yes_no),
+            beside=("effects",),
         ),
     }

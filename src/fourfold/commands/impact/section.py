@@ -9,7 +9,7 @@ from fourfold.commands.impact.result import Arm, Effect, ImpactResult, SampleSiz
 from fourfold.measures.result import Estimate
 from fourfold.measures.section import level_heading
 from fourfold.render import wording
-from fourfold.render.blocks import Block, Callout, Document, Paragraph, Section, Table, Tone
+from fourfold.render.blocks import Block, Callout, Document, Paragraph, Section, Table, Tone, span
 from fourfold.render.wording import count, money, number, percent
 from fourfold.report.section import notes
 
@@ -58,7 +58,7 @@ def _verdict(impact: ImpactResult, effect: Effect, arm: Arm) -> str:
 
 
 def _means(impact: ImpactResult) -> Show:
-    """With enough digits to show the largest effect."""
+    """The format of the arms' means, with enough digits to show the largest effect."""
     if impact.yes_no:
         return percent
     gap = max(abs(effect.value) for effect in impact.effects)
@@ -143,7 +143,7 @@ def _signed(value: float, show: Show) -> str:
 
 
 def _ends(estimate: Estimate, show: Show) -> str:
-    return "" if math.isnan(estimate.low) else f"{show(estimate.low)} to {show(estimate.high)}"
+    return "" if math.isnan(estimate.low) else span(show(estimate.low), show(estimate.high))
 
 
 def _money(impact: ImpactResult) -> list[Block]:

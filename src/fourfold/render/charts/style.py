@@ -37,6 +37,12 @@ class Trail:
 
 @dataclass(frozen=True)
 class Chart:
+    """A chart that is not drawn yet, and its place on the page.
+
+    One with a trail stands by the slider. Any other stands beside its section or, having none,
+    ends the first screen.
+    """
+
     title: str
     caption: str
     """How to read it."""
@@ -46,6 +52,10 @@ class Chart:
     """Of the plotting area, in points."""
     full_names: Mapping[str, str] = field(default_factory=dict)
     """What each label stands for, which the page shows on hovering."""
+    beside: tuple[str, ...] = ()
+    """Keys of sections. It stands beside the first section of the page that has one of them."""
+    folded_as: str = ""
+    """Its name on the fold that hides it; empty for a chart that is shown open."""
 
 
 class Compact(Formatter):

@@ -24,6 +24,8 @@ _PRICES = {
 
 @dataclass(frozen=True)
 class Price:
+    """One field of the form in which the reader types prices."""
+
     name: str
     label: str
     value: str | None
@@ -32,6 +34,8 @@ class Price:
 
 @dataclass(frozen=True)
 class Explorer:
+    """The threshold slider: its range, its first figures, and the `data` that its script reads."""
+
     start: int
     last: int
     shown: Mapping[str, str]
@@ -41,6 +45,8 @@ class Explorer:
     data: Mapping[str, Any]
     holds_rule: bool
     """False where the recommended rule ranks the rows by something other than the score."""
+    priced: bool
+    """Whether the report has a cost at each step, before the reader types any price."""
 
 
 def explorer_of(report: ReportResult) -> Explorer | None:
@@ -77,7 +83,8 @@ def explorer_of(report: ReportResult) -> Explorer | None:
         for name, text in _PRICES.items()
     ]
     holds_rule = not decision or not decision.weighs_prices
-    return Explorer(start, len(curves.thresholds) - 1, shown, prices, currency, data, holds_rule)
+    last = len(curves.thresholds) - 1
+    return Explorer(start, last, shown, prices, currency, data, holds_rule, priced)
 
 
 def _texts(report: ReportResult) -> dict[str, list[str]]:
@@ -86,7 +93,7 @@ def _texts(report: ReportResult) -> dict[str, list[str]]:
     assert balance is not None
 
     def rest(whole: float, parts: Sequence[float]) -> list[str]:
-        """Sums of weights differ in their last bit, which must not show as a sliver of a row."""
+        """The whole less each part. Rounding in sums of weights must not show as part of a row."""
         return [
             wording.count(0 if math.isclose(whole, part, rel_tol=1e-12) else whole - part)
             for part in parts

@@ -1,4 +1,4 @@
-"""One page that works offline, reads without its script, prints, and fits a phone."""
+"""The page as HTML: its template filled in, with users' text escaped and kept in order."""
 
 import re
 from base64 import b64encode
@@ -12,6 +12,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from fourfold.render.blocks import Figures
 from fourfold.render.charts.svg import to_svg
 from fourfold.render.safety import direction_runs, visible, with_direction_marks
 from fourfold.report.page.layout import lay_out
@@ -36,7 +37,7 @@ def to_html(result: Any) -> str:
 
 
 def framed(page: str) -> str:
-    """For a notebook: in a frame of its own, so that no style or script crosses either way."""
+    """The page in an iframe, for a notebook, so that no style or script crosses either way."""
     style = f"width:100%;height:{_NOTEBOOK_HEIGHT}px;border:0;resize:vertical;background:#fff"
     return (
         f'<iframe title="fourfold" sandbox="allow-scripts" style="{style}" '
@@ -49,7 +50,7 @@ def _asset(name: str) -> Markup:
 
 
 def _text(text: str, rest: Callable[[str], str] = str) -> Markup:
-    """As typed, with each right-to-left run isolated. `rest` marks up what lies between."""
+    """Escaped text, with each right-to-left run isolated. `rest` marks up what lies between."""
     runs = enumerate(direction_runs(visible(text)))
     return Markup().join(
         Markup("<bdi>{}</bdi>").format(run) if place % 2 else rest(run) for place, run in runs
@@ -57,7 +58,7 @@ def _text(text: str, rest: Callable[[str], str] = str) -> Markup:
 
 
 def _title(text: str) -> Markup:
-    """A browser's tab takes no markup."""
+    """The title for a browser's tab, which takes direction marks but no markup."""
     return Markup.escape(with_direction_marks(visible(text)))
 
 
@@ -66,16 +67,23 @@ def _unbroken(text: str) -> Markup:
 
 
 def _signs_kept(text: str) -> Markup:
-    """A browser would break a line between a minus and a currency sign, turning loss to gain."""
+    """Text in which no negative amount is split between lines.
+
+    A browser would break a line between a minus and a currency sign, turning loss to gain.
+    """
     parts = _NEGATIVE.split(text)
     return Markup().join(_unbroken(part) if place % 2 else part for place, part in enumerate(parts))
 
 
 def _numbers(cell: str) -> Markup:
-    """A cell breaks only between two numbers, and an interval in brackets is set smaller."""
-    value, bracket, interval = visible(cell).partition(" (")
-    ends = Markup(" to ").join(map(_unbroken, value.split(" to ")))
-    return ends + Markup(" <small>({}</small>").format(_text(interval)) if bracket else ends
+    """A cell of numbers, which breaks only between two of them. Its note is set smaller."""
+    if isinstance(cell, Figures):
+        parts, note = cell.parts, cell.note
+    else:
+        value, _, rest = cell.partition(" (")
+        parts, note = tuple(value.split(" to ")), rest.removesuffix(")")
+    ends = Markup(" to ").join(map(_unbroken, parts))
+    return ends + Markup(" <small>({})</small>").format(_text(note)) if note else ends
 
 
 @cache
@@ -87,7 +95,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        finalize=lambda value: _text(value) if type(value) is str else value,
+        finalize=lambda value: _text(value) if type(value) in (str, Figures) else value,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {

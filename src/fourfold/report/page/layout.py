@@ -1,44 +1,27 @@
-"""Where each section and chart goes: the decision first, the evidence next, the rest folded."""
+"""The order of the page: the decision first, the evidence next, the rest folded.
 
-from collections.abc import Mapping, Sequence
+Each section and chart states its own place, so a new one needs no edit here.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
-from fourfold.checks.section import warnings
-from fourfold.render.blocks import Block, Paragraph, Section, Table
+from fourfold.render.blocks import Block, Callout, OutcomeTable, Paragraph, Section, Table
 from fourfold.render.charts.style import Chart
-from fourfold.render.wording import threshold
+from fourfold.render.wording import listed
 from fourfold.report.document import charts_of, document_of
 from fourfold.report.page.explorer import Explorer, explorer_of
-from fourfold.report.page.outcomes import Outcomes, outcomes_of
 from fourfold.report.page.provenance import provenance
 from fourfold.report.result import ReportResult
 
-# A section with any other key is shown open, in the order of the document.
-_FOLDED = {
-    *("sweep", "top", "net_benefit", "confusion", "class_ranking", "rivals", "rounding"),
-    *("metrics", "checks", "methods", "made"),
-}
-# Where a chart says it better, so many tables stay open and the rest are folded beneath it.
-_OPEN_TABLES = {"calibration": 0, "periods": 0, "folds": 0, "slices": 1}
-_BESIDE = {
-    "differences": ("differences", "metrics"),
-    "ranges": ("ranges",),
-    "effects": ("differences", "arms"),
-    "models": ("pr", "roc"),
-    "weak_slices": ("slices",),
-    "slices": ("slices",),
-    "periods": ("periods",),
-    "folds": ("folds",),
-    "calibration": ("reliability", "net_benefit"),
-}
-_BY_SLIDER = ("cost", "reviews", "tradeoff", "pr")
-_BY_SLIDER_FOLDED = ("roc", "scores", "gain", "lift")
-_OPEN_COLUMNS, _MOST_COLUMNS, _OPEN_CLASSES = 2, 8, 8
+_OPENING = ("notes", "verdict", "advice")
+_FOLDED_IN_AN_AUDIT = ("metrics", "rounding")
 
 
 @dataclass(frozen=True)
 class Part:
+    """A section as the page sets it: text, charts, tables, then a fold."""
+
     key: str
     title: str | None
     blocks: Sequence[Block] = ()
@@ -49,17 +32,19 @@ class Part:
 
     @property
     def side_by_side(self) -> bool:
-        """A lone chart leaves room for narrow tables."""
+        """Whether the tables stand beside the charts, as narrow ones can beside a lone chart."""
         widths = [len(block.header) for block in self.after if isinstance(block, Table)]
         return len(self.charts) == 1 and 0 < max(widths, default=0) <= 4
 
 
 @dataclass(frozen=True)
 class Page:
+    """What the template is filled with, from the top down."""
+
     title: str
     facts: Sequence[str]
     opening: Sequence[Part]
-    outcomes: Outcomes | None
+    outcomes: OutcomeTable | None
     summary: Sequence[Part]
     explorer: Explorer | None
     slider_charts: Mapping[str, Chart]
@@ -67,104 +52,94 @@ class Page:
     evidence: Sequence[Part]
     folded: Sequence[Part]
 
+    @property
+    def slider_fold(self) -> str:
+        return _fold_title(self.folded_slider_charts)
 
-def lay_out(result: Any) -> Page:
+
+def lay_out(result: object) -> Page:
+    """Place every section and chart of a result, each once."""
     document, charts = document_of(result), charts_of(result)
-    report = result if isinstance(result, ReportResult) else None
-    outcomes, explorer = outcomes_of(result), explorer_of(report) if report else None
-    by_slider = [
-        _take(charts, names if explorer else ()) for names in (_BY_SLIDER, _BY_SLIDER_FOLDED)
-    ]
-    # A comparison's rules give way to the page's own table, which has their four counts too.
-    shown = [one for one in document.sections if not (outcomes and one.key == "rules")]
-    first = [_part(one, charts) for one in shown if not one.detail]
-    opening, summary = _first_screen(first, report)
-    details = [one for one in document.sections if one.detail] + provenance(result)
-    evidence, folded = _details(details, charts, report)
-    if report and report.counts:  # the four counts are on the first screen already
-        folded.insert(0, Part("charts", "The four counts as charts", charts=charts))
-    elif charts:
+    explorer = explorer_of(result) if isinstance(result, ReportResult) else None
+    by_slider = _take(charts, lambda chart: bool(explorer and chart.trail))
+    folded_by_slider = _take(by_slider, lambda chart: bool(chart.folded_as))
+    sections = _less_outcomes(document.sections) if document.outcomes else document.sections
+    opening, summary = _first_screen([_part(one, charts) for one in sections if not one.detail])
+    evidence: list[Part] = []
+    folded: list[Part] = []
+    for section in [*sections, *provenance(result)]:
+        if section.detail and section.place != "omitted":
+            fold = section.place == "folded" or section.key in _FOLDED_IN_AN_AUDIT
+            (folded if fold else evidence).append(_part(section, charts))
+    if hidden := _take(charts, lambda chart: bool(chart.folded_as)):
+        folded.insert(0, Part("charts", _fold_title(hidden), charts=hidden))
+    if charts:
         summary.append(Part("charts", None, charts=charts))
-    if "cost" in by_slider[0]:  # money comes before metrics
+    if explorer and explorer.priced:  # money comes before metrics
         evidence[1:1] = [one for one in summary if one.key == "headline"]
         summary = [one for one in summary if one.key != "headline"]
     return Page(
         document.title,
         document.facts,
         opening,
-        outcomes,
+        document.outcomes,
         summary,
         explorer,
-        by_slider[0],
-        by_slider[1],
+        by_slider,
+        folded_by_slider,
         evidence,
         folded,
     )
 
 
-def _take(charts: dict[str, Chart], names: Sequence[str]) -> dict[str, Chart]:
-    """Each chart is placed once."""
-    return {name: charts.pop(name) for name in names if name in charts}
+def _take(charts: dict[str, Chart], wanted: Callable[[Chart], bool]) -> dict[str, Chart]:
+    """Remove the wanted charts and return them, so that each is placed once."""
+    return {name: charts.pop(name) for name, chart in list(charts.items()) if wanted(chart)}
+
+
+def _fold_title(charts: Mapping[str, Chart]) -> str:
+    return listed(list(dict.fromkeys(chart.folded_as for chart in charts.values())))
+
+
+def _less_outcomes(sections: Sequence[Section]) -> list[Section]:
+    """The sections, less what the outcome table says as well."""
+
+    def repeats(block: Block) -> bool:
+        return isinstance(block, Table) and block.in_outcomes
+
+    return [
+        replace(section, blocks=[block for block in section.blocks if not repeats(block)])
+        for section in sections
+        if not section.in_outcomes
+    ]
 
 
 def _part(section: Section, charts: dict[str, Chart]) -> Part:
-    blocks, beside = section.blocks, _take(charts, _BESIDE.get(section.key, ()))
+    """Split a section at its first table, where its charts go, and at its first folded table."""
+    blocks, beside = section.blocks, _take(charts, lambda chart: section.key in chart.beside)
     tables = [place for place, block in enumerate(blocks) if isinstance(block, Table)]
-    ends = [*tables[_OPEN_TABLES.get(section.key, len(tables)) :], len(blocks)]
-    start = min(tables[:1] + ends)
-    if start and beside and tables and getattr(blocks[start - 1], "text", "").endswith(":"):
-        start -= 1  # a table's own heading
-    return Part(
-        section.key,
-        section.title,
-        blocks[:start],
-        beside,
-        blocks[start : ends[0]],
-        blocks[ends[0] :],
-    )
+    folded_tables = [] if section.open_tables is None else tables[section.open_tables :]
+    start, end = min(tables, default=len(blocks)), min(folded_tables, default=len(blocks))
+    before = blocks[start - 1] if start else None
+    if beside and isinstance(before, Paragraph) and before.heads_table:
+        start -= 1
+    title = section.page_title or section.title
+    return Part(section.key, title, blocks[:start], beside, blocks[start:end], blocks[end:])
 
 
-def _first_screen(parts: list[Part], report: ReportResult | None) -> tuple[list[Part], list[Part]]:
-    """What goes above the four counts, and what below.
-
-    Only the worst finding comes first, and any that is the reason why no rule is recommended.
-    """
-    findings = [one for one in report.findings[1:] if one.code != report.no_rule] if report else []
-    lesser = warnings([one for one in findings if one.severity != "critical"])
-    opening, summary = [], []
+def _first_screen(parts: Sequence[Part]) -> tuple[list[Part], list[Part]]:
+    """What goes above the outcome table, and what below: deferred callouts, then tables."""
+    opening: list[Part] = []
+    summary: list[Part] = []
+    deferred: list[Block] = []
     for part in parts:
-        if part.key in ("notes", "verdict", "advice"):
-            blocks = [one for one in part.blocks if one not in lesser]
-            opening.append(replace(part, blocks=blocks, after=()))
-            # A report's four counts give way to the page's own table, which also has their money.
-            counted = part.key == "verdict" and report and report.counts
-            if rest := part.after[1:] if counted else part.after:
-                summary.append(Part(f"{part.key}_table", None, after=rest))
-        elif part.key == "headline" and report and part.after:
-            cut = None if report.about.from_labels else report.threshold
-            at = "" if cut is None else f" at threshold {threshold(cut)}"
-            summary.append(replace(part, title=f"How good the model is{at}"))
-        else:
+        if part.key not in _OPENING:
             summary.append(part)
-    return opening, [*([Part("lesser", None, lesser)] if lesser else []), *summary]
-
-
-def _details(
-    sections: list[Section], charts: dict[str, Chart], report: ReportResult | None
-) -> tuple[list[Part], list[Part]]:
-    few_classes = report and 0 < len(report.classes) <= _OPEN_CLASSES
-    folded_keys = _FOLDED if few_classes else _FOLDED | {"classes"}
-    evidence: list[Part] = []
-    folded: list[Part] = []
-    columns = 0
-    for section in sections:
-        columns += section.key == "slices"
-        if section.key == "slices" and columns > _OPEN_COLUMNS:
-            folded += [_part(section, charts)] if columns <= _MOST_COLUMNS else []
-        else:
-            (folded if section.key in folded_keys else evidence).append(_part(section, charts))
-    if columns > _MOST_COLUMNS:
-        last = max(place for place, part in enumerate(folded) if part.key == "slices")
-        text = f"The page holds {_MOST_COLUMNS} of {columns:,} columns; the JSON holds them all."
-        folded.insert(last + 1, Part("slices", "By the other columns", [Paragraph(text)]))
-    return evidence, folded
+            continue
+        kept: list[Block] = []
+        for block in part.blocks:
+            (deferred if isinstance(block, Callout) and block.deferred else kept).append(block)
+        opening.append(replace(part, blocks=kept, after=()))
+        if part.after:
+            summary.append(Part(f"{part.key}_table", None, after=part.after))
+    return opening, [*([Part("lesser", None, deferred)] if deferred else []), *summary]

@@ -2,61 +2,43 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 
 from fourfold.analyses.decision.result import Decision
 from fourfold.analyses.decision.section import PLAIN_RULES, current_rule, ranking_note, rule_name
-from fourfold.commands.compare.result import ComparisonResult
-from fourfold.commands.compare.section import (
-    advised_model,
-    current_cost,
-    priced_rules,
-    top_scores_note,
-)
 from fourfold.measures.pricing import Prices
 from fourfold.measures.result import FourCounts
 from fourfold.render import wording
+from fourfold.render.blocks import OutcomeColumn, OutcomeTable
 from fourfold.report.result import ReportResult
 
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    detail: str
-    counts: Sequence[str]
-    costs: Sequence[str]
-    """Empty text where an outcome costs nothing, or prices differ by row."""
-    total: str
-    chosen: bool
+_FORECAST = (
+    "The saving above is a forecast for new rows, so it need not equal the gap between these bills."
+)
 
 
-@dataclass(frozen=True)
-class Outcomes:
-    names: Sequence[tuple[str, str]]
-    """Each outcome, and what it is in the user's words."""
-    columns: Sequence[Column]
-    priced: bool
-    forecast: bool
-    """The first screen also gives a saving, which is not the difference of two of these bills."""
-    notes: Sequence[str]
-
-
-def outcomes_of(result: object) -> Outcomes | None:
-    if isinstance(result, ComparisonResult):
-        report, notes = result.models[advised_model(result)], top_scores_note(result)
-        columns = _models(result) if report.balance else []
-    elif isinstance(result, ReportResult) and result.balance:
-        report, notes = result, ranking_note(result.decision)
-        columns = [_by_rule(report, "The rule to ship", chosen=True)] if _cuts(report) else []
-        if report.counts:
-            chosen = report.decision is not None and report.decision.rule == "predictions"
-            cost = report.metrics["cost"].value if "cost" in report.metrics else math.nan
-            columns.append(_as_it_is(report, "The model as it is", cost, chosen))
-    else:
+def report_outcomes(report: ReportResult) -> OutcomeTable | None:
+    """The outcome table of one model, if it has two classes."""
+    if not report.balance:
         return None
-    if not columns:
+    columns = [rule_column(report, "The rule to ship", chosen=True)] if _cuts(report) else []
+    if report.counts:
+        chosen = report.decision is not None and report.decision.rule == "predictions"
+        cost = report.metrics["cost"].value if "cost" in report.metrics else math.nan
+        columns.append(current_column(report, "The model as it is", cost, chosen))
+    return outcome_table(report, columns, ranking_note(report.decision), alone=True)
+
+
+def outcome_table(
+    report: ReportResult, models: Sequence[OutcomeColumn], notes: Sequence[str], alone: bool
+) -> OutcomeTable | None:
+    """The models' columns, then those of the rules that need no model, priced as in `report`.
+
+    Only where the report stands `alone`, with no other model, is such a rule marked as chosen.
+    """
+    if not models:
         return None
-    columns += _without_model(report, alone=report is result)
+    columns = [*models, *_without_model(report, alone)]
     name = report.about.positive_name or "positive"
     other = f"not {name}" if report.about.positive_name else "negative"
     names = [
@@ -66,7 +48,7 @@ def outcomes_of(result: object) -> Outcomes | None:
         ("Correct passes", f"{other}, passed"),
     ]
     priced = any(column.total for column in columns)
-    return Outcomes(names, columns, priced, priced and _cuts(report), notes)
+    return OutcomeTable(names, columns, _FORECAST if priced and _cuts(report) else "", notes)
 
 
 def _cuts(report: ReportResult) -> bool:
@@ -75,22 +57,8 @@ def _cuts(report: ReportResult) -> bool:
     return bool(decision and decision.threshold is not None and decision.rule not in PLAIN_RULES)
 
 
-def _models(result: ComparisonResult) -> list[Column]:
-    """The first model and the best of the others."""
-    columns: list[Column] = []
-    for name, rule in priced_rules(result):
-        if name not in (next(iter(result.models)), result.challenger):
-            continue
-        report = result.models[name]
-        chosen = name == result.winner and not any(column.chosen for column in columns)
-        if rule and rule.counts:
-            columns.append(_by_rule(report, name, chosen))
-        elif report.counts:
-            columns.append(_as_it_is(report, name, current_cost(result, name), chosen))
-    return columns
-
-
-def _by_rule(report: ReportResult, name: str, chosen: bool) -> Column:
+def rule_column(report: ReportResult, name: str, chosen: bool) -> OutcomeColumn:
+    """The model under its recommended rule."""
     decision = report.decision
     assert decision is not None
     assert decision.counts is not None
@@ -99,7 +67,7 @@ def _by_rule(report: ReportResult, name: str, chosen: bool) -> Column:
 
 
 def _observed_cost(decision: Decision) -> float:
-    """On these rows, like the counts beside it. The decision's own cost is a forecast."""
+    """The rule's in-sample cost, like the counts beside it. `decision.cost` is a forecast."""
     if decision.rule == decision.without_model_rule:
         return decision.without_model
     if decision.curve and decision.threshold in decision.curve.thresholds:
@@ -108,12 +76,13 @@ def _observed_cost(decision: Decision) -> float:
     return rule.cost if rule else math.nan
 
 
-def _as_it_is(report: ReportResult, name: str, cost: float, chosen: bool) -> Column:
+def current_column(report: ReportResult, name: str, cost: float, chosen: bool) -> OutcomeColumn:
+    """The model as it is: by its own labels, or at the report's threshold."""
     assert report.counts is not None
     return _column(report, name, current_rule(report), report.counts, cost, chosen)
 
 
-def _without_model(report: ReportResult, alone: bool) -> list[Column]:
+def _without_model(report: ReportResult, alone: bool) -> list[OutcomeColumn]:
     """The rule that the saving is against, and flagging nothing."""
     decision, balance = report.decision, report.balance
     assert balance is not None
@@ -154,13 +123,13 @@ def _column(
     counts: FourCounts | None,
     total: float,
     chosen: bool,
-) -> Column:
+) -> OutcomeColumn:
     decision, currency = report.decision, report.about.currency
     cells, costs = astuple(counts) if counts else (), [0.0] * 4
     if cells and decision and decision.prices and not decision.row_prices:
         prices = Prices(**decision.prices).per_outcome.cells
         costs = [cell * price for cell, price in zip(cells, prices, strict=True)]
-    return Column(
+    return OutcomeColumn(
         name,
         detail,
         [wording.count(cell) for cell in cells] or ["-"] * 4,

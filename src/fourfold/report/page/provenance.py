@@ -21,8 +21,8 @@ def provenance(result: Any) -> list[Section]:
     methods = _methods(result)
     made += [("seed", str(about.seed))] if methods else []
     return [
-        *([Section("methods", "Methods", methods)] if methods else []),
-        Section("made", "How this page was made", [Table(("", ""), made, (0, 1))]),
+        *([Section("methods", "Methods", methods, place="folded")] if methods else []),
+        Section("made", "How this page was made", [Table(("", ""), made, (0, 1))], place="folded"),
     ]
 
 

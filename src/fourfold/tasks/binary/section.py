@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from fourfold.measures.result import FourCounts
 from fourfold.render import wording
-from fourfold.render.blocks import Block, Paragraph, Section, Table
+from fourfold.render.blocks import Block, Paragraph, Section, Table, noted
 from fourfold.render.wording import count, percent, share
 from fourfold.report.result import ReportResult
 from fourfold.tasks.classification.section import class_section
@@ -90,7 +90,9 @@ class BinaryPresenter(Presenter):
                 for row in report.top
             ]
             table = Table(("top rows", "caught", "precision", "recall", "lift"), rows, ())
-            sections.append(Section("top", "If you review the highest scores", [table]))
+            sections.append(
+                Section("top", "If you review the highest scores", [table], place="folded")
+            )
         return sections + ([class_section(report)] if report.per_class else [])
 
     def charts(self, report: ReportResult) -> dict[str, "Chart"]:
@@ -103,7 +105,7 @@ PRESENTER = BinaryPresenter()
 
 
 def outcome(counts: FourCounts, positive_name: str | None = None) -> str:
-    """`catches 5 of 45 positives and raises no false alarm`."""
+    """The counts as a clause: `catches 5 of 45 positives and raises no false alarm`."""
     alarms = (
         "no false alarm"
         if not counts.false_alarms
@@ -116,6 +118,7 @@ def outcome(counts: FourCounts, positive_name: str | None = None) -> str:
 
 
 def four_counts(counts: FourCounts, positive_name: str | None = None) -> Table:
+    """The confusion matrix of two classes, with the truth down the side."""
     positive, negative = (
         (positive_name, f"not {positive_name}") if positive_name else ("positive", "negative")
     )
@@ -124,15 +127,16 @@ def four_counts(counts: FourCounts, positive_name: str | None = None) -> Table:
         [
             (
                 positive,
-                f"{count(counts.caught)} caught (TP)",
-                f"{count(counts.missed)} missed (FN)",
+                noted(f"{count(counts.caught)} caught", "TP"),
+                noted(f"{count(counts.missed)} missed", "FN"),
             ),
             (
                 negative,
-                f"{_counted(counts.false_alarms, 'false alarm')} (FP)",
-                f"{_counted(counts.correct_passes, 'correct pass')} (TN)",
+                noted(_counted(counts.false_alarms, "false alarm"), "FP"),
+                noted(_counted(counts.correct_passes, "correct pass"), "TN"),
             ),
         ],
+        in_outcomes=True,
     )
 
 
@@ -160,10 +164,11 @@ def _sweep(report: ReportResult) -> Section:
         "F1",
         *["cost"] * priced,
     )
-    return Section("sweep", "At other thresholds", [Table(header, rows, ())])
+    return Section("sweep", "At other thresholds", [Table(header, rows, ())], place="folded")
 
 
 def _counted(amount: float, noun: str) -> str:
+    """A count and its noun, in the plural unless the noun looks plural or is not English."""
     if amount == 1 or not noun[-1:].isascii() or (noun.endswith("s") and not noun.endswith("ss")):
         return f"{count(amount)} {noun}"
     return f"{count(amount)} {noun}{'es' if noun.endswith(('s', 'x', 'ch', 'sh')) else 's'}"

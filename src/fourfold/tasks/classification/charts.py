@@ -1,5 +1,6 @@
 """The confusion matrix, and the shares of the four outcomes."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -38,7 +39,9 @@ def four_count_charts(counts: FourCounts, positive_name: str | None) -> dict[str
 
 def charts(report: ReportResult) -> dict[str, Chart]:
     if report.counts:
-        return four_count_charts(report.counts, report.about.positive_name)
+        # The page has the four counts on its first screen already.
+        both = four_count_charts(report.counts, report.about.positive_name).items()
+        return {name: replace(one, folded_as="The four counts as charts") for name, one in both}
     if not report.confusion:
         return {}
     cells, names = _most_confused(report)

@@ -7,11 +7,12 @@ from fourfold.report.result import ReportResult
 from fourfold.tasks.classification.result import ClassRow
 
 MOST_CLASSES_SHOWN = 20
+_MOST_CLASSES_OPEN = 8
 _PARTS = ("precision", "recall", "f1")
 
 
 def weakest_classes(report: ReportResult) -> list[ClassRow]:
-    """Every class in order while they are few, else those with the lowest F1."""
+    """The classes to show: all in order while they are few, else those with the lowest F1."""
     if len(report.per_class) <= MOST_CLASSES_SHOWN:
         return list(report.per_class)
     defined = [row for row in report.per_class if row.support]
@@ -48,4 +49,5 @@ def class_section(report: ReportResult) -> Section:
         "classes",
         f"The {len(shown)} weakest of {len(report.per_class):,} classes" if some else "Each class",
         blocks,
+        place="open" if 0 < len(report.classes) <= _MOST_CLASSES_OPEN else "folded",
     )

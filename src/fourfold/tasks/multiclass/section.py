@@ -58,7 +58,9 @@ class MulticlassPresenter(Presenter):
             return []
         sections = [class_section(report)]
         if len(report.classes) <= _MOST_IN_MATRIX:
-            sections.append(Section("confusion", "Confusion matrix", [_matrix(report)]))
+            sections.append(
+                Section("confusion", "Confusion matrix", [_matrix(report)], place="folded")
+            )
         if report.mixups:
             rows = [
                 (label(one.truth), label(one.prediction), count(one.count), percent(one.share))
@@ -81,6 +83,7 @@ class MulticlassPresenter(Presenter):
                     "class_ranking",
                     "Each class's score against the rest",
                     [Table(("class", "ROC-AUC", "PR-AUC"), ranked)],
+                    place="folded",
                 )
             )
         return sections
@@ -101,7 +104,7 @@ def _unanswered(report: ReportResult) -> list[float]:
 
 
 def _matrix(report: ReportResult) -> Table:
-    """Long labels would not fit across the top, so there the classes go by number."""
+    """The confusion matrix. Classes are numbered where their labels would not fit on top."""
     names = [label(name) for name in report.classes]
     across = names
     if (

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from fourfold.measures.result import Estimate
 from fourfold.measures.section import (
@@ -22,7 +22,19 @@ from fourfold.tasks.regression.result import NaiveBaseline, RegressionDetail
 if TYPE_CHECKING:
     from fourfold.render.charts.style import Chart
 
-_RIVALS = {"median": "the median", "mean": "the mean", "previous": "the previous value"}
+_NAIVE_BASELINES = {"median": "the median", "mean": "the mean", "previous": "the previous value"}
+
+
+class _Verdict(NamedTuple):
+    """How the model fares against a naive baseline."""
+
+    in_cell: str
+    in_sentence: str
+
+
+_BEATS = _Verdict("beats", "beats")
+_LOSES = _Verdict("loses", "loses to")
+_UNPROVEN = _Verdict("may not beat", "may not beat")
 
 
 class RegressionPresenter(Presenter):
@@ -56,56 +68,27 @@ class RegressionPresenter(Presenter):
             text = f"The model misses by {miss} on average"
             if not math.isnan(detail.mae_share_of_mean):
                 text += f", {percent(detail.mae_share_of_mean)} of the mean ({number(detail.mean)})"
-        rivals = [
-            (
-                f"It {_outcome(rival)} predicting {_RIVALS[rival.name]}, "
-                f"{'whose RMSE is' if squared else 'which misses by'} {number(rival.value)}."
-            )
-            for rival in detail.rivals
-            if rival.metric == report.headline
+        sentences = [
+            _against(baseline, squared)
+            for baseline in detail.rivals
+            if baseline.metric == report.headline
         ]
         if detail.tolerance:
-            rivals.append(
+            sentences.append(
                 f"{percent(report.metrics['beyond_tolerance'].value)} of rows miss by more "
                 f"than {detail.tolerance}."
             )
         if squared:
-            rivals.append(
+            sentences.append(
                 "RMSE decides: with many zeros or small counts, MAE rewards predicting too little."
             )
-        return [Paragraph(f"{text}.", "lead"), Paragraph(" ".join(rivals))]
+        return [Paragraph(f"{text}.", "lead"), Paragraph(" ".join(sentences))]
 
     def details(self, report: ReportResult) -> list[Section]:
         detail = report.regression
         assert detail is not None
-        rivals = [
-            (
-                _RIVALS[one.name],
-                title(one.metric),
-                number(one.value),
-                number(one.model),
-                interval(one.metric, one.difference),
-                _outcome(one).removesuffix(" to"),
-            )
-            for one in detail.rivals
-        ]
-        header = (
-            "predicting",
-            "",
-            "gives",
-            "model",
-            f"gap, {level_heading(report.about.level)}",
-            "the model",
-        )
         sections = [
-            Section(
-                "rivals",
-                "Against no model",
-                [
-                    Table(header, rivals, (0, 1, 5)),
-                    *_doubts(one.difference for one in detail.rivals),
-                ],
-            ),
+            Section("rivals", "Against no model", _baselines(report, detail), place="folded"),
             Section("by_size", f"Error by size of the {detail.bands_by}", _by_size(report, detail)),
         ]
         worst = _worst(report, detail)
@@ -118,6 +101,39 @@ class RegressionPresenter(Presenter):
 
 
 PRESENTER = RegressionPresenter()
+
+
+def _verdict(baseline: NaiveBaseline) -> _Verdict:
+    if baseline.difference.high < 0:
+        return _BEATS
+    return _LOSES if baseline.model > baseline.value else _UNPROVEN
+
+
+def _against(baseline: NaiveBaseline, squared: bool) -> str:
+    return (
+        f"It {_verdict(baseline).in_sentence} predicting {_NAIVE_BASELINES[baseline.name]}, "
+        f"{'whose RMSE is' if squared else 'which misses by'} {number(baseline.value)}."
+    )
+
+
+def _baselines(report: ReportResult, detail: RegressionDetail) -> list[Block]:
+    """The model against each naive baseline, with the interval of their paired difference."""
+    rows = [
+        (
+            _NAIVE_BASELINES[one.name],
+            title(one.metric),
+            number(one.value),
+            number(one.model),
+            interval(one.metric, one.difference),
+            _verdict(one).in_cell,
+        )
+        for one in detail.rivals
+    ]
+    gap = f"gap, {level_heading(report.about.level)}"
+    return [
+        Table(("predicting", "", "gives", "model", gap, "the model"), rows, (0, 1, 5)),
+        *_cautions(one.difference for one in detail.rivals),
+    ]
 
 
 def _by_size(report: ReportResult, detail: RegressionDetail) -> list[Block]:
@@ -135,19 +151,13 @@ def _by_size(report: ReportResult, detail: RegressionDetail) -> list[Block]:
     return [
         Table((size, "rows", "MAE", "bias"), rows),
         Paragraph(meaning, "aside"),
-        *_doubts(each for one in detail.by_size for each in (one.mae, one.bias)),
+        *_cautions(each for one in detail.by_size for each in (one.mae, one.bias)),
     ]
 
 
-def _doubts(estimates: Iterable[Estimate]) -> list[Block]:
+def _cautions(estimates: Iterable[Estimate]) -> list[Block]:
     cautions = {estimate.caution for estimate in estimates if estimate.caution}
     return [Paragraph(f"? The interval is {caution}.", "aside") for caution in sorted(cautions)]
-
-
-def _outcome(rival: NaiveBaseline) -> str:
-    if rival.difference.high < 0:
-        return "beats"
-    return "loses to" if rival.model > rival.value else "may not beat"
 
 
 def _worst(report: ReportResult, detail: RegressionDetail) -> list[Block]:
