@@ -143,6 +143,13 @@ def test_dates(read, spelling):
         ("Mar 2024", date(2024, 3, 1)),
         ("2024Q3", date(2024, 7, 1)),
         ("2024-W07", date(2024, 2, 12)),
+        ("2024W07", date(2024, 2, 12)),
+        ("Q4 2024", date(2024, 10, 1)),
+        ("Sept. 3, 2024", date(2024, 9, 3)),
+        ("25MAR2024:14:05:09", datetime(2024, 3, 25, 14, 5, 9)),
+        ("25/Mar/2024:14:05:09 -0800", datetime(2024, 3, 25, 14, 5, 9)),
+        ("2024/03/25 14:05 PM", datetime(2024, 3, 25, 14, 5)),
+        ("2024/03/25 0:05 PM", datetime(2024, 3, 25, 12, 5)),
         ("17", 17),
     ],
 )
@@ -162,6 +169,11 @@ def test_times_and_periods(read, cell, moment):
         (["25/01/2024", "01/25/2024"], "no valid date in 1 row"),
         (["2024-02-28", "2024-02-30"], "'2024-02-30' at row 2"),
         (["soon"], "no valid date"),
+        (["1.2.3"], "no valid date"),
+        (["Mar 24"], "no valid date"),
+        (["25/03/2024 10:00", "25/03/2024 25:00"], "'25/03/2024 25:00' at row 2"),
+        (["2024-03-25 14:05 am"], "no valid date"),
+        (["2024-03-25 14:05+99:00"], "no valid date"),
     ],
 )
 def test_dates_that_cannot_be_trusted(read, cells, message):

@@ -11,7 +11,7 @@ import polars as pl
 from fourfold.engine.dialects import quoted, recoded
 from fourfold.engine.query import engine_errors
 from fourfold.errors import InputError, first_few
-from fourfold.io.csv.dates import from_serial_days, parse_times
+from fourfold.io.csv.dates import dates_from_numbers, parse_times
 from fourfold.io.csv.labels import BOOLEANS, MOST_LABELS_SURVEYED, absent_labels, are_codes
 from fourfold.io.csv.numbers import CELL, MISSING_WORDS, PLAIN_NUMBER, WHOLE_NUMBER
 from fourfold.io.store import ROW, Field, Store, wrong_type
@@ -216,7 +216,7 @@ def _digits_of_dates(
     if not any(1e6 < first < 1e8 for first in first_values(cells.drop_nulls(), "cell", 1)):
         return None
     return _looked_up(
-        cells, numbers.cast(nw.Float64), lambda written: from_serial_days(written, "cell", field)
+        cells, numbers.cast(nw.Float64), lambda written: dates_from_numbers(written, "cell", field)
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import narwhals as nw
 import polars as pl
 
-from fourfold.io.csv.dates import from_serial_days, parse_times
+from fourfold.io.csv.dates import dates_from_numbers, parse_times
 from fourfold.io.csv.labels import BOOLEANS, parse_labels
 from fourfold.io.csv.numbers import CELL, given, parse_numbers, stripped
 from fourfold.io.engines import is_engine, is_skipped, typed_in_engine, unusable
@@ -33,7 +33,7 @@ def typed(
     notes = tuple(note for _, said in readings.values() for note in said)
     for key, field in fields.items():
         if field.kind is Kind.TIME and native.collect_schema()[key].is_numeric():
-            days, said = from_serial_days(native, key, field)
+            days, said = dates_from_numbers(native, key, field)
             native, notes = native.with_columns(days.alias(key)), notes + said
     if collect and any(_is_text(before[key]) for key in fields):
         native = gather(native).lazy()
