@@ -112,7 +112,7 @@ def loss_estimates(
         metric.name: estimates(
             metric, np.full(len(support), np.nan), undefined=context.model.not_probabilities
         )
-        for metric in (means.log_loss, means.brier)
+        for metric in (means.brier, means.log_loss)
     }
     for metric in _metrics(context):
         jackknives = [Jackknife.of(metric, each, each["rows"]) for each in per_unit]
@@ -139,7 +139,7 @@ def loss_estimates(
 
 def _metrics(context: Context) -> list[MetricSpec]:
     tops = [metric for k, metric in means.TOP_K.items() if k < len(context.sample.classes)]
-    return [means.log_loss, means.brier, *tops] if context.model.probabilities else tops
+    return [means.brier, means.log_loss, *tops] if context.model.probabilities else tops
 
 
 def _losses(context: Context) -> Mapping[str, Expr]:
