@@ -1,9 +1,9 @@
-"""The columns that must be read for the roles."""
+"""The column plan: which columns must be read for the roles, and how each role is treated."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import narwhals as nw
 import numpy as np
@@ -11,72 +11,198 @@ import numpy as np
 from fourfold.engine.rows import BLOCK, Array, blocks
 from fourfold.errors import InputError, first_few
 from fourfold.io.table import InputTable, Kind, Request
+from fourfold.prepare.second_look import SecondLook
 from fourfold.spec.costs import Costs
-from fourfold.spec.roles import Roles
+from fourfold.spec.roles import Outputs, Roles
 
 MOST_SEARCHED_COLUMNS = 200
 
 
+@dataclass(frozen=True)
+class ColumnRole:
+    """How the columns of one role are read and screened."""
+
+    name: str
+    kind: Kind
+    field_of: Literal["roles", "outputs"] | None = None
+    """`roles`: the field of `Roles` with this name, read under this name. `outputs`: the field of
+    each model's `Outputs`. None for a role whose columns are planned in a way of their own."""
+    needed: bool = True
+    """A row with an empty cell is refused, or on request left out."""
+    finite: bool = False
+    """An infinite value is refused."""
+    as_float: bool = False
+    """It goes into the source as Float64, whatever the task."""
+    profiled: bool = True
+    """The first scan finds what it holds."""
+
+
+# Columns are read in this order, which decides the one that an error names first.
+ROLES = {
+    role.name: role
+    for role in (
+        ColumnRole("weight", Kind.NUMBER, "roles", finite=True, as_float=True),
+        ColumnRole("cluster", Kind.KEY, "roles"),
+        ColumnRole("time", Kind.TIME, "roles", finite=True, as_float=True),
+        ColumnRole("id", Kind.KEY, "roles", needed=False, profiled=False),
+        ColumnRole("truth", Kind.LABEL, "roles", needed=False),
+        ColumnRole("split", Kind.LABEL, "roles", needed=False),
+        ColumnRole("fold", Kind.LABEL, "roles"),
+        ColumnRole("price", Kind.NUMBER, finite=True, as_float=True),
+        ColumnRole("score", Kind.NUMBER, "outputs"),
+        ColumnRole("prediction", Kind.LABEL, "outputs"),
+        ColumnRole("grade", Kind.LABEL, "outputs"),
+        ColumnRole("confidence", Kind.NUMBER, "outputs"),
+        ColumnRole("by", Kind.LABEL, needed=False),
+        ColumnRole("searched", Kind.LABEL, needed=False),
+        ColumnRole("arm", Kind.LABEL),
+        ColumnRole("outcome", Kind.LABEL),
+    )
+}
+OUTPUT_ROLES = tuple(name for name, role in ROLES.items() if role.field_of == "outputs")
+
+# The prices that only one class pays, and so may be empty in the other: True for the positives.
+PAID_BY_POSITIVES = {"miss": True, "caught": True, "false_alarm": False, "correct_pass": False}
+
+
+@dataclass(frozen=True, eq=False)
+class PlannedColumn:
+    """One column to read."""
+
+    role: ColumnRole
+    request: Request
+    model: int | None = None
+    """The number of the model whose output it is."""
+    name: str | None = None
+    """A score's header or class, a `by` column's name in a mapping, or the outcome of a price."""
+
+    @classmethod
+    def of(cls, role: str, value: Any, name: str | None = None) -> "PlannedColumn":
+        return cls(ROLES[role], Request(value, ROLES[role].kind, role), name=name)
+
+    def as_typed(self) -> "PlannedColumn":
+        """The same column, with text that looks like numbers left as text."""
+        return replace(self, request=replace(self.request, kind=Kind.KEY))
+
+
+@dataclass(frozen=True)
+class ModelKeys:
+    """The keys of one model's columns; None for a role that was not given."""
+
+    number: int
+    scores: Mapping[str, str | None]
+    """Each with its header or class, if it has one."""
+    prediction: str | None
+    grade: str | None
+    confidence: str | None
+
+
 @dataclass(frozen=True, eq=False)
 class ColumnPlan:
-    """The columns to read, under the keys that the checked frame will use."""
+    """The columns to read, under the keys that the checked frame will use.
 
-    requests: Mapping[str, Request]
-    scores: tuple[Mapping[str, str | None], ...]
-    """For each model, its score columns' keys, each with its name if it has one."""
-    features: Mapping[str, str | None]
-    """The keys of the `by` columns, each with the name it was given in a mapping."""
-    searched: tuple[str, ...]
-    """Those of them that `by="auto"` added."""
-    table: InputTable
-    """For the checks that need a second look at the data."""
+    A role with one column, such as `truth`, has its own name as its key. Other keys are only
+    unique: ask the plan for a column's role and model.
+    """
+
+    columns: Mapping[str, PlannedColumn]
+    model_count: int
+    headers: tuple[str, ...]
+    """Those of the whole table."""
+    second_look: SecondLook
+
+    @property
+    def requests(self) -> dict[str, Request]:
+        return {key: column.request for key, column in self.columns.items()}
+
+    def with_role(self, *roles: str, model: int | None = None) -> dict[str, PlannedColumn]:
+        """The columns that have any of these roles, by key: every model's, or one's."""
+        return {
+            key: column
+            for key, column in self.columns.items()
+            if column.role.name in roles and model in (None, column.model)
+        }
 
     @cached_property
+    def models(self) -> tuple[ModelKeys, ...]:
+        def keys(number: int) -> ModelKeys:
+            scores = self.with_role("score", model=number)
+            single = {
+                role: next(iter(self.with_role(role, model=number)), None)
+                for role in ("prediction", "grade", "confidence")
+            }
+            return ModelKeys(number, {key: one.name for key, one in scores.items()}, **single)
+
+        return tuple(map(keys, range(self.model_count)))
+
+    @property
     def truth_is_text(self) -> bool:
         """Whether the truth was text as given, even if it has since been read as numbers."""
-        as_typed = {"truth": replace(self.requests["truth"], kind=Kind.KEY)}
-        dtype = self.table.read(as_typed).frame.collect_schema()["truth"]
-        return dtype == nw.String
+        return self.second_look.is_text("truth", self.columns["truth"].request)
 
     def other_columns(self, used: Sequence[str]) -> list[str]:
-        return _unused(self.table, used)
+        """The table's headers other than these, less any that are blank or repeated."""
+        return _unused(self.headers, used)
+
+
+def model_key(what: str, model: int, place: int | None = None) -> str:
+    """The key of one of a model's columns, read or computed; `place` tells several apart."""
+    return f"{what}{model}" if place is None else f"{what}{model}_{place}"
 
 
 def plan_columns(table: InputTable, roles: Roles, costs: Costs | None) -> ColumnPlan:
+    """The plan for these roles and for the prices that differ by row."""
     _check_complete(table, roles)
-    kinds = {"weight": Kind.NUMBER, "cluster": Kind.KEY, "time": Kind.TIME, "id": Kind.KEY}
-    kinds |= dict.fromkeys(["truth", "split", "fold"], Kind.LABEL)
-    requests = {
-        role: Request(getattr(roles, role), kind, role)
-        for role, kind in kinds.items()
-        if getattr(roles, role) is not None
+    columns = {
+        name: PlannedColumn.of(name, value)
+        for name, role in ROLES.items()
+        if role.field_of == "roles" and (value := getattr(roles, name)) is not None
     }
-    for name, price in (costs.per_row if costs else {}).items():
-        requests[f"price_{name}"] = Request(price, Kind.NUMBER, f"{name} cost")
-    scores = []
-    for number, model in enumerate(roles.models):
-        columns = _score_columns(model.score, table.columns)
-        scores.append({f"score{number}_{i}": name for i, (name, _) in enumerate(columns)})
-        for key, (_, value) in zip(scores[-1], columns, strict=True):
-            requests[key] = Request(value, Kind.NUMBER, "score", model.part)
-        for role in ("prediction", "grade"):
-            if (value := getattr(model, role)) is not None:
-                requests[f"{role}{number}"] = Request(value, Kind.LABEL, role, model.part)
-        if model.confidence is not None:
-            request = Request(model.confidence, Kind.NUMBER, "confidence", model.part)
-            requests[f"confidence{number}"] = request
-    features: dict[str, str | None] = {}
-    searched = []
-    for title, value in _by_columns(table, roles.by):
-        auto = isinstance(value, str) and value == "auto" and "auto" not in table.columns
-        for column in _other_columns(table, requests, roles) if auto else [value]:
-            key = f"by{len(features)}"
-            requests[key], features[key] = (
-                Request(column, Kind.LABEL, "searched" if auto else "by"),
-                title,
-            )
-            searched += [key] if auto else []
-    return ColumnPlan(requests, tuple(scores), features, tuple(searched), table)
+    columns |= price_columns(costs)
+    for number, outputs in enumerate(roles.models):
+        columns |= _output_columns(outputs, number, table.columns)
+    columns |= _slicing_columns(table, roles.by, columns)
+    return ColumnPlan(columns, len(roles.models), table.columns, SecondLook(table))
+
+
+def price_columns(costs: Costs | None) -> dict[str, PlannedColumn]:
+    """The prices that differ by row, under the keys that the source gives them."""
+    return {
+        f"price_{name}": PlannedColumn(
+            replace(ROLES["price"], needed=name not in PAID_BY_POSITIVES),
+            Request(price, ROLES["price"].kind, f"{name} cost"),
+            name=name,
+        )
+        for name, price in (costs.per_row if costs else {}).items()
+    }
+
+
+def _output_columns(
+    outputs: Outputs, number: int, headers: Sequence[str]
+) -> Iterator[tuple[str, PlannedColumn]]:
+    def planned(role: str, value: Any, name: str | None = None) -> PlannedColumn:
+        request = Request(value, ROLES[role].kind, role, outputs.part)
+        return PlannedColumn(ROLES[role], request, number, name)
+
+    for place, (name, value) in enumerate(_score_columns(outputs.score, headers)):
+        yield model_key("score", number, place), planned("score", value, name)
+    for role in OUTPUT_ROLES:
+        if role != "score" and (value := getattr(outputs, role)) is not None:
+            yield model_key(role, number), planned(role, value)
+
+
+def _slicing_columns(
+    table: InputTable, by: Any, planned: Mapping[str, PlannedColumn]
+) -> dict[str, PlannedColumn]:
+    """The columns named in `by`, with every column that has no role in place of `auto`."""
+    columns: list[PlannedColumn] = []
+    for title, value in _by_columns(table, by):
+        if isinstance(value, str) and value == "auto" and "auto" not in table.columns:
+            others = _without_a_role(table.columns, [*planned.values(), *columns], by)
+            columns += [PlannedColumn.of("searched", name, title) for name in others]
+        else:
+            columns.append(PlannedColumn.of("by", value, title))
+    return {f"by{place}": column for place, column in enumerate(columns)}
 
 
 def are_names(value: Any) -> bool:
@@ -142,15 +268,11 @@ def _by_columns(table: InputTable, by: Any) -> list[tuple[str | None, Any]]:
     return [(None, by)]
 
 
-def _other_columns(table: InputTable, requests: Mapping[str, Request], roles: Roles) -> list[str]:
-    """The columns with no role. A price or a date is still worth slicing by."""
-    used = [
-        request.value
-        for key, request in requests.items()
-        if isinstance(request.value, str) and not key.startswith("price_")
-    ]
-    used += [name for name in _listed(roles.by) if isinstance(name, str)]
-    others = _unused(table, used)
+def _without_a_role(headers: Sequence[str], planned: Sequence[PlannedColumn], by: Any) -> list[str]:
+    """The columns for `by="auto"` to search. A price is still worth slicing by."""
+    used = [column.request.value for column in planned if column.role.name != "price"]
+    used += by if are_names(by) else [by]
+    others = _unused(headers, [name for name in used if isinstance(name, str)])
     if len(others) > MOST_SEARCHED_COLUMNS:
         raise InputError(
             f"--by auto searches at most {MOST_SEARCHED_COLUMNS} columns.",
@@ -160,13 +282,9 @@ def _other_columns(table: InputTable, requests: Mapping[str, Request], roles: Ro
     return others
 
 
-def _unused(table: InputTable, used: Sequence[str]) -> list[str]:
-    others = [name for name in table.columns if name.strip() and not has_column(used, name)]
-    return [name for name in others if table.columns.count(name) == 1]
-
-
-def _listed(value: Any) -> list[Any]:
-    return list(value) if are_names(value) else [value]
+def _unused(headers: Sequence[str], used: Sequence[str]) -> list[str]:
+    others = [name for name in headers if name.strip() and not has_column(used, name)]
+    return [name for name in others if headers.count(name) == 1]
 
 
 def _check_complete(table: InputTable, roles: Roles) -> None:

@@ -30,81 +30,83 @@ class _Scores(NamedTuple):
     rows: int
 
 
-def conversion(held: ColumnProfile) -> str | None:
+def conversion(column: ColumnProfile) -> str | None:
     """How to make probabilities of a column whose range is that of another scale."""
-    if held.low < 0 and held.high <= 0:
+    if column.low < 0 and column.high <= 0:
         return "if it is a log-probability, take its exponential"
     return (
-        "if it is in percent, divide it by 100" if held.low >= 0 and 1 < held.high <= 100 else None
+        "if it is in percent, divide it by 100"
+        if column.low >= 0 and 1 < column.high <= 100
+        else None
     )
 
 
-def check_confidence(found: Profile, key: str) -> None:
-    if not (held := found.contents[key]).probabilities:
-        fix = f"a confidence is a probability; {conversion(held) or 'correct those rows'}."
-        raise found.refuse(key, ~nw.col(key).is_between(0, 1), "lies outside 0 to 1", fix)
+def check_confidence(profile: Profile, key: str) -> None:
+    if not (column := profile.contents[key]).probabilities:
+        fix = f"a confidence is a probability; {conversion(column) or 'correct those rows'}."
+        raise profile.refuse(key, ~nw.col(key).is_between(0, 1), "lies outside 0 to 1", fix)
 
 
-def check_not_a_score(found: Profile, key: str, flagged: nw.Expr, positive: nw.Expr) -> None:
+def check_not_a_score(profile: Profile, key: str, flagged: nw.Expr, positive: nw.Expr) -> None:
     """Refuse one class's probability, given as a confidence: the labels are then a cut of it."""
-    rows, passed, raised = _by_label(found.frame, nw.col(key), flagged, positive)
-    if not passed:
+    rows, negatives, positives = _by_label(profile.frame, nw.col(key), flagged, positive)
+    if not negatives:
         return
-    unfit = not _fits_a_threshold(passed, raised)
-    cut = passed.high <= max(raised.low if raised else 0, 0.5)
-    if unfit and cut and passed.rows >= _FEWEST_TO_JUDGE:
+    unfit = not _fits_a_threshold(negatives, positives)
+    cut = negatives.high <= max(positives.low if positives else 0, 0.5)
+    if unfit and cut and negatives.rows >= _FEWEST_TO_JUDGE:
         predicted, fix = "negative", "the positive class's probability, pass it"
     elif (
-        raised
-        and raised.high <= passed.low
+        positives
+        and positives.high <= negatives.low
         and (unfit or _welch_t(rows.filter(nw.col("label"))) < -_CLEAR)
     ):
         predicted, fix = "positive", "the negative class's probability, pass 1 minus it"
     else:
         return
     raise InputError(
-        f"Column {found.names[key]!r} is not the probability of the predicted label.",
+        f"Column {profile.names[key]!r} is not the probability of the predicted label.",
         found=f"it is low wherever the {predicted} class is predicted",
         fix=f"if it is {fix} as --score.",
     )
 
 
-def positive_probability(confidence: nw.Expr, flagged: nw.Expr, single: bool) -> nw.Expr:
+def positive_probability(confidence: nw.Expr, flagged: nw.Expr, is_float32: bool) -> nw.Expr:
     """Rounded to 15 decimals, since 1 - 0.9 would fall just short of a threshold of 0.1."""
     given = confidence.cast(nw.Float64)
-    other = 1 - given if single else ((1 - given) * 1e15).round(0) / 1e15
+    other = 1 - given if is_float32 else ((1 - given) * 1e15).round(0) / 1e15
     return nw.when(flagged).then(given).otherwise(other)
 
 
-def could_be_confidence(held: ColumnProfile) -> bool:
+def could_be_confidence(column: ColumnProfile) -> bool:
     """By its range alone, so that an ordinary probability costs no scan."""
-    if held.high <= 0:
-        return math.log(_LOWEST) < held.low < held.high
-    top = 1 if held.probabilities else 100
-    return _LOWEST * top < held.low < held.high <= top
+    if column.high <= 0:
+        return math.log(_LOWEST) < column.low < column.high
+    top = 1 if column.probabilities else 100
+    return _LOWEST * top < column.low < column.high <= top
 
 
-def judge_binary(found: Profile, key: str, flagged: nw.Expr, positive: nw.Expr) -> Verdict:
+def judge_binary(profile: Profile, key: str, flagged: nw.Expr, positive: nw.Expr) -> Verdict:
     """Whether a score beside predicted labels is the positive class's or the predicted label's."""
-    held, score = found.contents[key], nw.col(key).cast(nw.Float64)
-    if not held.probabilities:
-        score = score.exp() if held.high <= 0 else score / 100
-    rows, passed, raised = _by_label(found.frame, score, flagged, positive)
-    if not passed or not _fits_a_threshold(passed, raised):
+    column, score = profile.contents[key], nw.col(key).cast(nw.Float64)
+    if not column.probabilities:
+        score = score.exp() if column.high <= 0 else score / 100
+    rows, negatives, positives = _by_label(profile.frame, score, flagged, positive)
+    if not negatives or not _fits_a_threshold(negatives, positives):
         return "score"
-    if raised and passed.high <= raised.low:
+    if positives and negatives.high <= positives.low:
         return "score"
-    shared = raised and share_high_scores(rows, "score", "label")
+    shared = positives and share_high_scores(rows, "score", "label")
     # Among passed rows, positives have the higher probability but the lower confidence.
     separation = _welch_t(rows.filter(~nw.col("label")))
-    follows = raised and not shared and raised.mean > passed.mean
+    follows = positives and not shared and positives.mean > negatives.mean
     if separation > _CLEAR or (follows and not separation < -_CLEAR):
         return "score"
-    plain = shared and raised and min(passed.low, raised.low) >= 0.5 - ROUNDING
-    if held.probabilities:
+    plain = shared and positives and min(negatives.low, positives.low) >= 0.5 - ROUNDING
+    if column.probabilities:
         return "confidence" if plain else "either"
     # Margins and points have such ranges too, so it takes more to doubt them.
-    return "either" if plain or passed.high >= _SURE else "score"
+    return "either" if plain or negatives.high >= _SURE else "score"
 
 
 def _by_label(
@@ -118,9 +120,9 @@ def _by_label(
     return rows, scores.get(False), scores.get(True)
 
 
-def _fits_a_threshold(passed: _Scores, raised: _Scores | None) -> bool:
+def _fits_a_threshold(negatives: _Scores, positives: _Scores | None) -> bool:
     """At any threshold t, a flagged row's confidence is at least t and a passed row's 1 - t."""
-    return passed.low + raised.low >= 1 - ROUNDING if raised else passed.mean > 0.5
+    return negatives.low + positives.low >= 1 - ROUNDING if positives else negatives.mean > 0.5
 
 
 def share_high_scores(frame: Frame, key: str, label: str) -> bool:

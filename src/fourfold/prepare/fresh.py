@@ -13,6 +13,7 @@ from fourfold.engine.rows import Array
 from fourfold.errors import InputError, first_few
 from fourfold.io.opening import open_table
 from fourfold.io.table import InputTable, Kind, Request
+from fourfold.prepare.columns import OUTPUT_ROLES
 from fourfold.prepare.confidence import positive_probability
 from fourfold.prepare.labels import Classes, side, spelling
 from fourfold.prepare.profile import profile_columns, require_finite
@@ -27,17 +28,17 @@ def is_table(data: Any) -> bool:
     return isinstance(data, str | os.PathLike | Mapping) or named
 
 
-def read_fresh(table: InputTable, wanted: Mapping[str, Request]) -> dict[str, Array]:
+def read_fresh(table: InputTable, requests: Mapping[str, Request]) -> dict[str, Array]:
     """Every row gets an answer, so none may lack a value."""
-    read = table.read(wanted)
-    found = profile_columns(read.frame, wanted, read.names)
-    for key, request in wanted.items():
-        if found.contents[key].missing:
+    read = table.read(requests)
+    profile = profile_columns(read.frame, requests, read.names)
+    for key, request in requests.items():
+        if profile.contents[key].missing:
             fix = "fill them in, or leave those rows out."
-            raise found.refuse(key, nw.col(key).is_null(), f"has no {request.role}", fix)
-        if key.startswith("price"):
-            require_finite(found, key)
-    frame = collect(read.frame.select(*wanted, "row"))
+            raise profile.refuse(key, nw.col(key).is_null(), f"has no {request.role}", fix)
+        if request.kind is Kind.NUMBER and request.role not in OUTPUT_ROLES:  # a price
+            require_finite(profile, key)
+    frame = collect(read.frame.select(*requests, "row"))
     return {series.name: series.to_numpy() for series in frame.iter_columns()}
 
 
@@ -71,19 +72,21 @@ def from_confidence(
             fix=f"pass a table with the columns {first_few(derivation.columns)}, or pass "
             "prediction= and confidence=.",
         )
-    label, sure = derivation.columns
-    wanted = {
+    label, probability = derivation.columns
+    requests = {
         "label": Request(label if prediction is None else prediction, Kind.LABEL, "prediction"),
-        "sure": Request(sure if confidence is None else confidence, Kind.NUMBER, "confidence"),
+        "sure": Request(
+            probability if confidence is None else confidence, Kind.NUMBER, "confidence"
+        ),
     }
-    read = read_fresh(open_table(data), wanted)
+    read = read_fresh(open_table(data), requests)
     if not 0 <= read["sure"].min() <= read["sure"].max() <= 1:
         raise InputError("A confidence lies outside 0 to 1.", fix="pass it as the report had it.")
     rows = pl.DataFrame({"sure": read["sure"], "flagged": positive_labels(read["label"], labels)})
-    single = read["sure"].dtype == np.float32
-    score = positive_probability(nw.col("sure"), nw.col("flagged"), single)
+    is_float32 = read["sure"].dtype == np.float32
+    score = positive_probability(nw.col("sure"), nw.col("flagged"), is_float32)
     scores: Array = nw.from_native(rows).select(score=score)["score"].to_numpy()
-    return scores.astype(np.float32) if single else scores
+    return scores.astype(np.float32) if is_float32 else scores
 
 
 def from_logits(derivation: Derivation, places: Sequence[int], data: Any, scores: Any) -> Array:
@@ -102,8 +105,8 @@ def from_logits(derivation: Derivation, places: Sequence[int], data: Any, scores
             "The report read two columns of logits, so new rows need both.",
             fix="pass score= as an array of two columns, or as their two names, in the same order.",
         )
-    wanted = {f"score{i}": Request(one, Kind.NUMBER, "score") for i, one in enumerate(columns)}
-    read = read_fresh(table, wanted)
+    requests = {f"score{i}": Request(one, Kind.NUMBER, "score") for i, one in enumerate(columns)}
+    read = read_fresh(table, requests)
     log_odds: Array = read["score1"].astype(float) - read["score0"].astype(float)
     return log_odds
 

@@ -12,6 +12,7 @@ from fourfold.engine.dialects import Frame, recoded
 from fourfold.io.names import stated_class
 from fourfold.measures.result import Label
 from fourfold.prepare.profile import Profile
+from fourfold.spec.notes import Note
 
 _SIDES = dict.fromkeys(["1", "true", "yes", "y", "t"], True) | dict.fromkeys(
     ["0", "-1", "false", "no", "n", "f"], False
@@ -61,11 +62,11 @@ def conventional(labels: Iterable[Any]) -> bool:
     return None not in sides and len(set(sides)) == len(sides)
 
 
-def among(found: Profile, key: str, labels: Sequence[Any]) -> nw.Expr:
+def among(profile: Profile, key: str, labels: Sequence[Any]) -> nw.Expr:
     """Whether each row's label is one of these. Unlike `is_in`, it takes 1 for 1.0."""
     if not labels:
         return nw.col(key).is_null()
-    if found.contents[key].dtype == nw.Boolean and len(labels) == 1:
+    if profile.contents[key].dtype == nw.Boolean and len(labels) == 1:
         return nw.col(key) if labels[0] else ~nw.col(key)
     return nw.any_horizontal((nw.col(key) == nw.lit(label) for label in labels), ignore_nulls=False)
 
@@ -145,13 +146,21 @@ class Classes:
                     text.replace("_", "-"),
                     text.replace(".", " "),
                 )
-                code = next((found for found in map(self.code, tries) if found is not None), None)
+                code = next((one for one in map(self.code, tries) if one is not None), None)
                 rest = {*words[:start], *words[start + length :]}
                 if code is not None and not rest & {"not", "non", "no"}:
                     # In `model_2` or `score_1` the number is more likely a model's than a class's.
                     numbered = text.lstrip("-").isdigit() and not rest & _SCORE_WORDS
                     return None if numbered and len(self.labels) == 2 else code
         return None
+
+
+def spelling_notes(classes: Classes) -> tuple[Note, ...]:
+    """Not shareable: a variant spelling is a cell's value, and may be one row's alone."""
+    pairs = [f"{variant!r} as {label!r}" for variant, label in classes.merged[:3]]
+    more = ", and so on" if len(classes.merged) > 3 else ""
+    text = f"Spellings of one class were merged, reading {', '.join(pairs)}{more}."
+    return (Note("spellings-merged", text),) if pairs else ()
 
 
 def _case_matters(labels: Iterable[Any]) -> bool:

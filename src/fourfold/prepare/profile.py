@@ -1,7 +1,7 @@
 """A first scan that finds what the columns hold."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,7 @@ import narwhals as nw
 from fourfold.engine.dialects import Frame
 from fourfold.engine.query import collect, count_rows, first_rows
 from fourfold.errors import InputError, first_few, plural
+from fourfold.io.table import Kind, Request
 
 # Enough rows to see at once that a column is continuous, without scanning all of it.
 _GLANCE = 50_000
@@ -29,6 +30,7 @@ class ColumnProfile:
     low: float = math.nan
     high: float = math.nan
     fractional: bool = False
+    """Some value is not whole. Not looked for in a column that could only be numbers."""
 
     @property
     def numeric(self) -> bool:
@@ -51,12 +53,18 @@ class Profile:
     rows: int
     contents: Mapping[str, ColumnProfile]
     names: Mapping[str, str]
+    requests: Mapping[str, Request]
+    """What each column was read as."""
     _values: dict[tuple[str, int], dict[Any, int] | None] = field(
         default_factory=dict, init=False, repr=False
     )
 
     def filter(self, keep: nw.Expr) -> "Profile":
-        return profile_columns(self.frame.filter(keep), self.contents, self.names)
+        return self.of_frame(self.frame.filter(keep))
+
+    def of_frame(self, frame: Frame) -> "Profile":
+        """The profile of the same columns in another frame."""
+        return profile_columns(frame, self.requests, self.names)
 
     def count(self, condition: nw.Expr) -> int:
         return count_rows(self.frame.filter(condition))
@@ -87,72 +95,76 @@ class Profile:
     def _distinct(self, key: str, most: int) -> dict[Any, int] | None:
         present = self.frame.select(key).drop_nulls()
         for frame in [present.head(_GLANCE), present] if self.rows > _GLANCE else [present]:
-            found = collect(frame.group_by(key).agg(nw.len().alias("_rows")).head(most + 1))
-            if len(found) > most:
+            counts = collect(frame.group_by(key).agg(nw.len().alias("_rows")).head(most + 1))
+            if len(counts) > most:
                 return None
-        return dict(found.sort(key).rows())
+        return dict(counts.sort(key).rows())
 
     def labels(self, key: str, most: int = MOST_CLASSES) -> list[Any] | None:
         """The distinct values, commonest first. Plain 0 and 1 need no scan."""
-        held = self.contents[key]
-        if held.dtype == nw.Boolean or (held.high - held.low <= 1 and not held.fractional):
-            kind = bool if held.dtype == nw.Boolean else int
-            return sorted({kind(end) for end in (held.low, held.high) if not math.isnan(end)})
-        found = self.values(key, most)
-        return None if found is None else sorted(found, key=lambda value: -found[value])
+        column = self.contents[key]
+        if column.dtype == nw.Boolean or (column.high - column.low <= 1 and not column.fractional):
+            kind = bool if column.dtype == nw.Boolean else int
+            return sorted({kind(end) for end in (column.low, column.high) if not math.isnan(end)})
+        counts = self.values(key, most)
+        return None if counts is None else sorted(counts, key=lambda value: -counts[value])
 
 
-def profile_columns(frame: Frame, keys: Iterable[str], names: Mapping[str, str]) -> Profile:
-    schema, keys = frame.collect_schema(), list(keys)
+def profile_columns(
+    frame: Frame, requests: Mapping[str, Request], names: Mapping[str, str]
+) -> Profile:
+    """Profile the requested columns, in one scan."""
+    schema = frame.collect_schema()
     facts = {"rows": nw.len()}
-    for key in keys:
-        facts |= {f"{key}:{fact}": expr for fact, expr in _facts(key, schema[key]).items()}
-    found = collect(frame.select(**facts)).rows(named=True)[0]
+    for key, request in requests.items():
+        own = _facts(key, schema[key], request.kind)
+        facts |= {f"{key}:{fact}": expr for fact, expr in own.items()}
+    summary = collect(frame.select(**facts)).rows(named=True)[0]
 
     def end(fact: str) -> float:
-        value: float | None = found.get(fact)
+        value: float | None = summary.get(fact)
         return math.nan if value is None else value
 
     contents = {
         key: ColumnProfile(
             schema[key],
-            int(found[f"{key}:missing"] or 0),
+            int(summary[f"{key}:missing"] or 0),
             end(f"{key}:<"),
             end(f"{key}:>"),
-            bool(found.get(f"{key}:fractional")),
+            bool(summary.get(f"{key}:fractional")),
         )
-        for key in keys
+        for key in requests
     }
-    return Profile(frame, found["rows"], contents, names)
+    return Profile(frame, summary["rows"], contents, names, requests)
 
 
-def _facts(key: str, dtype: nw.dtypes.DType) -> dict[str, nw.Expr]:
+def _facts(key: str, dtype: nw.dtypes.DType, kind: Kind) -> dict[str, nw.Expr]:
     values = nw.col(key)
     facts = {"missing": values.null_count()}
     if dtype == nw.Boolean:
         values = values.cast(nw.Int8)
     if dtype.is_numeric() or dtype == nw.Boolean:
         facts |= {"<": values.min(), ">": values.max()}
-    if dtype.is_float() and not key.startswith(("score", "confidence", "weight", "price")):
+    if dtype.is_float() and kind is not Kind.NUMBER:
         facts["fractional"] = (values != values.round(0)).cast(nw.Int8).max()
     return facts
 
 
-def require_finite(found: Profile, key: str) -> None:
-    if not found.contents[key].finite:
+def require_finite(profile: Profile, key: str) -> None:
+    if not profile.contents[key].finite:
         fix = "correct those rows, or empty the cells and add --missing drop."
-        raise found.refuse(key, ~nw.col(key).is_finite(), "is infinite", fix)
+        raise profile.refuse(key, ~nw.col(key).is_finite(), "is infinite", fix)
 
 
-def quantity(found: Profile, key: str) -> nw.Expr:
-    held = found.contents[key]
-    if not held.numeric and held.dtype != nw.Boolean:
+def quantity(profile: Profile, key: str) -> nw.Expr:
+    column = profile.contents[key]
+    if not column.numeric and column.dtype != nw.Boolean:
         number = nw.col(key).cast(nw.String).str.contains(r"^[-+]?[0-9.,]+([eE][-+]?[0-9]+)?$")
-        raise found.refuse(
+        raise profile.refuse(
             key, ~number, "holds text where a number belongs", "correct or empty those cells.", True
         )
-    require_finite(found, key)
-    if max(-held.low, held.high) > _LARGEST:
+    require_finite(profile, key)
+    if max(-column.low, column.high) > _LARGEST:
         fix = "correct them if they stand for missing values, or rescale the column."
-        raise found.refuse(key, nw.col(key).abs() > _LARGEST, f"is beyond ±{_LARGEST:g}", fix)
+        raise profile.refuse(key, nw.col(key).abs() > _LARGEST, f"is beyond ±{_LARGEST:g}", fix)
     return nw.col(key).cast(nw.Float64)

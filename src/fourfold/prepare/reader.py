@@ -9,6 +9,7 @@ from fourfold.prepare.columns import ColumnPlan
 from fourfold.prepare.history import History
 from fourfold.prepare.profile import Profile
 from fourfold.prepare.sample import TaskColumns
+from fourfold.prepare.screening import Screened
 from fourfold.spec.options import Options
 
 
@@ -22,10 +23,18 @@ class Reader(ABC):
 
     @abstractmethod
     def columns(
-        self, found: Profile, plan: ColumnPlan, options: Options, names: Sequence[str]
+        self, profile: Profile, plan: ColumnPlan, options: Options, names: Sequence[str]
     ) -> TaskColumns:
         """The expressions for the truth and the outputs of the models with these names."""
 
-    def history(self, read: Columns, parts: TaskColumns, headers: Sequence[str]) -> History | None:
+    def screen(
+        self, screened: Screened, plan: ColumnPlan, task_columns: TaskColumns, options: Options
+    ) -> Screened:
+        """Any further screening of the rows, which needs the truth as this task reads it."""
+        return screened
+
+    def history(
+        self, read: Columns, task_columns: TaskColumns, headers: Sequence[str]
+    ) -> History | None:
         """For rows in time: the past truths from which a naive forecast can be made."""
         return None

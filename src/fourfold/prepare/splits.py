@@ -28,13 +28,13 @@ _TESTS = (
 )
 
 
-def mark_training(found: Profile) -> tuple[Frame, Note]:
+def mark_training(profile: Profile) -> tuple[Frame, Note]:
     """The training and test rows, and a note.
 
     The column `training` is false in the rows to report on, and null in other sets of test rows.
     `apart` holds the label of such a set.
     """
-    name, counts = found.names["split"], found.values("split", 50) or {}
+    name, counts = profile.names["split"], profile.values("split", 50) or {}
     words = _words(name, counts)
     training, validation, *tests = (
         [value for value, word in words.items() if word in spellings]
@@ -47,20 +47,20 @@ def mark_training(found: Profile) -> tuple[Frame, Note]:
             found=f"values {first_few(counts)}" if counts else None,
             fix="use the values train and test (and validation or oot, if there are such parts).",
         )
-    if found.contents["split"].missing:
-        raise found.refuse(
+    if profile.contents["split"].missing:
+        raise profile.refuse(
             "split", nw.col("split").is_null(), "is empty", "mark them train or test."
         )
     tested = sum(counts[value] for value in test)
     note = (
-        f"Only the {plural(tested, 'test row')} of {found.rows:,} are reported on, "
+        f"Only the {plural(tested, 'test row')} of {profile.rows:,} are reported on, "
         f"by column {name!r}."
     )
-    frame = found.frame.filter(among(found, "split", [*training, *test, *chain(*others)]))
+    frame = profile.frame.filter(among(profile, "split", [*training, *test, *chain(*others)]))
     if not others:
-        return frame.with_columns(training=~among(found, "split", test)), Note("split", note)
-    apart = [nw.when(among(found, "split", part)).then(nw.lit(str(part[0]))) for part in others]
-    marked = nw.when(nw.col("apart").is_null()).then(~among(found, "split", test))
+        return frame.with_columns(training=~among(profile, "split", test)), Note("split", note)
+    apart = [nw.when(among(profile, "split", part)).then(nw.lit(str(part[0]))) for part in others]
+    marked = nw.when(nw.col("apart").is_null()).then(~among(profile, "split", test))
     note += f" They are those marked {test[0]!r}."
     return frame.with_columns(apart=nw.coalesce(apart)).with_columns(training=marked), Note(
         "split", note
@@ -86,7 +86,7 @@ def _words(name: str, values: Iterable[Any]) -> dict[Any, str]:
     }
 
 
-def check_hygiene(frame: Frame, names: Mapping[str, str], split: bool) -> SplitChecks:
+def check_splits(frame: Frame, names: Mapping[str, str], split: bool) -> SplitChecks:
     if not split:
         return SplitChecks(_repeated_ids(frame, names))
     training = nw.col("training")
@@ -94,13 +94,13 @@ def check_hygiene(frame: Frame, names: Mapping[str, str], split: bool) -> SplitC
     facts = {"rows": training.cast(nw.Int64).sum().cast(nw.Int64)}
     if "time" in names:
         facts["last"] = nw.when(training).then(nw.col("time")).max()
-    found = collect(frame.select(**facts)).rows(named=True)[0]
+    summary = collect(frame.select(**facts)).rows(named=True)[0]
     early, forward = None, False
-    if found.get("last") is not None:
-        early, forward = _order_in_time(frame.filter(~training), found["last"])
+    if summary.get("last") is not None:
+        early, forward = _order_in_time(frame.filter(~training), summary["last"])
         # Test rows from the training period are the usual design beside a later, out-of-time set.
         if early and "apart" in others.collect_schema() and count_rows(others):
-            early *= not _order_in_time(others, found["last"])[1]
+            early *= not _order_in_time(others, summary["last"])[1]
     # After a forward split, a customer who returns is what production will see too. Only one
     # case at one time on both sides is then a leak.
     keys = {"id": ["id", "time"]} if forward else {"id": ["id"], "cluster": ["cluster"]}
@@ -108,7 +108,7 @@ def check_hygiene(frame: Frame, names: Mapping[str, str], split: bool) -> SplitC
         _on_both_sides(frame, by, names[key]) for key, by in keys.items() if key in names
     )
     return SplitChecks(
-        _repeated_ids(frame.filter(~training), names), int(found["rows"]), shared, early
+        _repeated_ids(frame.filter(~training), names), int(summary["rows"]), shared, early
     )
 
 

@@ -116,7 +116,7 @@ def _outputs(table: InputTable, given: Outputs, truth: str, label: str | None) -
         if all(isinstance(value, str | None) for value in values):
             yield Outputs(None, score, prediction, None, given.confidence)
         return
-    classes = Classes.of(_look(table, truth).labels("cells") or ())
+    classes = Classes.of(_profile_of(table, truth).labels("cells") or ())
     known = OUTPUT_WORDS | _FILLERS | {*words(truth), "i", "em", "classification"}
     others = [name for name in table.columns if name != truth and is_output(name)]
     each = [name for name in others if stated_class(name) or classes.named_by(name) is not None]
@@ -138,13 +138,14 @@ def _outputs(table: InputTable, given: Outputs, truth: str, label: str | None) -
         yield Outputs(None, None, prediction)
 
 
-def _look(table: InputTable, name: str) -> Profile:
-    read = table.read({"cells": Request(name, Kind.LABEL, "truth")})
-    return profile_columns(read.frame, ["cells"], read.names)
+def _profile_of(table: InputTable, name: str) -> Profile:
+    requests = {"cells": Request(name, Kind.LABEL, "truth")}
+    read = table.read(requests)
+    return profile_columns(read.frame, requests, read.names)
 
 
 def _two_labels(table: InputTable, truth: str) -> Sequence[object]:
-    labels = _look(table, truth).labels("cells", 2) or []
+    labels = _profile_of(table, truth).labels("cells", 2) or []
     return labels if len(labels) == 2 else []
 
 
@@ -161,12 +162,12 @@ def _is_plausible(sample: Sample, outputs: Outputs) -> bool:
 def _worded(table: InputTable, truth: str, outputs: Outputs, sample: Sample, asks: bool) -> str:
     [model] = sample.models
     scores = [outputs.score] if isinstance(outputs.score, str) else list(outputs.score or ())
-    prediction, sure = outputs.prediction, outputs.confidence
+    prediction, confidence = outputs.prediction, outputs.confidence
     if scores and (not model.scores or (model.derivation and len(scores) == 1 and prediction)):
-        scores, sure = [], scores[0]
+        scores, confidence = [], scores[0]
     elif not model.prediction and not scores:
         scores, prediction = [prediction], None
-    roles = [("truth", truth), ("prediction", prediction), ("confidence", sure)]
+    roles = [("truth", truth), ("prediction", prediction), ("confidence", confidence)]
     roles += [("score", name) for name in scores]
     options = shlex.join(part for role, name in roles if name for part in (f"--{role}", name))
     if asks:

@@ -1,7 +1,8 @@
 """Scores of every class in one nested column, unpacked into one column for each class."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import narwhals as nw
@@ -11,7 +12,7 @@ from fourfold.engine.query import collect
 from fourfold.engine.rows import Array
 from fourfold.errors import InputError, first_few
 from fourfold.io.table import Columns, InputTable, Kind, Request
-from fourfold.prepare.columns import are_names, has_column
+from fourfold.prepare.columns import are_names, has_column, model_key
 from fourfold.prepare.labels import Classes
 from fourfold.prepare.profile import MOST_CLASSES
 
@@ -19,12 +20,15 @@ from fourfold.prepare.profile import MOST_CLASSES
 _MLLIB_FIELDS = {"type", "size", "indices", "values"}
 _SCORE_FIELDS = ("prob", "probability", "proba", "score", "confidence", "p", "value")
 
+KeyAt = Callable[[int], str]
+"""The key for the score at each place."""
 
-def unpacked(read: Columns, key: str, prefix: str) -> tuple[Columns, dict[str, str | None]]:
+
+def unpacked(read: Columns, key: str, key_at: KeyAt) -> tuple[Columns, dict[str, str | None]]:
     """With numbered columns in place of `key`; and their keys, each with its class or None."""
     frame = read.frame.rename({key: "_packed"})
-    frame, labels = _unpack(frame, read.names[key], prefix)
-    scores = dict(zip(_keys(prefix, len(labels)), labels, strict=True))
+    frame, labels = _unpack(frame, read.names[key], key_at)
+    scores = dict(zip(_keys(key_at, len(labels)), labels, strict=True))
     schema = frame.collect_schema()
     numbers = [nw.col(one).cast(_float_type(schema[one])) for one in scores]
     frame = frame.with_columns(numbers).with_columns(
@@ -51,7 +55,7 @@ def score_matrix(
     read = table.read({"scores": Request(scores, Kind.NUMBER, "score")})
     if not read.frame.collect_schema()["scores"].is_nested():
         return None
-    read, labels = unpacked(read, "scores", "score")
+    read, labels = unpacked(read, "scores", partial(model_key, "score", 0))
     if len(labels) != len(places):
         raise InputError(
             f"The rule needs one score for each of {len(places):,} classes.",
@@ -69,28 +73,28 @@ def _float_type(dtype: nw.dtypes.DType) -> nw.dtypes.DType:
     return dtype if dtype.is_float() else nw.Float64()
 
 
-def _keys(prefix: str, width: int) -> list[str]:
-    return [f"{prefix}{place}" for place in range(width)]
+def _keys(key_at: KeyAt, width: int) -> list[str]:
+    return list(map(key_at, range(width)))
 
 
-def _unpack(frame: Frame, name: str, prefix: str) -> tuple[Frame, Sequence[str | None]]:
+def _unpack(frame: Frame, name: str, key_at: KeyAt) -> tuple[Frame, Sequence[str | None]]:
     dtype, packed = frame.collect_schema()["_packed"], nw.col("_packed")
     if isinstance(dtype, nw.Map) and dtype.value.is_numeric():
-        return _labelled(with_keys_and_values(frame, "_packed", None), name, prefix)
+        return _labelled(with_keys_and_values(frame, "_packed", None), name, key_at)
     if isinstance(dtype, nw.Struct):
         fields = dtype.to_schema()
         if {"type", "values"} <= fields.keys() <= _MLLIB_FIELDS:
-            return _mllib_vector(frame, name, prefix, dtype)
+            return _mllib_vector(frame, name, key_at, dtype)
         if all(one.is_numeric() for one in fields.values()) and "label" not in fields:
-            columns = zip(_keys(prefix, len(fields)), map(packed.struct.field, fields), strict=True)
+            columns = zip(_keys(key_at, len(fields)), map(packed.struct.field, fields), strict=True)
             return frame.with_columns(**dict(columns)), list(fields)
     if isinstance(dtype, nw.List | nw.Array):
         if isinstance(dtype, nw.Array):
             frame = frame.with_columns(packed.cast(nw.List(dtype.inner)))
         if dtype.inner.is_numeric():
-            return _positional(frame.with_columns(_values=packed), name, prefix)
+            return _positional(frame.with_columns(_values=packed), name, key_at)
         if pair := _label_and_score(dtype.inner):
-            return _labelled(with_keys_and_values(frame, "_packed", pair), name, prefix)
+            return _labelled(with_keys_and_values(frame, "_packed", pair), name, key_at)
     if _label_and_score(dtype):
         raise _only_some_classes(name, "one label and its score in each row")
     raise InputError(
@@ -110,22 +114,22 @@ def _label_and_score(dtype: object) -> tuple[str, str] | None:
     return None if score is None else (next(name for name in fields if name != score), score)
 
 
-def _positional(frame: Frame, name: str, prefix: str) -> tuple[Frame, Sequence[None]]:
+def _positional(frame: Frame, name: str, key_at: KeyAt) -> tuple[Frame, Sequence[None]]:
     """From the list `_values`."""
     width = _width(frame, nw.col("_values").list.len(), name)
-    return with_elements(frame, _keys(prefix, width)), [None] * width
+    return with_elements(frame, _keys(key_at, width)), [None] * width
 
 
 def _mllib_vector(
-    frame: Frame, name: str, prefix: str, dtype: nw.Struct
+    frame: Frame, name: str, key_at: KeyAt, dtype: nw.Struct
 ) -> tuple[Frame, Sequence[None]]:
     field = nw.col("_packed").struct.field
     frame = frame.with_columns(_values=field("values"))
     # JSON leaves out the fields that only a sparse vector has.
     if not isinstance(dtype.to_schema().get("indices"), nw.List):
-        return _positional(frame, name, prefix)
+        return _positional(frame, name, key_at)
     width = _width(frame, nw.coalesce(field("size"), nw.col("_values").list.len()), name)
-    keys = _keys(prefix, width)
+    keys = _keys(key_at, width)
     frame = frame.with_columns(_keys=field("indices").cast(nw.List(nw.String)))
     frame = with_entries(frame, {f"_sparse_{key}": str(place) for place, key in enumerate(keys)})
     dense = nw.col("_keys").is_null()
@@ -136,25 +140,27 @@ def _mllib_vector(
     return with_elements(frame, keys).with_columns(**scores), [None] * width
 
 
-def _labelled(frame: Frame, name: str, prefix: str) -> tuple[Frame, Sequence[str]]:
+def _labelled(frame: Frame, name: str, key_at: KeyAt) -> tuple[Frame, Sequence[str]]:
     """From the lists `_keys` and `_values`, whose order may differ from row to row."""
     listed = frame.select("_keys").explode("_keys").drop_nulls()
-    found = collect(listed.group_by("_keys").agg(nw.len()).head(MOST_CLASSES + 1)).sort("_keys")
-    _check_width(len(found), name)
-    labels: list[str] = found["_keys"].to_list()
-    if found["len"].n_unique() > 1 or _width(frame, nw.col("_keys").list.len(), name) != len(found):
+    counts = collect(listed.group_by("_keys").agg(nw.len()).head(MOST_CLASSES + 1)).sort("_keys")
+    _check_width(len(counts), name)
+    labels: list[str] = counts["_keys"].to_list()
+    if counts["len"].n_unique() > 1 or _width(frame, nw.col("_keys").list.len(), name) != len(
+        counts
+    ):
         raise _only_some_classes(name, f"rows that list only some of {first_few(labels, 8)}")
     classes = Classes.of(labels)
     labels.sort(key=lambda label: classes.code(label) or 0)
-    keys = dict(zip(_keys(prefix, len(labels)), labels, strict=True))
+    keys = dict(zip(_keys(key_at, len(labels)), labels, strict=True))
     return with_entries(frame, keys), labels
 
 
 def _width(frame: Frame, length: nw.Expr, name: str) -> int:
     """The number of scores, which every row that is not empty must have."""
     lengths = frame.select(length=length).filter(nw.col("length") > 0)
-    found = collect(lengths.select(least=nw.min("length"), most=nw.max("length")))
-    least, most = found.row(0)
+    extremes = collect(lengths.select(least=nw.min("length"), most=nw.max("length")))
+    least, most = extremes.row(0)
     if least != most:
         raise InputError(
             f"The rows of column {name!r} differ in length.",
@@ -174,10 +180,10 @@ def _check_width(width: int, name: str) -> None:
         )
 
 
-def _only_some_classes(name: str, found: str) -> InputError:
+def _only_some_classes(name: str, given: str) -> InputError:
     return InputError(
         f"Column {name!r} does not give every class a score in every row.",
-        found=found,
+        found=given,
         fix="save the scores of all classes (top_k=None in a Hugging Face pipeline), or pass the "
         "top label as --prediction and its score as --confidence.",
     )

@@ -12,7 +12,7 @@ from fourfold.errors import InputError, first_few
 from fourfold.io.files import FileOptions
 from fourfold.io.opening import open_each, open_side_by_side, open_table
 from fourfold.io.table import InputTable
-from fourfold.prepare.columns import are_names, has_column
+from fourfold.prepare.columns import OUTPUT_ROLES, are_names, has_column
 from fourfold.spec.roles import Outputs
 
 MOST_MODELS = 100
@@ -58,7 +58,7 @@ def _is_table(value: Any) -> bool:
 
 
 def _column_names(model: Outputs) -> list[str]:
-    outputs = (model.score, model.prediction, model.grade, model.confidence)
+    outputs = [getattr(model, role) for role in OUTPUT_ROLES]
     values = [value for given in outputs for value in (given if are_names(given) else [given])]
     return [value for value in values if isinstance(value, str)]
 

@@ -13,7 +13,7 @@ from fourfold.errors import InputError, first_few, plural
 from fourfold.io.frames import check_lengths
 from fourfold.io.opening import open_table
 from fourfold.io.table import InputTable, Kind, Request
-from fourfold.prepare.columns import are_names
+from fourfold.prepare.columns import are_names, price_columns
 from fourfold.prepare.pipeline import prepare
 from fourfold.report.estimators import estimator_type, scoring
 from fourfold.spec.options import Options
@@ -60,7 +60,7 @@ class Examples:
         if (costs := self.options.costs) is None:
             return self.options
         prices: dict[str, Any] = {
-            name: self.columns[f"price_{name}"][rows] for name in costs.per_row
+            str(price.name): self.columns[key][rows] for key, price in price_columns(costs).items()
         }
         return replace(self.options, costs=replace(costs, **prices))
 
@@ -115,17 +115,16 @@ def check_examples(
 
 
 def _read(table: InputTable, roles: Roles, groups: Any, options: Options) -> dict[str, Array]:
-    wanted = {
+    requests = {
         "truth": Request(roles.truth, Kind.LABEL, "y"),
         "groups": Request(groups, Kind.KEY, "groups"),
         "cluster": Request(roles.cluster, Kind.KEY, "cluster"),
         "weight": Request(roles.weight, Kind.NUMBER, "weight"),
     }
-    for name, price in (options.costs.per_row if options.costs else {}).items():
-        wanted[f"price_{name}"] = Request(price, Kind.NUMBER, f"{name} cost")
-    wanted = {key: request for key, request in wanted.items() if request.value is not None}
-    frame, columns = table.read(wanted).frame.collect(), {}
-    for key, request in wanted.items():
+    requests |= {key: price.request for key, price in price_columns(options.costs).items()}
+    requests = {key: request for key, request in requests.items() if request.value is not None}
+    frame, columns = table.read(requests).frame.collect(), {}
+    for key, request in requests.items():
         if len(empty := frame[key].is_null().arg_true().to_numpy()):
             raise InputError(
                 f"{request.role} has no value in {plural(len(empty), 'row')}.",

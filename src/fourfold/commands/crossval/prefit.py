@@ -127,8 +127,10 @@ def _supervised(part: Any) -> bool:
 
 def _fitted(part: Any) -> bool:
     """By scikit-learn's convention, a name that ends in an underscore; or else by holding data."""
-    held = getattr(part, "__dict__", {})
-    learned = (value for name, value in held.items() if name.endswith("_") and name != "classes_")
+    attributes = getattr(part, "__dict__", {})
+    learned = (
+        value for name, value in attributes.items() if name.endswith("_") and name != "classes_"
+    )
     if any(map(_substantial, learned)):
         return True
     if hasattr(part, "get_params"):

@@ -87,8 +87,8 @@ def _shuffled(
 def _rows(given: Any, rows: int) -> Array:
     """Positions from positions or a mask, each of which must exist."""
     given = np.asarray(given)
-    found: Array = np.arange(rows)[given] if given.size else np.empty(0, dtype=int)
-    return found
+    positions: Array = np.arange(rows)[given] if given.size else np.empty(0, dtype=int)
+    return positions
 
 
 def _check(splits: list[Split], units: Array, grouped: bool) -> None:

@@ -11,18 +11,17 @@ from fourfold.engine.query import collect
 from fourfold.engine.source import Source
 from fourfold.errors import InputError, first_few
 from fourfold.io.opening import scannable
-from fourfold.io.table import InputTable, Kind, Request
+from fourfold.io.table import InputTable
 from fourfold.measures.result import Label
+from fourfold.prepare.columns import PlannedColumn
 from fourfold.prepare.labels import Classes, among, conventional, side
 from fourfold.prepare.profile import Profile, quantity
-from fourfold.prepare.rereading import read_with_codes
+from fourfold.prepare.reading import read_with_codes
 from fourfold.prepare.screening import screen
 from fourfold.prepare.sourcing import source_of
 from fourfold.spec.options import Options
 
 MOST_ARMS = 100
-
-_KINDS = {"arm": Kind.LABEL, "outcome": Kind.LABEL, "cluster": Kind.KEY}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,30 +51,30 @@ def read_trial(
             found=f"columns {first_few(table.columns, 40)}" if table.columns else None,
             fix=f"add {' and '.join(lacking)}.",
         )
-    wanted = {
-        role: Request(value, _KINDS[role], role)
-        for role, value in roles.items()
-        if value is not None
+    columns = {
+        role: PlannedColumn.of(role, value) for role, value in roles.items() if value is not None
     }
-    read = scannable(read_with_codes(table, wanted, "arm"))
-    screened = screen(read, list(wanted), options.missing == "drop")
-    found = screened.found
-    arms, codes = _arms(found, control)
-    outcome, event = _outcome(found, options.positive)
-    frame = found.frame.with_columns(arm=codes, outcome=outcome)
+    read = scannable(read_with_codes(table, columns, "arm"))
+    screened = screen(read, columns, options.missing == "drop")
+    profile = screened.profile
+    arms, codes = _arms(profile, control)
+    outcome, event = _outcome(profile, options.positive)
+    frame = profile.frame.with_columns(arm=codes, outcome=outcome)
     clusters = (
-        _clusters(frame, arms.labels, read.names["cluster"]) if "cluster" in wanted else ((), False)
+        _clusters(frame, arms.labels, read.names["cluster"])
+        if "cluster" in columns
+        else ((), False)
     )
     source, _ = source_of(
-        frame, found.rows, columns=["arm", "outcome"], in_memory=read.in_memory, seed=options.seed
+        frame, profile.rows, columns=["arm", "outcome"], in_memory=read.in_memory, seed=options.seed
     )
     merged = (f"Arm {label!r} was read as {first!r}." for label, first in arms.merged)
     notes = (*read.notes, *(note.text for note in screened.notes), *merged)
     return Experiment(source, arms, read.names["outcome"], event, *clusters, notes)
 
 
-def _arms(found: Profile, control: Any) -> tuple[Classes, nw.Expr]:
-    name, labels = found.names["arm"], found.labels("arm", MOST_ARMS)
+def _arms(profile: Profile, control: Any) -> tuple[Classes, nw.Expr]:
+    name, labels = profile.names["arm"], profile.labels("arm", MOST_ARMS)
     if labels is None or len(Classes.of(labels).labels) < 2:
         raise InputError(
             f"Column {name!r} must hold from 2 to {MOST_ARMS} arms.",
@@ -93,15 +92,15 @@ def _arms(found: Profile, control: Any) -> tuple[Classes, nw.Expr]:
             fix="pass the one that went untreated as --control.",
         )
     arms = Classes.of(sorted(labels, key=str), [seen.labels[code]])
-    return arms, arms.coded(found.frame, "arm", labels)
+    return arms, arms.coded(profile.frame, "arm", labels)
 
 
-def _outcome(found: Profile, positive: Any) -> tuple[nw.Expr, Label | None]:
-    held, name = found.contents["outcome"], found.names["outcome"]
-    zero_one = held.probabilities and not held.fractional
-    if held.numeric and not zero_one and positive is None:
-        return quantity(found, "outcome"), None
-    labels = found.labels("outcome", MOST_ARMS)
+def _outcome(profile: Profile, positive: Any) -> tuple[nw.Expr, Label | None]:
+    column, name = profile.contents["outcome"], profile.names["outcome"]
+    zero_one = column.probabilities and not column.fractional
+    if column.numeric and not zero_one and positive is None:
+        return quantity(profile, "outcome"), None
+    labels = profile.labels("outcome", MOST_ARMS)
     classes = Classes.of(labels or ())
     if positive is None and labels and conventional(classes.labels):
         events = [label for label in labels if side(label)]
@@ -117,16 +116,16 @@ def _outcome(found: Profile, positive: Any) -> tuple[nw.Expr, Label | None]:
             found=f"labels {first_few(classes.labels)}" if labels else "too many different values",
             fix="correct any stray text, or name the outcome to count with --positive.",
         )
-    if held.dtype.is_float():  # an engine will not look for a float among integers
+    if column.dtype.is_float():  # an engine will not look for a float among integers
         events = list(map(float, events))
-    happened = among(found, "outcome", events)
+    happened = among(profile, "outcome", events)
     return happened.cast(nw.Float64), event
 
 
 def _clusters(frame: Frame, arms: Sequence[Label], name: str) -> tuple[tuple[int, ...], bool]:
     distinct = nw.col("cluster").n_unique()
-    found = dict(collect(frame.group_by("arm").agg(distinct)).rows())
-    counts = tuple(int(found[code]) for code in range(len(arms)))
+    by_arm = dict(collect(frame.group_by("arm").agg(distinct)).rows())
+    counts = tuple(int(by_arm[code]) for code in range(len(arms)))
     if min(counts) < 2:
         raise InputError(
             f"Arm {arms[counts.index(1)]!r} holds a single {name!r}, so the effect cannot be told "

@@ -8,15 +8,16 @@ import narwhals as nw
 
 from fourfold.errors import InputError, first_few
 from fourfold.prepare.columns import ColumnPlan
-from fourfold.prepare.labels import Classes, among, conventional, plain_label, side
+from fourfold.prepare.labels import Classes, among, conventional, plain_label, side, spelling_notes
 from fourfold.prepare.profile import Profile
 from fourfold.prepare.reader import Reader
 from fourfold.prepare.sample import Model, TaskColumns
+from fourfold.prepare.screening import Screened
 from fourfold.spec.notes import Note
 from fourfold.spec.options import Options
-from fourfold.tasks.binary.scores import Sides, binary_score
+from fourfold.tasks.binary.blank_prices import screen_prices
+from fourfold.tasks.binary.scores import BinaryClasses, binary_score
 from fourfold.tasks.inference import class_labels, non_answers
-from fourfold.tasks.multiclass.columns import spelling_notes
 
 
 class BinaryReader(Reader):
@@ -24,72 +25,79 @@ class BinaryReader(Reader):
     boolean_truth = True
 
     def columns(
-        self, found: Profile, plan: ColumnPlan, options: Options, names: Sequence[str]
+        self, profile: Profile, plan: ColumnPlan, options: Options, names: Sequence[str]
     ) -> TaskColumns:
-        seen = class_labels(found, "truth")
-        scores = [dict(columns) for columns in plan.scores]
+        seen = class_labels(profile, "truth")
+        scores = [dict(keys.scores) for keys in plan.models]
         predicted, unanswered, notes = {}, {}, []
-        for number, columns in enumerate(scores):
-            key = f"prediction{number}"
-            alone = not columns and f"confidence{number}" not in found.contents
-            if key in found.contents and alone and _holds_scores(found, key, seen):
-                columns[key] = found.names[key]
-                text = f"{found.names[key]!r} holds no labels, so it was read as a score."
+        for keys, columns in zip(plan.models, scores, strict=True):
+            if (key := keys.prediction) is None:
+                continue
+            if not columns and not keys.confidence and _holds_scores(profile, key, seen):
+                columns[key] = profile.names[key]
+                text = f"{profile.names[key]!r} holds no labels, so it was read as a score."
                 notes.append(Note("read-as-score", text, shareable=True))
-            elif key in found.contents:
-                unanswered[key] = list(others := non_answers(found, key, options))
+            else:
+                unanswered[key] = list(others := non_answers(profile, key, options))
                 predicted[key] = [
-                    label for label in class_labels(found, key) if label not in others
+                    label for label in class_labels(profile, key) if label not in others
                 ]
-        classes = _two_classes(found, seen, predicted, options)
-        sides = Sides(classes, _positive(found, classes, scores, options, notes))
+        classes = _two_classes(profile, seen, predicted, options)
+        binary = BinaryClasses(classes, _positive(profile, classes, scores, options, notes))
         read = {
-            key: sides.rows(found, key, labels)
+            key: binary.rows(profile, key, labels)
             for key, labels in {"truth": seen, **predicted}.items()
         }
         models: list[Model] = []
-        for number, name in enumerate(names):
+        for name, keys, columns in zip(names, plan.models, scores, strict=True):
             model = Model(name)
-            if (key := f"prediction{number}") in predicted:
-                model = Model(name, key, column=found.names[key])
-            if unanswered.get(key):
-                neither = among(found, key, unanswered[key])
-                read[key] = read[key] | (neither & ~read["truth"])
-                model = replace(model, unanswered=found.count(neither & _reported(found)))
-            score = binary_score(found, plan, options, sides, read, model, scores[number], number)
+            if (key := keys.prediction) and key in predicted:
+                model = Model(name, key, column=profile.names[key])
+                if unanswered[key]:
+                    neither = among(profile, key, unanswered[key])
+                    read[key] = read[key] | (neither & ~read["truth"])
+                    model = replace(model, unanswered=profile.count(neither & _reported(profile)))
+            keys = replace(keys, scores=columns)
+            score = binary_score(profile, plan, options, binary, read, model, keys)
             read |= score.columns
             models += score.models
             notes += score.notes
-        negative = next((label for label in classes.labels if not sides.is_positive(label)), None)
-        shown = next(filter(sides.is_positive, classes.labels), sides.positive)
+        negative = next((label for label in classes.labels if not binary.is_positive(label)), None)
+        shown = next(filter(binary.is_positive, classes.labels), binary.positive)
         return TaskColumns(
             read, tuple(models), (negative, shown), (*notes, *spelling_notes(classes))
         )
+
+    def screen(
+        self, screened: Screened, plan: ColumnPlan, task_columns: TaskColumns, options: Options
+    ) -> Screened:
+        positive = task_columns.columns["truth"]
+        return screen_prices(screened, plan, positive, options.missing == "drop")
 
 
 READER = BinaryReader()
 
 
-def _reported(found: Profile) -> nw.Expr:
-    return ~nw.col("training") if "split" in found.contents else ~nw.col("truth").is_null()
+def _reported(profile: Profile) -> nw.Expr:
+    return ~nw.col("training") if "split" in profile.contents else ~nw.col("truth").is_null()
 
 
-def _holds_scores(found: Profile, key: str, truth: Sequence[Any]) -> bool:
-    held = found.contents[key]
-    if not held.numeric:
+def _holds_scores(profile: Profile, key: str, truth: Sequence[Any]) -> bool:
+    column = profile.contents[key]
+    if not column.numeric:
         return False
-    if held.fractional:
-        return not set(found.labels(key, 2) or [None]) <= set(truth)
-    return found.labels(key, 20) is None
+    if column.fractional:
+        return not set(profile.labels(key, 2) or [None]) <= set(truth)
+    return profile.labels(key, 20) is None
 
 
 def _two_classes(
-    found: Profile, seen: Sequence[Any], predicted: Mapping[str, Sequence[Any]], options: Options
+    profile: Profile, seen: Sequence[Any], predicted: Mapping[str, Sequence[Any]], options: Options
 ) -> Classes:
     classes = Classes.of(seen, options.classes or ())
     if len(classes.labels) > 2:
         raise InputError(
-            f"Column {found.names['truth']!r} holds {len(classes.labels):,} labels, but a binary "
+            f"Column {profile.names['truth']!r} holds {len(classes.labels):,} labels, but a binary "
             "task has two.",
             found=f"labels {first_few(classes.labels, 8)}",
             fix="correct any stray label, and blank one that means 'not known yet'. For many "
@@ -106,7 +114,7 @@ def _two_classes(
         classes = Classes.of([*seen, *classes.labels, *labels], options.classes or ())
         if len(classes.labels) > 2:
             raise InputError(
-                f"Column {found.names[key]!r} holds labels that the truth never has.",
+                f"Column {profile.names[key]!r} holds labels that the truth never has.",
                 found=f"{first_few(strays)}, while the truth has {first_few(seen)}",
                 fix="use the truth's labels; or pass it as --score if it is one; or add --task "
                 "multiclass if there are more classes.",
@@ -115,13 +123,13 @@ def _two_classes(
 
 
 def _positive(
-    found: Profile,
+    profile: Profile,
     classes: Classes,
     scores: Sequence[Mapping[str, str | None]],
     options: Options,
     notes: list[Note],
 ) -> Any:
-    labels, usual = classes.labels, conventional(classes.labels)
+    truth, labels, usual = profile.names["truth"], classes.labels, conventional(classes.labels)
     if (given := options.positive) is not None:
         if usual and side(given) is not None:
             return next(
@@ -129,7 +137,7 @@ def _positive(
             )
         if classes.code(given) is None and len(labels) == 2:
             raise InputError(
-                f"The positive class {given!r} does not occur in column {found.names['truth']!r}.",
+                f"The positive class {given!r} does not occur in column {truth!r}.",
                 found=f"labels {first_few(labels)}",
                 fix="pass one of them as --positive.",
             )
@@ -143,7 +151,7 @@ def _positive(
         notes.append(Note("positive-class", text, shareable=True))
         return labels[code]
     raise InputError(
-        f"Say which class in column {found.names['truth']!r} is the positive one.",
+        f"Say which class in column {truth!r} is the positive one.",
         found=f"labels {' and '.join(map(repr, labels))}",
         fix=f"add {' or '.join(f'--positive {label!r}' for label in labels)}: the class that a "
         "high score or a flag stands for.",

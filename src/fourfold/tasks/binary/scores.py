@@ -12,22 +12,21 @@ from fourfold.errors import InputError
 from fourfold.io.names import is_prediction, stated_class, words
 from fourfold.io.table import Kind, Request
 from fourfold.prepare import confidence
-from fourfold.prepare.class_order import sorts_two_ways, unknown_order
-from fourfold.prepare.columns import ColumnPlan, has_column
+from fourfold.prepare.class_order import match_columns, sorts_two_ways, unknown_order
+from fourfold.prepare.columns import OUTPUT_ROLES, ColumnPlan, ModelKeys, has_column
 from fourfold.prepare.labels import Classes, among, side
-from fourfold.prepare.profile import Profile, profile_columns
+from fourfold.prepare.profile import Profile
 from fourfold.prepare.result import Derivation
 from fourfold.prepare.sample import Model, TaskColumns
 from fourfold.spec.notes import Note
 from fourfold.spec.options import Options
-from fourfold.tasks.multiclass.columns import match_columns
 
 # Percentages or votes, once rounded, add up to the same total within this share of it.
 _ROUNDING = 0.03
 
 
 @dataclass(frozen=True)
-class Sides:
+class BinaryClasses:
     """The two classes, and which of them is positive."""
 
     classes: Classes
@@ -39,61 +38,61 @@ class Sides:
             return side(label) == side(self.positive)
         return code == self.classes.code(self.positive)
 
-    def rows(self, found: Profile, key: str, labels: Sequence[Any]) -> nw.Expr:
+    def rows(self, profile: Profile, key: str, labels: Sequence[Any]) -> nw.Expr:
         """Whether each row's label is the positive one, given the column's distinct labels."""
         if positives := list(filter(self.is_positive, labels)):
-            return among(found, key, positives)
+            return among(profile, key, positives)
         # Where no flagged row has a truth, the positive label occurs only in the rows without one.
-        return ~among(found, key, labels)
+        return ~among(profile, key, labels)
 
 
 def binary_score(
-    found: Profile,
+    profile: Profile,
     plan: ColumnPlan,
     options: Options,
-    sides: Sides,
+    binary: BinaryClasses,
     labels: Mapping[str, nw.Expr],
     model: Model,
-    columns: Mapping[str, str | None],
-    number: int,
+    keys: ModelKeys,
 ) -> TaskColumns:
     """The model with its score. `labels` holds the truth and the predictions as booleans."""
-    if (key := f"confidence{number}") in found.contents:
-        confidence.check_confidence(found, key)
-        confidence.check_not_a_score(found, key, labels[str(model.prediction)], labels["truth"])
-        return _from_confidence(found, model, key, labels, ())
+    columns = keys.scores
+    if key := keys.confidence:
+        confidence.check_confidence(profile, key)
+        confidence.check_not_a_score(profile, key, labels[str(model.prediction)], labels["truth"])
+        return _from_confidence(profile, model, key, labels, ())
     if len(columns) > 2:
         raise InputError(
             f"A binary task takes one score, or one for each class, not {len(columns)}."
         )
     if len(columns) == 2:
-        return _from_pair(found, model, list(columns), _place(plan, sides, columns, options))
+        return _from_pair(profile, model, list(columns), _place(plan, binary, columns, options))
     if not columns:
         return TaskColumns({}, (model,))
     [(key, name)] = columns.items()
-    named = sides.classes.named_by(name)
-    if named is None and confidence.could_be_confidence(found.contents[key]):
+    named = binary.classes.named_by(name)
+    if named is None and confidence.could_be_confidence(profile.contents[key]):
         if not model.prediction:
-            _check_labels_beside(found, plan, sides, key)
-        elif _is_confidence(found, model, key, labels):
+            _check_labels_beside(profile, plan, binary, key)
+        elif _is_confidence(profile, model, key, labels):
             text = (
-                f"{found.names[key]!r} was read as the confidence of the predicted label: it is "
+                f"{profile.names[key]!r} was read as the confidence of the predicted label: it is "
                 "never below 0.5, and is high for both labels."
             )
             note = Note("read-as-confidence", text, shareable=True)
-            return _from_confidence(found, model, key, labels, (note,))
-    if named is not None and sides.positive == 1 and sides.classes.labels == (1, 2):
+            return _from_confidence(profile, model, key, labels, (note,))
+    if named is not None and binary.positive == 1 and binary.classes.labels == (1, 2):
         _check_counted_from_1(plan, str(name))
     notes: tuple[Note, ...] = ()
-    if named not in (None, sides.classes.code(sides.positive)):
-        notes = (_other_class(str(name), sides),)
-    return replace(_as_given(found, model, key), notes=notes)
+    if named not in (None, binary.classes.code(binary.positive)):
+        notes = (_other_class(str(name), binary),)
+    return replace(_as_given(profile, model, key), notes=notes)
 
 
 def _check_counted_from_1(plan: ColumnPlan, name: str) -> None:
     """With the labels 1 and 2, `prob_1` is the second class's if `prob_0` stands beside it."""
     first, last = (re.sub(r"(?<!\d)1(?!\d)", digit, name) for digit in "02")
-    if has_column(plan.table.columns, first) and not has_column(plan.table.columns, last):
+    if has_column(plan.headers, first) and not has_column(plan.headers, last):
         raise InputError(
             "The labels are counted from 1, but the score columns from 0.",
             found=f"labels 1 and 2, and columns {first!r} and {name!r}",
@@ -101,94 +100,111 @@ def _check_counted_from_1(plan: ColumnPlan, name: str) -> None:
         )
 
 
-def _other_class(name: str, sides: Sides) -> Note:
+def _other_class(name: str, binary: BinaryClasses) -> Note:
     """A note, since the 0 in `pred_0` may number a model; but `P (y=0)` leaves no doubt."""
     if stated := stated_class(name):
         raise InputError(
             f"Column {name!r} is the probability of {stated!r}, but the positive class is "
-            f"{sides.positive!r}.",
-            fix=f"pass the column for {sides.positive!r}, or add --positive {stated!r}.",
+            f"{binary.positive!r}.",
+            fix=f"pass the column for {binary.positive!r}, or add --positive {stated!r}.",
         )
     text = (
         f"{name!r} is named after the other class, yet was read as the score for "
-        f"{sides.positive!r}."
+        f"{binary.positive!r}."
     )
     return Note("named-after-other-class", text, shareable=True)
 
 
-def _as_given(found: Profile, model: Model, key: str) -> TaskColumns:
-    held = found.contents[key]
-    if held.dtype.is_integer() and max(-held.low, held.high) > 2**53:
+def _as_given(profile: Profile, model: Model, key: str) -> TaskColumns:
+    column = profile.contents[key]
+    if column.dtype.is_integer() and max(-column.low, column.high) > 2**53:
         fix = "subtract the lowest score from them all."
         large = nw.col(key).cast(nw.Float64).abs() >= 2.0**53
-        raise found.refuse(key, large, "is too large to tell whole numbers apart", fix)
-    why = f"the scores run from {held.low:.4g} to {held.high:.4g}, so they are not probabilities"
+        raise profile.refuse(key, large, "is too large to tell whole numbers apart", fix)
+    why = (
+        f"the scores run from {column.low:.4g} to {column.high:.4g}, so they are not probabilities"
+    )
     model = replace(
         model,
         scores=(key,),
-        not_probabilities=None if held.probabilities else why,
-        single=held.dtype == nw.Float32,
-        low=held.low,
-        high=held.high,
-        column=found.names[key],
+        not_probabilities=None if column.probabilities else why,
+        single=column.dtype == nw.Float32,
+        low=column.low,
+        high=column.high,
+        column=profile.names[key],
     )
     return TaskColumns({key: nw.col(key).cast(nw.Float64)}, (model,))
 
 
 def _computed(
-    found: Profile, model: Model, key: str, score: nw.Expr, notes: Sequence[Note]
+    profile: Profile, model: Model, key: str, score: nw.Expr, notes: Sequence[Note]
 ) -> TaskColumns:
-    low, high = collect(found.frame.select(low=score.min(), high=score.max())).row(0)
-    model = replace(model, scores=(key,), low=low, high=high, column=found.names[key])
+    low, high = collect(profile.frame.select(low=score.min(), high=score.max())).row(0)
+    model = replace(model, scores=(key,), low=low, high=high, column=profile.names[key])
     return TaskColumns({key: score}, (model,), notes=tuple(notes))
 
 
 def _from_confidence(
-    found: Profile, model: Model, key: str, labels: Mapping[str, nw.Expr], notes: Sequence[Note]
+    profile: Profile, model: Model, key: str, labels: Mapping[str, nw.Expr], notes: Sequence[Note]
 ) -> TaskColumns:
-    prediction, single = str(model.prediction), found.contents[key].dtype == nw.Float32
+    prediction, is_float32 = str(model.prediction), profile.contents[key].dtype == nw.Float32
     if model.unanswered:
         raise InputError(
-            f"Column {found.names[prediction]!r} holds answers that are neither class, so a "
+            f"Column {profile.names[prediction]!r} holds answers that are neither class, so a "
             "confidence gives no probability of the positive one.",
-            fix=f"leave {found.names[key]!r} out, or add --task multiclass.",
+            fix=f"leave {profile.names[key]!r} out, or add --task multiclass.",
         )
-    derivation = Derivation("confidence", (found.names[prediction], found.names[key]))
-    score = confidence.positive_probability(nw.col(key), labels[prediction], single)
-    return _computed(found, replace(model, single=single, derivation=derivation), key, score, notes)
+    derivation = Derivation("confidence", (profile.names[prediction], profile.names[key]))
+    score = confidence.positive_probability(nw.col(key), labels[prediction], is_float32)
+    return _computed(
+        profile, replace(model, single=is_float32, derivation=derivation), key, score, notes
+    )
 
 
-def _is_confidence(found: Profile, model: Model, key: str, labels: Mapping[str, nw.Expr]) -> bool:
+def _is_confidence(profile: Profile, model: Model, key: str, labels: Mapping[str, nw.Expr]) -> bool:
     prediction = str(model.prediction)
-    verdict = confidence.judge_binary(found, key, labels[prediction], labels["truth"])
+    verdict = confidence.judge_binary(profile, key, labels[prediction], labels["truth"])
     if verdict == "either":
-        raise _ambiguous(found, key, found.names[prediction])
+        raise _ambiguous(profile, key, profile.names[prediction])
     return verdict == "confidence"
 
 
-def _check_labels_beside(found: Profile, plan: ColumnPlan, sides: Sides, key: str) -> None:
+def _check_labels_beside(
+    profile: Profile, plan: ColumnPlan, binary: BinaryClasses, key: str
+) -> None:
     """Refuse a score that is the confidence of predicted labels which were not named."""
-    request = plan.requests[key]
-    for name in plan.other_columns([found.names["truth"], found.names[key]]):
+    part = plan.columns[key].request.part
+    # Every score that may need this look is read at once, so that the models share it.
+    requests = {"truth": plan.columns["truth"].request} | {
+        one: column.request
+        for one, column in plan.with_role("score", "prediction").items()
+        if one == key or (column.request.part == part and _is_lone_score(profile, plan, one))
+    }
+    for name in plan.other_columns([profile.names["truth"], profile.names[key]]):
         if not (is_prediction(name) or words(name) in (["label"], ["class"])):
             continue
-        wanted = {"truth": plan.requests["truth"], key: request}
-        wanted["label"] = Request(name, Kind.LABEL, "prediction", request.part)
-        try:
-            read = plan.table.read(wanted)
-        except InputError:  # the column is no part of what was asked for
+        label = Request(name, Kind.LABEL, "prediction", part)
+        if (beside := plan.second_look.profile({**requests, "label": label})) is None:
             continue
-        beside = profile_columns(read.frame, wanted, read.names)
         truth, labels = (beside.labels(one, 10) or [] for one in ("truth", "label"))
-        if not labels or None in map(sides.classes.answer_code, labels):
+        if not labels or None in map(binary.classes.answer_code, labels):
             continue
-        flagged, positive = sides.rows(beside, "label", labels), sides.rows(beside, "truth", truth)
+        flagged, positive = (
+            binary.rows(beside, "label", labels),
+            binary.rows(beside, "truth", truth),
+        )
         if confidence.judge_binary(beside, key, flagged, positive) != "score":
-            raise _ambiguous(found, key, name)
+            raise _ambiguous(profile, key, name)
 
 
-def _ambiguous(found: Profile, key: str, prediction: str) -> InputError:
-    name, first = found.names[key], confidence.conversion(found.contents[key])
+def _is_lone_score(profile: Profile, plan: ColumnPlan, key: str) -> bool:
+    """Whether the column is its model's only output, and has the range of a confidence."""
+    alone = len(plan.with_role(*OUTPUT_ROLES, model=plan.columns[key].model)) == 1
+    return alone and confidence.could_be_confidence(profile.contents[key])
+
+
+def _ambiguous(profile: Profile, key: str, prediction: str) -> InputError:
+    name, first = profile.names[key], confidence.conversion(profile.contents[key])
     return InputError(
         f"Column {name!r} looks like the confidence of the label in {prediction!r}, not like the "
         "positive class's probability.",
@@ -200,10 +216,10 @@ def _ambiguous(found: Profile, key: str, prediction: str) -> InputError:
 
 
 def _place(
-    plan: ColumnPlan, sides: Sides, columns: Mapping[str, str | None], options: Options
+    plan: ColumnPlan, binary: BinaryClasses, columns: Mapping[str, str | None], options: Options
 ) -> int:
     """Which of two columns is the positive class's."""
-    classes, positive = sides.classes, sides.positive
+    classes, positive = binary.classes, binary.positive
     numbers = not any(isinstance(label, str) for label in classes.labels)
     if numbers and not options.classes and not any(columns.values()):
         if sorts_two_ways(classes.labels, plan):
@@ -216,36 +232,36 @@ def _place(
     return list(columns).index(keys[1 if code is None else code])
 
 
-def _from_pair(found: Profile, model: Model, keys: Sequence[str], place: int) -> TaskColumns:
+def _from_pair(profile: Profile, model: Model, keys: Sequence[str], place: int) -> TaskColumns:
     """Under softmax, the log-odds are the difference of two logits or log-probabilities."""
     other, key = keys[1 - place], keys[place]
     model = replace(model, places=(1 - place, place))
-    if _one_implies_the_other(found, other, key):
-        return _as_given(found, model, key)
+    if _one_implies_the_other(profile, other, key):
+        return _as_given(profile, model, key)
     own, theirs = (nw.col(one).cast(nw.Float64) for one in (key, other))
-    if not (found.contents[key].finite or found.contents[other].finite):
+    if not (profile.contents[key].finite or profile.contents[other].finite):
         both = ~own.is_finite() & (own == theirs)
-        if found.count(both):
-            raise found.refuse(key, both, "is infinite for both classes", "correct those rows.")
+        if profile.count(both):
+            raise profile.refuse(key, both, "is infinite for both classes", "correct those rows.")
     model = replace(
         model,
         not_probabilities="the scores are log-odds, not probabilities",
-        derivation=Derivation("logits", (found.names[other], found.names[key])),
+        derivation=Derivation("logits", (profile.names[other], profile.names[key])),
     )
     text = "The two score columns were read as logits: the score is their difference, the log-odds."
     return _computed(
-        found, model, key, own - theirs, [Note("read-as-logits", text, shareable=True)]
+        profile, model, key, own - theirs, [Note("read-as-logits", text, shareable=True)]
     )
 
 
-def _one_implies_the_other(found: Profile, *keys: str) -> bool:
+def _one_implies_the_other(profile: Profile, *keys: str) -> bool:
     """As with probabilities, percentages, votes, and a margin beside its negative."""
-    held = [found.contents[key] for key in keys]
-    if all(one.probabilities for one in held):
+    column = [profile.contents[key] for key in keys]
+    if all(one.probabilities for one in column):
         return True
     first, second = (nw.col(key).cast(nw.Float64) for key in keys)
-    if min(one.low for one in held) < 0:
-        return not found.count(first != second * -1)
+    if min(one.low for one in column) < 0:
+        return not profile.count(first != second * -1)
     total = first + second
-    low, high = collect(found.frame.select(low=total.min(), high=total.max())).row(0)
-    return bool(found.rows > 1 and high - low <= _ROUNDING * low)
+    low, high = collect(profile.frame.select(low=total.min(), high=total.max())).row(0)
+    return bool(profile.rows > 1 and high - low <= _ROUNDING * low)

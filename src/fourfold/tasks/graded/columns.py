@@ -7,10 +7,10 @@ import narwhals as nw
 from fourfold.engine.query import collect
 from fourfold.errors import InputError, first_few
 from fourfold.io.names import words
-from fourfold.io.table import Kind, Request
+from fourfold.io.table import SLICING, Kind, Request
 from fourfold.prepare.columns import MOST_SEARCHED_COLUMNS, ColumnPlan
 from fourfold.prepare.labels import among, side, spelling
-from fourfold.prepare.profile import Profile, profile_columns, quantity
+from fourfold.prepare.profile import Profile, quantity
 from fourfold.prepare.reader import Reader
 from fourfold.prepare.sample import Model, TaskColumns
 from fourfold.spec.options import Options
@@ -30,29 +30,29 @@ _CROSSED = 0.9
 
 class GradedReader(Reader):
     def columns(
-        self, found: Profile, plan: ColumnPlan, options: Options, names: Sequence[str]
+        self, profile: Profile, plan: ColumnPlan, options: Options, names: Sequence[str]
     ) -> TaskColumns:
-        check_one_row_for_each_item(found, plan)
+        check_one_row_for_each_item(profile, plan)
         columns, models = {}, []
-        for number, name in enumerate(names):
-            held = found.contents[key := f"grade{number}"]
-            if held.dtype == nw.String or options.positive is not None:
-                columns[key] = among(found, key, _passes(found, key, options)).cast(nw.Float64)
+        for name, key in zip(names, plan.with_role("grade"), strict=True):
+            column = profile.contents[key]
+            if column.dtype == nw.String or options.positive is not None:
+                columns[key] = among(profile, key, _passes(profile, key, options)).cast(nw.Float64)
                 models.append(Model(name, key, pass_fail=True))
             else:
-                columns[key] = quantity(found, key)
-                if held.probabilities and not held.fractional:
+                columns[key] = quantity(profile, key)
+                if column.probabilities and not column.fractional:
                     models.append(Model(name, key, pass_fail=True))
                 else:
-                    models.append(Model(name, key, low=held.low, high=held.high))
+                    models.append(Model(name, key, low=column.low, high=column.high))
         return TaskColumns(columns, tuple(models))
 
 
 READER = GradedReader()
 
 
-def _passes(found: Profile, key: str, options: Options) -> list[object]:
-    labels = found.labels(key, 100) or []
+def _passes(profile: Profile, key: str, options: Options) -> list[object]:
+    labels = profile.labels(key, 100) or []
     if options.positive is not None:
         passes = [label for label in labels if spelling(label) == spelling(options.positive)]
         if passes or len(labels) == 1:
@@ -62,7 +62,7 @@ def _passes(found: Profile, key: str, options: Options) -> list[object]:
         if sides and None not in sides:
             return [label for label, passed in zip(labels, sides, strict=True) if passed]
     raise InputError(
-        f"Column {found.names[key]!r} holds grades that are neither numbers nor pass and fail.",
+        f"Column {profile.names[key]!r} holds grades that are neither numbers nor pass and fail.",
         found=first_few(labels) or "more than 100 different texts",
         fix="name the grade that counts as a pass with --positive.",
     )
@@ -72,44 +72,47 @@ _REPLICATES |= {"replicate", "rollout", "iteration", "generation", "completion",
 _SUBJECTS |= {"dataset", "benchmark", "suite"}
 
 
-def check_one_row_for_each_item(found: Profile, plan: ColumnPlan) -> None:
+def check_one_row_for_each_item(profile: Profile, plan: ColumnPlan) -> None:
     """Refuse graded rows where each item occurs once under every value of another column.
 
     Their mean would mix different measurements. Repeated samples of one item are not that,
     and nor are ids that start again in each subject.
     """
-    given = plan.requests.get("id")
-    if given and not _repeats(found):
+    given = plan.columns.get("id")
+    if given and not _repeats(profile):
         return
-    apart = [found.names[key] for key in plan.requests if not key.startswith(("by", "cluster"))]
+    grouping = plan.with_role(*SLICING, "cluster")
+    apart = [profile.names[key] for key in plan.columns if key not in grouping]
     others = [name for name in plan.other_columns(apart) if _may_explain(name, bool(given))]
-    ids = [given.value] if given else [name for name in plan.other_columns([]) if _is_id(name)]
+    ids = (
+        [given.request.value]
+        if given
+        else [name for name in plan.other_columns([]) if _is_id(name)]
+    )
+    candidates = {
+        f"other{number}": Request(name, Kind.LABEL, "searched")
+        for number, name in enumerate(others[:MOST_SEARCHED_COLUMNS])
+    }
+    sliced = [profile.names[key] for key in plan.with_role("by")]
     for item in ids[:3] if others else ():
-        wanted = {
-            f"by{number}": Request(name, Kind.LABEL, "searched")
-            for number, name in enumerate(others[:MOST_SEARCHED_COLUMNS])
-        }
-        try:
-            read = plan.table.read({**wanted, "id": Request(item, Kind.KEY, "id")})
-        except InputError:  # these columns are no part of what was asked for
+        rows = plan.second_look.profile({**candidates, "id": Request(item, Kind.KEY, "id")})
+        if rows is None:
             continue
-        rows = profile_columns(read.frame, wanted, read.names)
-        sliced = [found.names[key] for key in plan.features if key not in plan.searched]
-        subjects = [key for key in wanted if _is_subject(read.names[key], sliced)]
-        for key in (key for key in wanted if key not in subjects):
-            within = [] if _is_called(read.names[key], _VARIANTS) else subjects
+        subjects = [key for key in candidates if _is_subject(rows.names[key], sliced)]
+        for key in (key for key in candidates if key not in subjects):
+            within = [] if _is_called(rows.names[key], _VARIANTS) else subjects
             if levels := _crossed_levels(rows, key, ["id", *within]):
                 raise InputError(
-                    f"Each {read.names['id']!r} has a row for every value of column "
-                    f"{read.names[key]!r}, and their grades must not be averaged.",
+                    f"Each {rows.names['id']!r} has a row for every value of column "
+                    f"{rows.names[key]!r}, and their grades must not be averaged.",
                     found=first_few(levels),
                     fix="keep the rows of one value. To compare two, save each to its own file "
                     "and use fourfold compare.",
                 )
 
 
-def _repeats(found: Profile) -> bool:
-    return bool(collect(found.frame.select(nw.col("id").n_unique())).item() < found.rows)
+def _repeats(profile: Profile) -> bool:
+    return bool(collect(profile.frame.select(nw.col("id").n_unique())).item() < profile.rows)
 
 
 def _may_explain(name: str, identified: bool) -> bool:
@@ -134,12 +137,12 @@ def _is_id(name: str) -> bool:
     return bool(parts) and parts <= _ITEMS | {"id", "idx", "qid"}
 
 
-def _crossed_levels(found: Profile, key: str, item: list[str]) -> list[object]:
+def _crossed_levels(profile: Profile, key: str, item: list[str]) -> list[object]:
     """The column's values, if nearly every item has each of them, equally often."""
-    levels = found.values(key, _MOST_VARIANTS) or {}
+    levels = profile.values(key, _MOST_VARIANTS) or {}
     if len(levels) < 2:
         return []
-    pairs = found.frame.drop_nulls(["id", key]).group_by(*item, key).agg(nw.len().alias("rows"))
+    pairs = profile.frame.drop_nulls(["id", key]).group_by(*item, key).agg(nw.len().alias("rows"))
     ids = pairs.group_by(item).agg(nw.len().alias("levels"), nw.min("rows"), most=nw.max("rows"))
     crossed = (nw.col("levels") > len(levels) / 2) & (nw.col("rows") == nw.col("most"))
     count, share = collect(ids.select(nw.len(), crossed.cast(nw.Float64).mean())).row(0)

@@ -14,28 +14,28 @@ from fourfold.spec.options import Options
 
 class RegressionReader(Reader):
     def columns(
-        self, found: Profile, plan: ColumnPlan, options: Options, names: Sequence[str]
+        self, profile: Profile, plan: ColumnPlan, options: Options, names: Sequence[str]
     ) -> TaskColumns:
-        columns, models = {"truth": quantity(found, "truth")}, []
-        for number, name in enumerate(names):
-            given = [
-                key
-                for key in [f"prediction{number}", *plan.scores[number]]
-                if key in found.contents
-            ]
-            if len(given) != 1 or f"confidence{number}" in found.contents:
+        columns, models = {"truth": quantity(profile, "truth")}, []
+        for name, keys in zip(names, plan.models, strict=True):
+            given = list(plan.with_role("prediction", "score", model=keys.number))
+            if len(given) != 1 or keys.confidence:
                 raise InputError(
                     "Regression takes one column of predictions.", fix="give only --prediction."
                 )
-            columns[given[0]] = quantity(found, given[0])
-            held = found.contents[given[0]]
+            columns[given[0]] = quantity(profile, given[0])
+            column = profile.contents[given[0]]
             models.append(
-                Model(name, given[0], low=held.low, high=held.high, column=found.names[given[0]])
+                Model(
+                    name, given[0], low=column.low, high=column.high, column=profile.names[given[0]]
+                )
             )
         return TaskColumns(columns, tuple(models))
 
-    def history(self, read: Columns, parts: TaskColumns, headers: Sequence[str]) -> History | None:
-        return History.of(read.frame, parts.columns["truth"], read.names, headers)
+    def history(
+        self, read: Columns, task_columns: TaskColumns, headers: Sequence[str]
+    ) -> History | None:
+        return History.of(read.frame, task_columns.columns["truth"], read.names, headers)
 
 
 READER = RegressionReader()

@@ -1,4 +1,8 @@
-"""Cells that would pass for classes: stray words among numbers or flags, and lists of tags."""
+"""Guards against columns that would silently change the task or the result.
+
+They refuse stray words among numbers or flags, placeholders in the truth, lists of tags, and one
+column given as both the truth and a model's output.
+"""
 
 import re
 from collections import Counter
@@ -6,9 +10,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import narwhals as nw
+import numpy as np
 
 from fourfold.errors import InputError, first_few
 from fourfold.io.csv.numbers import MISSING_WORDS, PLAIN_NUMBER, looks_numeric
+from fourfold.prepare.columns import OUTPUT_ROLES, ColumnPlan
 from fourfold.prepare.labels import Classes, among, conventional, spelling
 from fourfold.prepare.profile import Profile, profile_columns
 
@@ -21,56 +27,56 @@ _WRITTEN_NUMBER = r"^\W{0,3}\d[\d.,' ]*([eE][-+]?\d+)?\W{0,3}$"
 _FIX = "correct or empty those cells, or remove the rows; for classes, add --task multiclass."
 
 
-def without_words(found: Profile, keys: Sequence[str]) -> tuple[Profile, InputError] | None:
+def without_words(profile: Profile, keys: Sequence[str]) -> tuple[Profile, InputError] | None:
     """Where columns are numbers but for some words: the other rows, and the error for the words.
 
     The numbers are read only well enough to tell quantities from classes.
     """
-    texts = [key for key in keys if found.contents[key].dtype == nw.String]
-    if not texts or not all(_has_numbers(found, key) for key in texts):
+    texts = [key for key in keys if profile.contents[key].dtype == nw.String]
+    if not texts or not all(_has_numbers(profile, key) for key in texts):
         return None
     is_word = {key: ~nw.col(key).str.contains(_WRITTEN_NUMBER) for key in texts}
     digits = {key: nw.col(key).str.replace_all(r"[^-+.0-9eE]", "") for key in texts}
     plain = {key: nw.when(one.str.contains(PLAIN_NUMBER)).then(one) for key, one in digits.items()}
-    rest = found.frame.filter(*(~word for word in is_word.values()))
+    rest = profile.frame.filter(*(~word for word in is_word.values()))
     rest = rest.with_columns(**{key: one.cast(nw.Float64) for key, one in plain.items()})
-    numbers = profile_columns(rest, keys, found.names)
-    if not found.rows > numbers.rows >= found.rows / 2:
+    numbers = profile_columns(rest, {key: profile.requests[key] for key in keys}, profile.names)
+    if not profile.rows > numbers.rows >= profile.rows / 2:
         return None
-    key = next(key for key in texts if found.count(is_word[key]))
-    return numbers, found.refuse(key, is_word[key], "has text among numbers", _FIX, quote=True)
+    key = next(key for key in texts if profile.count(is_word[key]))
+    return numbers, profile.refuse(key, is_word[key], "has text among numbers", _FIX, quote=True)
 
 
-def _has_numbers(found: Profile, key: str) -> bool:
-    labels = found.labels(key)
+def _has_numbers(profile: Profile, key: str) -> bool:
+    labels = profile.labels(key)
     return labels is None or any(map(looks_numeric, labels))
 
 
-def check_truth_is_known(found: Profile, scores: Sequence[str | None]) -> None:
+def check_truth_is_known(profile: Profile, plan: ColumnPlan) -> None:
     """Refuse a true label such as `pending` or Weka's `1:?` that no model predicts or scores."""
-    labels = found.contents["truth"].dtype == nw.String and found.labels("truth")
+    labels = profile.contents["truth"].dtype == nw.String and profile.labels("truth")
     unknown = [one for one in labels or () if re.sub(r"^\d+:", "", spelling(one)) in _NOT_KNOWN]
     if not unknown or len((classes := Classes.of(labels or ())).labels) < 3:
         return
-    outputs = set(map(classes.named_by, scores))
-    for key in (key for key in found.contents if key.startswith("prediction")):
-        outputs.update(map(classes.code, found.labels(key) or ()))
+    outputs = {classes.named_by(score.name) for score in plan.with_role("score").values()}
+    for key in plan.with_role("prediction"):
+        outputs.update(map(classes.code, profile.labels(key) or ()))
     if unknown := [label for label in unknown if classes.code(label) not in outputs]:
         fix = "blank those cells, and their rows are left out. If it is a class, list it with the "
         fix += "others in --classes."
-        cells = among(found, "truth", unknown)
-        raise found.refuse("truth", cells, "says that the truth is not known", fix, quote=True)
+        cells = among(profile, "truth", unknown)
+        raise profile.refuse("truth", cells, "says that the truth is not known", fix, quote=True)
 
 
-def check_stray_labels(found: Profile) -> None:
+def check_stray_labels(profile: Profile, prediction: str) -> None:
     """Refuse a truth that is two classes, or numbers, but for a few cells that are neither."""
-    labels = found.labels("truth") or ()
+    labels = profile.labels("truth") or ()
     if len({spelling(label) for label in labels}) < 3:
         return
-    truth, predicted = (_by_spelling(found.values(key) or {}) for key in ("truth", "prediction0"))
-    most = max(_RARE * found.rows, min(2, found.rows / 10))
+    truth, predicted = (_by_spelling(profile.values(key) or {}) for key in ("truth", prediction))
+    most = max(_RARE * profile.rows, min(2, profile.rows / 10))
     rare = {text for text, rows in truth.items() if rows <= most}
-    strays = rare & {*_PLACEHOLDERS, spelling(found.names["truth"])}
+    strays = rare & {*_PLACEHOLDERS, spelling(profile.names["truth"])}
     if len(truth) - len(strays) > 2 and not all(map(looks_numeric, truth.keys() - strays)):
         strays = set()
     flags = sorted(truth, key=lambda text: (-truth[text], text))[:2]
@@ -82,8 +88,8 @@ def check_stray_labels(found: Profile) -> None:
         if (others <= rare and answered < _FEWEST_PREDICTED) or (worded and not answered):
             strays = others
     if strays:
-        cells = among(found, "truth", [label for label in labels if spelling(label) in strays])
-        raise found.refuse("truth", cells, "has a stray label", _FIX, quote=True)
+        cells = among(profile, "truth", [label for label in labels if spelling(label) in strays])
+        raise profile.refuse("truth", cells, "has a stray label", _FIX, quote=True)
 
 
 def _by_spelling(counts: Mapping[Any, int]) -> dict[str, int]:
@@ -93,14 +99,14 @@ def _by_spelling(counts: Mapping[Any, int]) -> dict[str, int]:
     return merged
 
 
-def check_not_tags(found: Profile) -> None:
+def check_not_tags(profile: Profile) -> None:
     """Refuse cells such as `['a', 'b']` or `a|b`: each combination would count as a class."""
-    if found.contents["truth"].dtype != nw.String:
+    if profile.contents["truth"].dtype != nw.String:
         return
-    labels = found.labels("truth") or found.examples("truth", 1000)
+    labels = profile.labels("truth") or profile.examples("truth", 1000)
     if len(labels) > 2 and (lists := _bracketed(labels) or _delimited(labels)):
         raise InputError(
-            f"Column {found.names['truth']!r} holds several tags in a cell, and multilabel data "
+            f"Column {profile.names['truth']!r} holds several tags in a cell, and multilabel data "
             "is not supported.",
             found=first_few(sorted(lists), 3),
             fix="evaluate one tag at a time, as a column of 0 and 1. To count each combination "
@@ -128,3 +134,29 @@ def _delimited(labels: Sequence[str]) -> list[str]:
         if len(lists) >= max(2, len(several) / 2):
             return lists
     return []
+
+
+def check_distinct(profile: Profile, plan: ColumnPlan) -> None:
+    """Refuse one column as both the truth and a model's output, which would score perfectly."""
+    for key, column in plan.with_role(*OUTPUT_ROLES).items():
+        output = column.request
+        alike = profile.names[key] == profile.names["truth"]
+        if alike and _one_column(profile, key, plan.columns["truth"].request.value, output.value):
+            raise InputError(
+                f"Column {profile.names[key]!r} is given as both the truth and the {output.role}.",
+                fix="name two different columns. If two files call theirs the same, rename one, "
+                "and match their rows with --id.",
+            )
+
+
+def _one_column(profile: Profile, key: str, truth: Any, output: Any) -> bool:
+    """Of two with one name. Series of two tables may share a name, and even their values."""
+    by_name = [isinstance(value, str | int) for value in (truth, output)]
+    if all(by_name):
+        return True
+    if any(by_name):
+        typed = profile.contents[key].dtype == profile.contents["truth"].dtype
+        return typed and not profile.count(nw.col(key) != nw.col("truth"))
+    own, other = (getattr(series, "values", series) for series in (truth, output))
+    first, second = np.asarray(own), np.asarray(other)
+    return own is other or first.__array_interface__ == second.__array_interface__
