@@ -1,5 +1,6 @@
 """`plot` draws the result's own numbers, on the user's axes."""
 
+import warnings
 from io import BytesIO
 
 import matplotlib
@@ -12,7 +13,8 @@ from reference import EXAMPLES
 from sklearn import metrics
 
 import fourfold as ff
-from fourfold.render.charts.style import Compact, rounded
+from fourfold.render.charts.style import Chart, Compact, rounded
+from fourfold.render.charts.svg import to_svg
 
 
 def drawn(result, name):
@@ -116,3 +118,14 @@ def test_reviews_are_weighted_like_the_capacity():
     report = ff.evaluate(rows, truth="fraud", score="score", weight="weight", costs=costs)
     ax = drawn(report, "reviews")
     assert max(ax.lines[0].get_xdata()) == 3 * len(rows) <= ax.get_xlim()[1]
+
+
+def test_a_chart_that_fails_leaves_the_users_settings():
+    def fail(ax):
+        raise ZeroDivisionError
+
+    with matplotlib.rc_context({"lines.linewidth": 9}):
+        filters = list(warnings.filters)
+        with pytest.raises(ZeroDivisionError):
+            to_svg("name", Chart("", "", fail))
+        assert (matplotlib.rcParams["lines.linewidth"], warnings.filters) == (9, filters)

@@ -1,4 +1,9 @@
-"""A chart as a small piece of SVG, fit to stand in a page beside others."""
+"""A chart as a small piece of SVG, fit to stand in a page beside others.
+
+The margins are set here, from the measured widths of the labels, and not by Matplotlib's
+constrained layout. That lays each chart out several times before drawing it, which nearly doubles
+the CPU time of a page: 0.36 s against 0.19 s for the 12 charts of a priced binary report.
+"""
 
 import json
 import re
@@ -13,9 +18,9 @@ from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.backends.backend_svg import RendererSVG
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
 from fourfold.render.charts.labels import width
@@ -33,16 +38,15 @@ _DRAWING = threading.Lock()
 
 
 def to_svg(name: str, chart: Chart) -> str:
-    """The name salts the ids, so charts with different names share none."""
+    """The chart as an `<svg>` element. The name salts its ids, so two charts share none."""
     with _own_settings(name):
         figure = Figure(dpi=72, frameon=False)
+        FigureCanvasSVG(figure)  # so that the legend is measured as it will be drawn
         ax = figure.add_axes((0, 0, 1, 1), facecolor="none")
         chart.draw(ax)
         height = _set_margins(figure, ax, chart.height)
         out = StringIO()
-        renderer = _renderer(height, out)
-        figure.draw(renderer)
-        renderer.finalize()
+        figure.savefig(out, format="svg", metadata={"Date": None})
     svg = _trimmed(fromstring(out.getvalue()))
     svg.attrib = {"viewBox": f"0 0 {WIDTH} {height}", "role": "img"}
     svg.set("aria-label", visible(chart.title))
@@ -54,14 +58,12 @@ def to_svg(name: str, chart: Chart) -> str:
     return tostring(svg, encoding="unicode")
 
 
-def _renderer(height: int, out: StringIO) -> Any:
-    """Drawn on directly, which spares the second pass that `savefig` makes."""
-    return RendererSVG(WIDTH, height, out, metadata={"Date": None})  # type: ignore[no-untyped-call]
-
-
 @contextmanager
 def _own_settings(salt: str) -> Iterator[None]:
-    """The page looks the same whatever style the user has set, and leaves that style alone."""
+    """Matplotlib's default settings, so that the page looks the same under any style.
+
+    Matplotlib has no settings for one figure, so the user's are swapped out and then put back.
+    """
     settings: Any = {
         key: one for key, one in matplotlib.rcParamsDefault.items() if key != "backend"
     }
@@ -73,18 +75,19 @@ def _own_settings(salt: str) -> Iterator[None]:
 
 
 def _set_margins(figure: Figure, ax: Axes, inner: float) -> int:
-    """From the length of the labels, since a layout engine would draw everything twice."""
-    left = max(_widest(ax.yaxis) + 8 + 18 * bool(ax.get_ylabel()), _RIGHT)
-    widest, locator = _widest(ax.xaxis), ax.xaxis.get_major_locator()
+    """Fit the figure around a plotting area `inner` points high, and return its whole height."""
+    left = max(_widest(ax.get_yticklabels()) + 8 + 18 * bool(ax.get_ylabel()), _RIGHT)
+    labels, locator = ax.get_xticklabels(), ax.xaxis.get_major_locator()
+    widest = _widest(labels)
     if isinstance(locator, MaxNLocator) and (room := int((WIDTH - left) / (widest + 16))) < 6:
         locator.set_params(nbins=max(room - 1, 1))
-        widest = _widest(ax.xaxis)
-    slanted = any(text.get_rotation() for text in ax.get_xticklabels())
+        widest = _widest(ax.get_xticklabels())
+    slanted = any(text.get_rotation() for text in labels)
     below = 10 + (0.72 * widest + 6 if slanted else _LINE)
     bottom = below + 16 * bool(ax.get_xlabel())
     top = 10.0
     if key := ax.get_legend():
-        top += key.get_window_extent(_renderer(WIDTH, StringIO())).height + 4
+        top += key.get_window_extent().height + 4
     height = round(top + inner + bottom)
     right = _RIGHT if slanted else max(widest / 2, _RIGHT)
     across = WIDTH - left - right
@@ -97,12 +100,12 @@ def _set_margins(figure: Figure, ax: Axes, inner: float) -> int:
     return height
 
 
-def _widest(axis: Axis) -> float:
-    return max((width(text.get_text()) for text in axis.get_majorticklabels()), default=0)
+def _widest(labels: Iterable[Text]) -> float:
+    return max((width(text.get_text()) for text in labels), default=0)
 
 
 def _trimmed(svg: Element) -> Element:
-    """No namespaces, metadata, page-wide styles, unused ids or digits finer than a screen."""
+    """The SVG less namespaces, metadata, page-wide styles, unused ids and needless digits."""
     for element in svg.iter():
         element.tag = element.tag.rpartition("}")[2]
         element.attrib = {key.rpartition("}")[2]: one for key, one in element.attrib.items()}
@@ -119,7 +122,7 @@ def _trimmed(svg: Element) -> Element:
             if name.startswith(LIVE):
                 element.set("class", name)
         for key in element.attrib.keys() & {"d", "x", "y", "transform"}:
-            rounded = _DECIMALS.sub(lambda found: f"{float(found[0]):.1f}", element.attrib[key])
+            rounded = _DECIMALS.sub(lambda match: f"{float(match[0]):.1f}", element.attrib[key])
             element.set(key, re.sub(r"\s*([MLCz])\s*", r"\1", rounded) if key == "d" else rounded)
     return svg
 
@@ -138,13 +141,13 @@ def _finish_labels(svg: Element, full_names: Mapping[str, str]) -> None:
 
 
 def _add_marker(svg: Element, ax: Axes, trail: Trail, height: int) -> None:
-    """With its place at every step, for the script to move it."""
+    """Add the slider's marker, with its position at every step for the script to move it."""
     with np.errstate(all="ignore"):
         points = np.column_stack([trail.x, np.zeros(len(trail.x)) if trail.y is None else trail.y])
         across, up = ax.transData.transform(np.where(np.isfinite(points), points, np.nan)).T
     top, bottom = round(height - ax.bbox.y1, 1), round(height - ax.bbox.y0, 1)
-    xs = _places(across)
-    ys = [0.0] * len(xs) if trail.y is None else _places(height - up)
+    xs = _coordinates(across)
+    ys = [0.0] * len(xs) if trail.y is None else _coordinates(height - up)
     x, y = xs[trail.start], ys[trail.start]
     data = {"x": xs, "y": None if trail.y is None else ys, "top": top, "bottom": bottom}
     marker = SubElement(svg, "g", {"class": "marker"})
@@ -157,5 +160,5 @@ def _add_marker(svg: Element, ax: Axes, trail: Trail, height: int) -> None:
         SubElement(marker, "circle", r="4.5")
 
 
-def _places(values: Iterable[float]) -> list[float | None]:
+def _coordinates(values: Iterable[float]) -> list[float | None]:
     return [round(float(value), 1) if np.isfinite(value) else None for value in values]
