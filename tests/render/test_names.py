@@ -8,10 +8,12 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import TextToPath
 from simulated import scored
 
 import fourfold as ff
-from fourfold.render.charts.labels import distinct_labels
+from fourfold.render.charts.labels import TEXT_SIZE, distinct_labels, width
 from fourfold.render.safety import direction_runs
 
 LONG = [
@@ -83,6 +85,13 @@ def test_long_names_have_their_own_labels_and_a_tooltip(visit, result, charts):
         labels = dict(page.eval_on_selector_all(f"[data-chart={chart}] title", pairs))
         assert len(labels) == len(set(labels.values())) == names, chart
         assert {name.removeprefix("fold ") for name in labels.values()} <= set(LONG)
+
+
+@pytest.mark.parametrize("text", ["illicit little list", "MEMO: HOW MUCH", "1,000,002", "Шишкин"])
+def test_a_labels_width_is_the_one_that_matplotlib_draws(text):
+    font = FontProperties(family="DejaVu Sans", size=TEXT_SIZE)
+    drawn, *_ = TextToPath().get_text_width_height_descent(text, font, ismath=False)
+    assert width(text) == pytest.approx(drawn, abs=2)  # the ink stops short of the first advance
 
 
 def test_labels_keep_the_words_that_differ():

@@ -3,8 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import cache
 from itertools import zip_longest
-from unicodedata import east_asian_width
+from pathlib import Path
+from unicodedata import category, east_asian_width
+
+from matplotlib import get_data_path
+from matplotlib.ft2font import FT2Font, LoadFlags
 
 from fourfold.render.safety import visible
 from fourfold.render.wording import label
@@ -39,9 +44,28 @@ def shortened(value: object, most: int = 26) -> str:
 
 
 def width(text: str) -> float:
-    """In points, and roughly, since the reader's browser picks the font."""
-    wide = sum(east_asian_width(letter) in "WF" or letter in "MWmw%@…" for letter in text)
-    return TEXT_SIZE * (0.56 * len(text) + 0.12 * sum(map(str.isupper, text)) + 0.42 * wide)
+    """The text's width in points: the sum of its glyphs' advances in DejaVu Sans.
+
+    That is the font of `plot`. On the page the browser picks one, and the usual ones are narrower.
+    """
+    return TEXT_SIZE * sum(map(_advance, text))
+
+
+@cache
+def _advance(letter: str) -> float:
+    """In ems. A letter that the font lacks is taken for a square if East Asian, else for an n."""
+    font = _font()
+    if index := font.get_char_index(ord(letter)):
+        return font.load_glyph(index, LoadFlags.NO_SCALE).horiAdvance / font.units_per_EM
+    if category(letter) == "Mn":  # set above or below another
+        return 0.0
+    return 1.0 if east_asian_width(letter) in ("W", "F") else _advance("n")
+
+
+@cache
+def _font() -> FT2Font:
+    """Not the copy that Matplotlib shares between figures, as loading a glyph changes it."""
+    return FT2Font(str(Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")))
 
 
 def _as_typed(value: object) -> str:
@@ -49,11 +73,11 @@ def _as_typed(value: object) -> str:
 
 
 def _fits(text: str, most: int) -> bool:
-    return len(text) <= most and width(text) <= 1.1 * width("n") * most
+    return len(text) <= most and width(text) <= width("n") * most
 
 
 def _cut(text: str, most: int) -> str:
-    """A long name loses its middle, as names often differ at the end."""
+    """The text, less enough of its middle to fit, as names often differ at the end."""
     kept = min(len(text), most)
     short = text
     while not _fits(short, most):
