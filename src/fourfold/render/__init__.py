@@ -1,1 +1,1 @@
-"""Results as text, Markdown, HTML and charts."""
+"""Blocks, number formats, text, Markdown and the look of charts. Nothing here knows a feature."""

@@ -27,7 +27,8 @@ def _line(text: str) -> str:
 
 
 def escaped(text: str) -> str:
-    return _MARKUP.sub(lambda found: "\\" + found[0], with_direction_marks(visible(text).strip()))
+    """Text that Markdown shows as it was typed."""
+    return _MARKUP.sub(lambda match: "\\" + match[0], with_direction_marks(visible(text).strip()))
 
 
 def _block(block: Block) -> str:

@@ -16,7 +16,7 @@ _WORD = "R(?:-?[R0])*"
 
 def visible(text: str) -> str:
     """Users' text, with control codes spelled out."""
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 _RUN = re.compile(rf"\AR[^L]*\Z|{_WORD}(?:(?: 0+| -)*\u060c? {_WORD})*")
@@ -36,5 +36,5 @@ def direction_runs(text: str) -> list[str]:
 
 
 def with_direction_marks(text: str) -> str:
-    """For plain text, which has no markup: an invisible mark at each end of each run."""
+    """Plain text, which has no markup, with U+200E at each end of each right-to-left run."""
     return _LEFT_TO_RIGHT_MARK.join(direction_runs(text))

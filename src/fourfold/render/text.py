@@ -24,6 +24,7 @@ _INDENT = 2
 
 
 def to_text(document: Document, width: int = 80, colour: bool = False) -> str:
+    """The document, wrapped to `width` columns, with ANSI styles if `colour`."""
     out = StringIO()
     console = Console(
         file=out,
@@ -83,7 +84,10 @@ def _renderable(block: Block, width: int) -> RenderableType:
 
 
 def _table(table: Table, width: int) -> RenderableType:
-    """Nothing is ever cut. Rich's tables are slow, so they are kept for those that must wrap."""
+    """A table in aligned columns, with no cell cut short.
+
+    Rich's tables are slow, so they are kept for those that must wrap.
+    """
     header, *rows = ([_shown(cell) for cell in row] for row in [table.header, *table.rows])
     body = [max((cell_len(row[place]) for row in rows), default=0) for place in range(len(header))]
     widths = [max(size, cell_len(heading)) for size, heading in zip(body, header, strict=True)]

@@ -4,7 +4,10 @@ import math
 import re
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from babel import Locale
 
 UNDEFINED = "undefined"
 
@@ -12,12 +15,12 @@ _SIGNS = {"₹": "INR", "RS": "INR", "RS.": "INR", "$": "USD", "€": "EUR", "£
 
 
 def count(value: float) -> str:
-    """Rows; weighted or tied ones may be fractional."""
+    """A count of rows, which may be fractional if they are weighted or tied."""
     return f"{value:,.0f}" if value == round(value) or abs(value) >= 100 else number(value)
 
 
 def number(value: float, digits: int = 3) -> str:
-    """At least so many significant digits, and every whole one."""
+    """A number to at least `digits` significant digits, with every digit before the point."""
     if not math.isfinite(value):
         return UNDEFINED if math.isnan(value) else str(value)
     if value == 0:
@@ -28,7 +31,7 @@ def number(value: float, digits: int = 3) -> str:
 
 
 def share(value: float) -> str:
-    """Three decimals, or more near 0 and 1, so that 0.9996 never reads as perfect."""
+    """A proportion to three decimals, or more near 0 and 1, so 0.9996 never reads as perfect."""
     if math.isnan(value) or abs(value) > 1:
         return number(value)
     distance = min(abs(value), 1 - abs(value))
@@ -38,6 +41,7 @@ def share(value: float) -> str:
 
 
 def percent(value: float) -> str:
+    """A proportion as a percentage, to one decimal, or more near 0% and 100%."""
     if math.isnan(value):
         return UNDEFINED
     distance = 100 * min(abs(value), abs(1 - value))
@@ -46,7 +50,7 @@ def percent(value: float) -> str:
 
 
 def threshold(value: float) -> str:
-    """In full, so that it gives the same counts when typed back in."""
+    """A threshold in full, so that it gives the same counts when typed back in."""
     return repr(float(value)).removesuffix(".0")
 
 
@@ -54,12 +58,13 @@ def p_value(value: float) -> str:
     return "< 0.001" if value < 0.001 else UNDEFINED if math.isnan(value) else f"{value:.3f}"
 
 
-def label(value: Any) -> str:
+def label(value: object) -> str:
+    """The name of a class, slice or arm. None stands for any other."""
     return "(other)" if value is None else str(value)
 
 
 def money(value: float, currency: str | None) -> str:
-    """Grouped as the currency's users write it, such as ₹68,70,000."""
+    """An amount, grouped as the currency's users write it, such as ₹68,70,000."""
     if not math.isfinite(value):
         return number(value)
     whole = abs(value) >= 100 or abs(value - round(value)) < 1e-9
@@ -84,7 +89,7 @@ def money(value: float, currency: str | None) -> str:
 
 
 @cache
-def currency_locale(currency: str | None) -> tuple[str, Any]:
+def currency_locale(currency: str | None) -> tuple[str, "Locale | None"]:
     """The ISO code and the Babel locale of its users, in English where they have one.
 
     The locale is None for a unit that is no currency, such as "hours".
@@ -111,10 +116,10 @@ def currency_locale(currency: str | None) -> tuple[str, Any]:
 
 
 def listed(items: Sequence[str]) -> str:
-    """`a, b and c`."""
+    """A list in prose: `a, b and c`."""
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def times(ratio: float) -> str:
-    """`3,000 times`, `1.5 times`."""
+    """A ratio in prose: `3,000 times`, `1.5 times`."""
     return f"{ratio:,.0f} times" if ratio >= 100 else f"{ratio:.3g} times"

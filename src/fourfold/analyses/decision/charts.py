@@ -60,15 +60,15 @@ def _by_threshold(report: ReportResult, ax: Axes) -> None:
     threshold_axis(ax, curves.thresholds)
     if decision.rule == "score" and decision.threshold is not None:
         ax.axvline(decision.threshold, color=GREEN, label="the rule to ship", gid=_ADVICE)
-    luckiest = decision.hindsight  # the thinned curve may pass by its own lowest point
-    if luckiest and luckiest.short_threshold is not None:
-        point = (luckiest.short_threshold, luckiest.cost)
+    hindsight = decision.hindsight  # the thinned curve may pass by its own lowest point
+    if hindsight and hindsight.short_threshold is not None:
+        point = (hindsight.short_threshold, hindsight.cost)
         ax.plot(*point, "v", color=BLUE, mfc="white", label="best in hindsight", gid=_ADVICE)
     legend(ax)
 
 
 def _reviews(report: ReportResult) -> Sequence[float]:
-    """As the decision counts them: by weight, or in some saved reports by row."""
+    """The flags at each step, as the decision counts them: by weight, or in some files by row."""
     curves, decision = report.curves, report.decision
     assert curves is not None
     if decision and decision.counts and not math.isclose(decision.counts.flagged, decision.reviews):
@@ -117,7 +117,7 @@ def _costs(
     if decision.without_model_rule in ("largest_first", "random"):  # what the saving is against
         ax.axhline(decision.without_model, color=GREY, linewidth=1.1, label="no model", gid=_ADVICE)
     frame(ax, name, f"Cost ({currency})" if currency else "Cost")
-    # The dearer plain rule can cost a hundred times the best, and would flatten all that matters.
+    # The dearer baseline can cost a hundred times the best, and would flatten all that matters.
     low = min(0, nothing, everyone, decision.without_model, *curves.cost, *also)
     high, reach = max(nothing, everyone, *curves.cost), decision.without_model - low
     if 0 < 3 * reach < high - low:

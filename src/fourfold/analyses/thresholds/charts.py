@@ -97,7 +97,7 @@ def charts(report: ReportResult) -> dict[str, Chart]:
 
 
 def threshold_axis(ax: Axes, thresholds: Sequence[float]) -> None:
-    """Stretched near zero where most scores lie there, as they do when positives are rare."""
+    """Scale the x axis for thresholds: symlog if most lie near zero, as when positives are rare."""
     finite = np.array([value for value in thresholds if math.isfinite(value)] or [0.0])
     low, high = float(finite.min()), float(finite.max())
     if low >= 0 and 1e-9 < high <= 1 and np.median(finite) < 0.05 * high:
@@ -118,7 +118,7 @@ def threshold_axis(ax: Axes, thresholds: Sequence[float]) -> None:
 
 
 def draw_precision_recall(ax: Axes, curves: Curves, thinned: bool, **style: Any) -> None:
-    """In steps, so that the area under the line is the average precision.
+    """Draw the precision-recall curve in steps, so that its area is the average precision.
 
     Steps between the points of a thinned curve would understate it, so those are only joined.
     """
@@ -169,7 +169,10 @@ def _roc(curves: Curves, ax: Axes) -> None:
 
 
 def _scores(curves: Curves, balance: Balance, name: str | None, ax: Axes) -> None:
-    """Each step's rows are counted at its threshold, in bins of equal width on the page."""
+    """A histogram of each class's scores, back to back, in bins of equal width on the page.
+
+    Each step's rows are counted at its threshold.
+    """
     frame(ax, "Score", "Share of the class")
     threshold_axis(ax, curves.thresholds)
     scale, limits = ax.xaxis.get_transform(), ax.get_xlim()

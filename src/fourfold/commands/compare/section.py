@@ -154,8 +154,8 @@ def _rules(result: ComparisonResult) -> list[Block]:
             rules.append((name, rule_name(rule), rule.counts, rule.cost.value))
         else:
             rules.append((name, current_rule(report), report.counts, _current_cost(result, name)))
-    plain = PLAIN_RULES[advised.without_model_rule]
-    rules.append(("no model", plain, advised.without_model_counts, advised.without_model))
+    baseline = PLAIN_RULES[advised.without_model_rule]
+    rules.append(("no model", baseline, advised.without_model_counts, advised.without_model))
     counted = ("flagged", "caught") if advised.counts else ()
     rows = [
         (

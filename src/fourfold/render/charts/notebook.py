@@ -15,6 +15,7 @@ from fourfold.render.safety import visible, with_direction_marks
 
 
 def plot(chart: Chart, ax: Axes | None) -> Axes:
+    """Draw the chart with its title, on these axes or else on a new pyplot figure."""
     if ax is None:
         from matplotlib import pyplot  # so that a notebook shows the figure
 
@@ -38,7 +39,7 @@ def plot(chart: Chart, ax: Axes | None) -> Axes:
         for text in (heading, ax.xaxis.label, ax.yaxis.label, *(key.get_texts() if key else ())):
             text.set_color(PALE)
     for text in ax.findobj(Text):
-        _cover(text)
+        _add_fallback_fonts(text)
     return ax
 
 
@@ -47,8 +48,8 @@ def _is_dark(colour: ColorType) -> bool:
     return opacity > 0.5 and sum(channels) < 1.5
 
 
-def _cover(text: Text) -> None:
-    """Matplotlib's font lacks most scripts, so installed fonts that have them stand behind it."""
+def _add_fallback_fonts(text: Text) -> None:
+    """Add installed fonts as fallbacks for the text's letters: Matplotlib's lacks most scripts."""
     families = [*text.get_fontfamily()]
     for letter in dict.fromkeys(text.get_text()):
         if not letter.isascii() and (family := _family_with(letter)) and family not in families:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -27,7 +27,7 @@ _INDIAN_SCALES = ((1e7, "Cr"), (1e5, "L"), (1e3, "K"))
 
 @dataclass(frozen=True)
 class Trail:
-    """Where the threshold's marker stands at each step of the curves."""
+    """Where the slider's marker stands at each step of the curves."""
 
     x: Sequence[float]
     y: Sequence[float] | None
@@ -59,7 +59,7 @@ class Chart:
 
 
 class Compact(Formatter):
-    """1.2M for 1,200,000, with as many decimals as tell the ticks apart."""
+    """Tick labels such as 1.2M for 1,200,000, with as many decimals as tell the ticks apart."""
 
     def __init__(self, lakhs: bool = False) -> None:
         self.scales = _INDIAN_SCALES if lakhs else _SCALES
@@ -90,7 +90,9 @@ def rounded(size: float) -> str:
     )
 
 
-def frame(ax: Axes, across: str, up: str = "", grid: Any = "y") -> None:
+def frame(
+    ax: Axes, across: str, up: str = "", grid: Literal["x", "y", "both"] | None = "y"
+) -> None:
     """Name the axes, and leave only the lines that help reading."""
     ax.set_xlabel(shortened(across, 58), color=GREY, size=TEXT_SIZE, **AS_TYPED)
     ax.set_ylabel(shortened(up, 32), color=GREY, size=TEXT_SIZE, **AS_TYPED)
@@ -103,24 +105,26 @@ def frame(ax: Axes, across: str, up: str = "", grid: Any = "y") -> None:
 
 
 def amounts(axis: Axis, whole: bool = False) -> None:
+    """Tick the axis at round numbers, written compactly."""
     axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10], integer=whole))
     axis.set_major_formatter(Compact())
 
 
 def shares(axis: Axis) -> None:
+    """Tick the axis at round percentages."""
     axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
     axis.set_major_formatter(FuncFormatter(lambda value, _: percent(round(value, 12) + 0.0)))
 
 
 def whole_range(ax: Axes, across: bool = True) -> None:
-    """Shares from 0 to 100%, with room for a marker at either end."""
+    """Run the axes from 0 to 100%, with room for a marker at either end."""
     for axis in (ax.yaxis, ax.xaxis) if across else (ax.yaxis,):
         axis.set_ticks([0, 0.25, 0.5, 0.75, 1], ["0%", "25%", "50%", "75%", "100%"])
         ax.set(**{"xlim" if axis is ax.xaxis else "ylim": (-0.02, 1.03)})
 
 
 def legend(ax: Axes, columns: int = 3) -> None:
-    """Above the plot, where it can hide no data."""
+    """Put the legend above the plot, where it can hide no data."""
     key = ax.legend(
         loc="lower left",
         bbox_to_anchor=(0, 1.01),

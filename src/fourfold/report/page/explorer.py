@@ -1,4 +1,4 @@
-"""What the slider shows at each step. Only the bill is worked out in the browser."""
+"""What the slider shows at each step. Only the cost is worked out in the browser."""
 
 import math
 from collections.abc import Mapping, Sequence

@@ -83,15 +83,19 @@ def current_column(report: ReportResult, name: str, cost: float, chosen: bool) -
 
 
 def _without_model(report: ReportResult, alone: bool) -> list[OutcomeColumn]:
-    """The rule that the saving is against, and flagging nothing."""
+    """Columns for the baseline rule that the saving is against, and for flagging nothing."""
     decision, balance = report.decision, report.balance
     assert balance is not None
     rule, sizes = alone and decision and decision.rule, (balance.positives, balance.negatives)
     nothing, (cost, whole) = FourCounts(0, 0, *sizes), _extremes(report)
     best = []
-    if decision and (plain := decision.without_model_rule) in ("largest_first", "random"):
-        counts, bill = decision.without_model_counts, decision.without_model
-        best = [_column(report, "Without a model", PLAIN_RULES[plain], counts, bill, rule == plain)]
+    if decision and (baseline := decision.without_model_rule) in ("largest_first", "random"):
+        counts, total = decision.without_model_counts, decision.without_model
+        best = [
+            _column(
+                report, "Without a model", PLAIN_RULES[baseline], counts, total, rule == baseline
+            )
+        ]
     cheaper = not decision and not math.isnan(whole)
     if not cheaper and "flag_everyone" not in (rule, decision and decision.without_model_rule):
         return [

@@ -54,7 +54,10 @@ def charts(report: ReportResult) -> dict[str, Chart]:
 
 
 def _most_confused(report: ReportResult) -> tuple[NDArray[np.float64], list[str]]:
-    """Past a readable number, the classes with fewest mistakes are pooled in a last column."""
+    """The confusion matrix to draw, and the names of its columns.
+
+    Past a readable number, the classes with fewest mistakes are pooled in a last column.
+    """
     cells = np.array(report.confusion, dtype=float)
     names = [label(name) for name in report.classes]
     if len(cells) <= _MOST_CLASSES:
@@ -92,7 +95,7 @@ def _matrix(cells: NDArray[np.float64], down: list[str], across: list[str], ax: 
 
 
 def _outcomes(counts: FourCounts, name: str, ax: Axes) -> None:
-    """Each class has a bar of its own, or rare positives would be too thin to see."""
+    """A stacked bar for each class. In one bar for all, rare positives would be too thin to see."""
     bars = [
         (counts.caught, "caught", counts.missed, "missed"),
         (counts.correct_passes, "correct passes", counts.false_alarms, "false alarms"),

@@ -40,7 +40,10 @@ def charts(report: ReportResult) -> dict[str, Chart]:
 
 
 def _predicted(density: Density, truth: str, ax: Axes) -> None:
-    """One path for each shade, which is far smaller and quicker than one for each square."""
+    """A two-dimensional histogram of prediction against truth, shaded by the log of the count.
+
+    It has one path for each shade, which is far smaller and quicker than one for each square.
+    """
     centres = np.column_stack([density.truth, density.prediction])
     shades = (np.log(density.rows) / np.log(max(density.rows) + 1) * len(_SHADES)).astype(int)
     for shade in np.unique(shades):
