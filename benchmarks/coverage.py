@@ -22,9 +22,7 @@ from fourfold.analyses.time.incidents import with_cautions, with_timeline
 from fourfold.engine.units import Key
 from fourfold.measures.context import Context
 from fourfold.measures.result import Estimate
-from fourfold.tasks.binary import metrics as binary
-from fourfold.tasks.classification.metrics import both_classes
-from fourfold.tasks.registry import task_of
+from fourfold.report.pipeline import about
 
 # The bootstrap is by far the slowest part, so it gets the first runs only: about this many rows.
 RESAMPLED_ROWS = 100_000
@@ -34,30 +32,22 @@ def printed(world, columns):
     """Every estimate in the report on these rows, by name."""
     sample = world.sample(columns)
     [context] = with_timeline([Context(sample, sample.models[0], world.options())])
+    evaluator = context.evaluator
     if world.sliced:
-        return dict(
-            task_of(context).measure(context, Key(lambda rows: rows["row"] * 0, 1))[0].metrics
-        )
-    fields = _binary(context) if world.task == "binary" else task_of(context).describe(context)
-    found = with_cautions(context, fields["metrics"])
-    for how, average in fields.get("averages", {}).items():
+        return dict(evaluator.measure(context, Key(lambda rows: rows["row"] * 0, 1))[0].metrics)
+    report = evaluator.describe(context, about(context))
+    found = dict(report.metrics)
+    if sample.boolean_truth:  # the rest of the calibration would only cost time
+        found |= line_estimates(Bins.of(context), fit_scores(context))
+    found = with_cautions(context, found)
+    for how, average in report.averages.items():
         found |= {f"{how}_{name}": each for name, each in vars(average).items()}
-    if classes := fields.get("per_class"):
+    if classes := report.per_class:
         for place, row in [("first", classes[0]), ("last", classes[-1])]:
             found |= {f"{place}_{name}": each for name, each in vars(row).items() if each}
-    if detail := fields.get("regression"):
+    if detail := report.regression:
         found |= {f"{one.metric}_less_{one.name}'s": one.difference for one in detail.rivals}
     return found
-
-
-def _binary(context):
-    """The parts of a binary report that have intervals; its curves would only cost time."""
-    table = binary.count_table(context, None)
-    rows = np.ravel([table.counts.negatives, table.counts.positives])
-    lines = line_estimates(Bins.of(context), fit_scores(context))
-    return both_classes(context, table, rows, binary.doing_nothing(table.counts)) | {
-        "metrics": {**binary.measure(context)[0].metrics, **lines}
-    }
 
 
 def trials(world, resampled, seed):

@@ -11,6 +11,7 @@ from fourfold.engine.memory import ArraySource
 from fourfold.prepare.sample import Model, Sample, TrueClassRank
 from fourfold.spec.costs import Costs
 from fourfold.spec.options import Amount, Options
+from fourfold.tasks.registry import TASKS
 
 MISS, FLAG, TOLERANCE, OVER, UNDER = 100.0, 5.0, 2.0, 1.0, 3.0
 
@@ -79,7 +80,7 @@ class World:
         flags = {"clustered": bool(self.clusters), "timed": bool(self.memory)}
         return Sample(
             source,
-            self.task,
+            TASKS[self.task],
             self.rows,
             (self.model(columns),),
             **flags,

@@ -16,7 +16,7 @@ from fourfold.engine.rows import column
 from fourfold.stats.distributions import holm, t_for, z_for
 from fourfold.stats.jackknife import Jackknife
 from fourfold.stats.proportions import wilson
-from fourfold.stats.ranking import auc_scatter
+from fourfold.stats.ranking import auc_variance
 
 SHARES = {
     "accuracy": "accuracy",
@@ -38,7 +38,7 @@ def test_the_variance_of_roc_auc_is_delongs():
         ranking = rank(
             ArraySource(columns, len(truth)), Scores(column("score"), Grid()), column("truth")
         )
-        assert auc_scatter(ranking.every_score()).variance == pytest.approx(
+        assert auc_variance(ranking.every_score()).variance == pytest.approx(
             entry["value"]["variance"], rel=1e-9
         )
 

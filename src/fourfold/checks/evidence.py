@@ -2,10 +2,10 @@
 
 import math
 
+from fourfold.analyses.leakage.perfection import NEAR_PERFECT, SURELY_ABOVE
 from fourfold.checks.check import Needs, Outcome
 from fourfold.checks.rules.accuracy_trap import LOPSIDED
 from fourfold.checks.rules.few_positives import ENOUGH
-from fourfold.checks.rules.too_good_to_be_true import NEAR_PERFECT, SURELY_ABOVE
 from fourfold.commands.audit.result import AuditResult
 from fourfold.errors import plural
 from fourfold.measures.registry import METRICS

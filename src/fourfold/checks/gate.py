@@ -19,8 +19,6 @@ _COMPARISONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": ope
 _AMOUNT = r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)(%?)"
 _BOUND = re.compile(rf"(\w+)(>=|<=|>|<){_AMOUNT}")
 _PAIRED = re.compile(rf"better:(\w+)|not-worse:(\w+)(?::{_AMOUNT})?")
-# These have no interval to be cautious with.
-_POINT_ONLY = ("max_error", "ece")
 
 
 def requirements_of(given: str | Sequence[str] | None, comparing: bool) -> list[str]:
@@ -107,7 +105,7 @@ def _on_report(report: ReportResult, text: str) -> tuple[bool, str]:
             f"{name} is undefined: "
             f"{estimate.undefined if estimate else 'this report does not have it'}",
         )
-    if name in _POINT_ONLY:
+    if not METRICS[name].has_interval:
         return _COMPARISONS[sign](
             estimate.value, limit
         ), f"{name} is {number(estimate.value, 4)}; it has no interval"

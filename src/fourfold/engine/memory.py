@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from fourfold.engine.ordering import pack, tally_scores
+from fourfold.engine.plan import planned
 from fourfold.engine.query import largest_rows
 from fourfold.engine.rows import BLOCK, Array, ArrayRows, Expr, column
 from fourfold.engine.source import Source
@@ -168,8 +169,8 @@ class ArraySource:
 
 def held_rows(source: Source, rows: int, names: Sequence[str]) -> ArraySource:
     """These columns in memory, from a source whose rows are few."""
-    if isinstance(source, ArraySource):
-        return source
+    if isinstance(rows_of := planned(source).source, ArraySource):
+        return rows_of
     shown = {name: column(name) for name in names}
     found = source.largest(lambda each: each.number(each[names[0]]), rows, shown)
     return ArraySource({name: np.array(values) for name, values in found.items()}, rows)

@@ -113,3 +113,7 @@ class ArrayRows:
 
     def lookup(self, codes: Column, table: Sequence[float] | Array) -> Column:
         return np.take(table, codes)
+
+
+NO_COLUMNS = ArrayRows(dict[str, Array]().__getitem__)
+"""For applying a row function to plain arrays."""

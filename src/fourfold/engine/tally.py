@@ -7,6 +7,8 @@ import numpy as np
 
 from fourfold.engine.rows import Array
 
+ROW_SUMS = ("rows", "weight", "squares")
+
 
 @dataclass(frozen=True, eq=False)
 class Tally:

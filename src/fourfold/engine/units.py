@@ -1,7 +1,7 @@
 """Groups that are measured apart, units that are left out in turn, and the sums by both."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from math import prod
 
 import numpy as np
@@ -12,7 +12,7 @@ from fourfold.engine.ranking import Ranking, quantiles
 from fourfold.engine.rows import Array, Expr, column
 from fourfold.engine.source import Source
 
-# Longer stretches of time hold more of the dependence; more of them give a steadier variance.
+# Longer blocks of time hold more of the dependence; more of them give a steadier variance.
 _TIME_BLOCKS = 24
 _FEWEST_TIME_BLOCKS = 8
 _MOST_CELLS = 1 << 20
@@ -25,6 +25,16 @@ class Key:
 
     code: Expr
     size: int
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """Sums and maxima, grouped by some keys."""
+
+    keys: Sequence[Key | None] = ()
+    """A key of None is one group."""
+    sums: Mapping[str, Expr] = field(default_factory=dict)
+    maxima: Mapping[str, Expr] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -55,7 +65,7 @@ def even_edges(ranking: Ranking, parts: int) -> Array:
 
 
 def time_blocks(times: Ranking) -> Units | None:
-    """Consecutive stretches of time; None where there are too few distinct times to compare."""
+    """Consecutive blocks of time; None where there are too few distinct times to compare."""
     edges = even_edges(times, _TIME_BLOCKS)
     if len(edges) + 1 < _FEWEST_TIME_BLOCKS:
         return None
@@ -78,9 +88,14 @@ def totals(
 
 
 def fitted(units: Units, cells: int) -> Units:
-    """Few enough units to keep a ledger with this many cells small."""
+    """Few enough units to keep their sums small, with this many cells for each."""
     room = max(_MOST_CELLS // cells, _FEWEST_UNITS)
     return units.at_most(1 << room.bit_length() - 1)
+
+
+def by_unit_query(units: Units, sums: Mapping[str, Expr], *keys: Key | None) -> Query:
+    """What `sums_by_unit` will ask, for declaring it."""
+    return Query([fitted(units, prod(key.size for key in keys if key)), *keys], sums)
 
 
 def sums_by_unit(
@@ -88,7 +103,7 @@ def sums_by_unit(
 ) -> dict[str, Array]:
     """Each sum, with an axis for the units that hold rows, then one for each key.
 
-    Ledgers of the same rows with keys of the same sizes have the same units, so they can be paired.
+    Sums of the same rows by keys of the same sizes have the same units, so they can be paired.
     """
     exprs, sizes = codes(**keys)
     units = fitted(units, prod(sizes.values()))

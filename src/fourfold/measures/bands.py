@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from fourfold.engine.plan import planned
 from fourfold.engine.ranking import Ranking
 from fourfold.engine.rows import Expr, column
 from fourfold.engine.source import Source
@@ -28,7 +29,7 @@ class Groups(Key):
 def groups_of(source: Source, feature: Feature) -> Groups:
     values = column(feature.column)
     if feature.labels is None:
-        return bands(values, distribution(source, values))
+        return planned(source).once(feature, lambda: bands(values, distribution(source, values)))
     return Groups(values, len(feature.labels), feature.labels)
 
 

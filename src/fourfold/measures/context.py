@@ -1,7 +1,7 @@
 """One model on one sample, with the scans that several analyses share."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,11 +10,14 @@ import numpy as np
 
 from fourfold.analyses.labels.result import LabelChecks
 from fourfold.engine.grid import Grid, Scores, rank
+from fourfold.engine.plan import ScanPlan, planned
 from fourfold.engine.ranking import Cells, Ranking, in_precision
-from fourfold.engine.rows import Column, Expr, Rows, column
+from fourfold.engine.rows import Expr, column
 from fourfold.engine.source import Source
 from fourfold.engine.units import CLUSTERS, ROWS, Units
-from fourfold.measures import losses, pricing
+from fourfold.measures import pricing
+from fourfold.measures.registry import metrics_of
+from fourfold.measures.spec import BinaryLoss, ScoringRule
 from fourfold.measures.time_blocks import Incident, time_units
 from fourfold.prepare.sample import Model, Sample
 from fourfold.spec.options import Options
@@ -46,9 +49,17 @@ class Context:
     cautions: Mapping[str, str] = field(default_factory=dict)
     """By metric, why its interval cannot allow for the dependence in time."""
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "sample", with_plan(self.sample))
+
     @property
-    def source(self) -> Source:
-        return self.sample.source
+    def source(self) -> ScanPlan:
+        return planned(self.sample.source)
+
+    @property
+    def biased(self) -> bool:
+        """The model's output decided which rows have a label, so most figures are withheld."""
+        return bool(self.labels and self.labels.biased)
 
     @property
     def evaluator(self) -> "Evaluator":
@@ -58,15 +69,14 @@ class Context:
     def level(self) -> float:
         return self.options.level
 
-    def with_labels(self, labels: LabelChecks) -> "Context":
-        """A copy that keeps the scans made so far."""
-        checked = replace(self, labels=labels)
-        vars(checked).update({**vars(self), "labels": labels})
-        return checked
-
     def on(self, source: Source) -> "Context":
         """The same model on other rows."""
         return replace(self, sample=replace(self.sample, source=source))
+
+    @property
+    def predicted(self) -> Expr:
+        """The model's label, number or grade."""
+        return column(str(self.model.prediction))
 
     @cached_property
     def weight(self) -> float:
@@ -83,9 +93,9 @@ class Context:
         """Weights that average under 1 cannot be the numbers of rows that each row stands for."""
         return self.weight < self.sample.rows * (1 - 1e-6)
 
-    @cached_property
+    @property
     def times(self) -> Ranking:
-        return time_distribution(self.sample)
+        return self.source.once("times", lambda: time_distribution(self.sample))
 
     @cached_property
     def dependence(self) -> tuple[Units, ...]:
@@ -102,7 +112,7 @@ class Context:
         over = " and ".join(units.name for units in self.dependence)
         return f"{name}; allowing for {over}" if over else name
 
-    # The rest is for binary tasks.
+    # The rest is for a truth that is positive or negative.
 
     @property
     def threshold(self) -> float | None:
@@ -133,29 +143,40 @@ class Context:
 
     @property
     def losses(self) -> Mapping[str, Expr]:
-        """What each row adds to the Brier score and the log loss."""
+        """What each row adds to each scoring rule."""
 
-        def chance(rows: Rows) -> Column:
-            return losses.chance_of_truth(rows, rows["truth"], rows[self.model.scores[0]])
+        def of_row(loss: BinaryLoss) -> Expr:
+            return lambda rows: loss.of_row(rows, rows["truth"], rows[self.model.scores[0]])
 
-        return {
-            "squared": lambda rows: losses.squared_error(
-                rows, rows.number(rows["truth"]), rows[self.model.scores[0]]
-            ),
-            "surprise": lambda rows: losses.log_loss(rows, chance(rows)),
-        }
+        rules = metrics_of(ScoringRule)
+        return {rule.sum: of_row(rule.two_classes) for rule in rules if rule.two_classes}
 
-    @cached_property
+    @property
     def ranking(self) -> Ranking:
         """It also holds the sums that a score and a class alone do not determine."""
-        sums = dict(pricing.row_prices(self.options.costs))
-        if self.model.probabilities and not self.source.exact:
-            sums |= self.losses
-        return rank(self.source, self.scores, column("truth"), sums)
 
-    @cached_property
+        def ranked() -> Ranking:
+            sums = dict(pricing.row_prices(self.options.costs))
+            if self.model.probabilities and not self.source.exact:
+                sums |= self.losses
+            return rank(self.source, self.scores, column("truth"), sums)
+
+        return self.source.once(("ranking", self._ranked_by), ranked)
+
+    @property
     def cells(self) -> Cells:
-        return self.ranking.coarse(FINE_CELLS)
+        """The ranking, merged into ranges of scores."""
+        return self.source.once(("cells", self._ranked_by), lambda: self.ranking.coarse(FINE_CELLS))
+
+    @property
+    def _ranked_by(self) -> Hashable:
+        return self.model, self.threshold, self.options.sweep, self.options.costs
+
+
+def with_plan(sample: Sample) -> Sample:
+    """The sample with a scan plan, which every context made from it then shares."""
+    source = planned(sample.source)
+    return sample if source is sample.source else replace(sample, source=source)
 
 
 def time_distribution(sample: Sample) -> Ranking:

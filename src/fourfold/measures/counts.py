@@ -1,21 +1,32 @@
-"""Intervals for the metrics of a table of four counts, which hold with few positives."""
+"""The family of count metrics, with intervals that hold with few positives."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
 from fourfold.engine.counts import Counts, Values
+from fourfold.engine.rows import Expr, column
+from fourfold.engine.units import Key, Query, Units, by_unit_query, sums_by_unit, totals
 from fourfold.measures.catalog import counts as formulas
-from fourfold.measures.spec import MetricSpec
+from fourfold.measures.context import Context
+from fourfold.measures.estimates import estimates, over_time_blocks
+from fourfold.measures.evaluator import Family
+from fourfold.measures.registry import metrics_of
+from fourfold.measures.result import Estimate, FourCounts
+from fourfold.measures.spec import CountMetric, MetricSpec
 from fourfold.stats.arithmetic import Share, ratio
 from fourfold.stats.distributions import z_for
 from fourfold.stats.jackknife import Bounds, Jackknife, design_effect
-from fourfold.stats.proportions import WILSON, combine, wilson
+from fourfold.stats.proportions import WILSON, wilson
 
 DRAWS = 4000
 _OUTWARD = 0.15
+# Resampling is too slow, and its metrics too much to read, for more groups than this.
+_MOST_RESAMPLED_GROUPS = 200
+
+TRUTH = Key(column("truth"), 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +39,7 @@ class CountTable:
     per_unit: Sequence[Counts] = ()
     """The counts by unit, for each way in which the rows depend on each other."""
     timed: bool = False
-    """The units of the last ledger are consecutive stretches of time."""
+    """The last of those kinds of unit is consecutive blocks of time."""
     _draws: dict[tuple[int, bytes], Counts] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
@@ -98,6 +109,9 @@ class CountTable:
             metric.name: self._bounds(metric, deff[metric.name], level, seed) for metric in metrics
         }
 
+    def resamples(self, metric: CountMetric) -> bool:
+        return not (metric.interval or isinstance(metric.formula(self.grain), Share))
+
     def effective_rows(self, share: Callable[[Counts], Share]) -> Values:
         """How many unweighted rows would measure this share as well."""
         padded = self.counts.map(np.add, self.grain)
@@ -117,24 +131,16 @@ class CountTable:
         )
         return apart > 1e-9
 
-    def _share(self, share: Callable[[Counts], Share], deff: Values, level: float) -> Bounds:
+    def wilson(self, share: Callable[[Counts], Share], deff: Values, level: float) -> Bounds:
         return wilson(share(self.counts).value, self.effective_rows(share) / deff, level)
 
     def _bounds(
         self, metric: MetricSpec, deff: Values, level: float, seed: int
     ) -> tuple[Bounds, str]:
-        if metric is formulas.f1:
-            low, high = self._share(_overlap, deff, level)
-            return (2 * low / (1 + low), 2 * high / (1 + high)), "Wilson, on the Jaccard index"
-        if metric is formulas.balanced_accuracy:
-            parts = formulas.recall, formulas.specificity
-            values = np.stack([part(self.counts) for part in parts], -1)
-            low, high = np.stack([self._share(part.formula, deff, level) for part in parts], -1)
-            least = z_for(level) * np.sqrt(self.by_row(metric).spread().variance * deff)
-            low, high = combine(values, (low, high), 0.5, least=least)
-            return (np.maximum(low, 0), np.minimum(high, 1)), "Wilson for each class, combined"
+        if isinstance(metric, CountMetric) and metric.interval:
+            return metric.interval(self, deff, level)
         if isinstance(metric.formula(self.grain), Share):
-            return self._share(metric.formula, deff, level), WILSON
+            return self.wilson(metric.formula, deff, level), WILSON
         return self.drawn(metric, deff, level, seed), "resampled counts (Jeffreys)"
 
     def drawn(
@@ -170,6 +176,90 @@ class CountTable:
         return np.maximum(low, values[0]), np.minimum(high, values[-1])
 
 
-def _overlap(counts: Counts) -> Share:
-    """F1 rises with this share, so their intervals map onto each other."""
-    return Share(counts.caught, counts.positives + counts.false_alarms)
+class FourCountMetrics(Family):
+    """The count metrics of the rows that a binary model flags."""
+
+    def __init__(self, context: Context, flagged: Expr) -> None:
+        super().__init__(context)
+        self.flagged = Key(flagged, 2)
+        self.table = lru_cache(maxsize=1)(partial(_count_table, context, self.flagged))
+
+    @property
+    def metrics(self) -> Sequence[CountMetric]:
+        return metrics_of(CountMetric)
+
+    def needs(self, groups: Key | None) -> Iterable[Query]:
+        if not _from_ranking(self.context, groups):
+            yield Query([groups, TRUTH, self.flagged])
+        for units in self.context.dependence:
+            yield from self.unit_needs(units, groups)
+
+    def unit_needs(self, units: Units, groups: Key | None) -> Iterable[Query]:
+        return [by_unit_query(units, {}, groups, TRUTH, self.flagged)]
+
+    def estimates(self, groups: Key | None) -> dict[str, list[Estimate]]:
+        table, few = self.table(groups), not groups or groups.size <= _MOST_RESAMPLED_GROUPS
+        metrics = [metric for metric in self.metrics if few or not table.resamples(metric)]
+        return count_estimates(self.context, table, metrics, majority_counts(table.counts))
+
+    def jackknives(self, units: Units, groups: Key | None) -> dict[str, Jackknife]:
+        counts = counts_by_unit(self.context, self.flagged.code, units, groups)
+        return {metric.name: Jackknife.of(metric, counts, counts.total) for metric in self.metrics}
+
+    def four_counts(self, groups: Key | None) -> Sequence[FourCounts]:
+        counts = self.table(groups).counts
+        return [counts.at(group) for group in range(len(counts.caught))]
+
+
+def _from_ranking(context: Context, groups: Key | None) -> bool:
+    return groups is None and not context.model.prediction
+
+
+def _count_table(context: Context, flagged: Key, groups: Key | None) -> CountTable:
+    """The four counts of each group."""
+    names = ("weight", "squares")
+    if _from_ranking(context, groups) and context.threshold is not None:
+        counts, squares = (context.ranking.counts([context.threshold], name) for name in names)
+    else:
+        sums = totals(context.source, group=groups, truth=TRUTH, flagged=flagged)
+        counts, squares = (Counts.from_table(sums[name]) for name in names)
+    per_unit = [
+        counts_by_unit(context, flagged.code, units, groups) for units in context.dependence
+    ]
+    return CountTable(counts, squares, per_unit, over_time_blocks(context))
+
+
+def counts_by_unit(context: Context, flagged: Expr, units: Units, groups: Key | None) -> Counts:
+    sums = sums_by_unit(context.source, units, group=groups, truth=TRUTH, flagged=Key(flagged, 2))
+    return Counts.from_table(sums["weight"])
+
+
+def majority_counts(counts: Counts) -> Counts:
+    """The counts of always answering with the commoner class."""
+    common = counts.positives > counts.negatives
+    sizes = counts.positives, counts.negatives
+    return Counts(*(size * flags for flags in (common, ~common) for size in sizes))
+
+
+def count_estimates(
+    context: Context,
+    table: CountTable,
+    metrics: Sequence[MetricSpec],
+    baseline: Counts,
+    undefined: Mapping[str, str] | None = None,
+) -> dict[str, list[Estimate]]:
+    """`baseline` holds the counts of always naming the commonest class."""
+    result = {}
+    bounds = table.bounds(metrics, context.level, context.options.seed)
+    for metric in metrics:
+        ends, method = bounds[metric.name]
+        why = undefined[metric.name] if undefined else None
+        result[metric.name] = estimates(
+            metric,
+            metric(table.counts),
+            ends,
+            context.method(method),
+            metric(baseline),
+            undefined=why,
+        )
+    return result

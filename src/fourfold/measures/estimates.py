@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fourfold.engine.counts import Values
-from fourfold.engine.rows import Expr
+from fourfold.engine.rows import Array, Expr
 from fourfold.engine.units import CLUSTERS, Key, Units, sums_by_unit, totals
 from fourfold.measures.catalog import means
 from fourfold.measures.context import Context
@@ -30,21 +30,6 @@ class GroupMetrics:
     rows: int
     counts: FourCounts | None
     metrics: Mapping[str, Estimate]
-
-
-def by_group(
-    rows: Values,
-    metrics: Mapping[str, Sequence[Estimate]],
-    counts: Sequence[FourCounts] | None = None,
-) -> list[GroupMetrics]:
-    return [
-        GroupMetrics(
-            int(size),
-            counts[group] if counts else None,
-            {name: each[group] for name, each in metrics.items()},
-        )
-        for group, size in enumerate(rows)
-    ]
 
 
 def estimates(
@@ -174,3 +159,8 @@ def cost_estimates(
     return mean_estimates(
         context, means.cost, bills, jackknives, baselines, limits, unseen=unseen, steady=steady
     )
+
+
+def over_units(unit_sums: Mapping[str, Array]) -> dict[str, Array]:
+    """The totals, from the sums by unit."""
+    return {name: each.sum(0) for name, each in unit_sums.items()}

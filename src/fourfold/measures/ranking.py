@@ -1,7 +1,7 @@
-"""ROC-AUC and average precision with their intervals, for one class against the rest."""
+"""The family of ranking metrics, for one class against the rest."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -11,99 +11,125 @@ from fourfold.engine.rows import Array, Expr, column
 from fourfold.engine.source import Source
 from fourfold.engine.tally import Tally
 from fourfold.engine.units import Key, Units, fitted
-from fourfold.measures.catalog.ranking import average_precision, grid_error_bounds, roc_auc
 from fourfold.measures.context import FINE_CELLS, Context
 from fourfold.measures.estimates import estimates, in_order
+from fourfold.measures.evaluator import Family
+from fourfold.measures.registry import metrics_of
 from fourfold.measures.result import Estimate
+from fourfold.measures.spec import RankingMetric
 from fourfold.stats.arithmetic import ratio
 from fourfold.stats.jackknife import Jackknife, design_effect, leave_one_out
-from fourfold.stats.ranking import METHODS, SCATTERS, RankingVariance, ranking_bounds
+from fourfold.stats.ranking import RankingVariance
 
-RANKING_METRICS = (roc_auc, average_precision)
-
-# Values are exact; only their spread is found on merged ranges of scores.
+# Values are exact; only their jackknives are taken on merged ranges of scores.
 _JACKKNIFE_BINS = 96
 
 
 @dataclass(frozen=True)
-class Reading:
+class RankingSummary:
     """What one ranking says of one metric, so that the ranking itself need not be kept."""
 
-    value: float = np.nan
-    baseline: float = np.nan
-    scatter: RankingVariance = RankingVariance(np.nan, 0.0, 0.0)  # noqa: RUF009 (frozen)
-    deff: float = 1.0
-    error_bound: float | None = None
+    value: float
+    baseline: float
+    sampling: RankingVariance
+    deff: float
+    error_bound: float | None
 
 
-def read_ranking(
+class RankingMetrics(Family):
+    """Of a binary model's score. A ranking takes a sort, so it shares no pass."""
+
+    @property
+    def metrics(self) -> Sequence[RankingMetric]:
+        return metrics_of(RankingMetric)
+
+    def estimates(self, groups: Key | None) -> dict[str, list[Estimate]]:
+        context = self.context
+        dependent = [self._jackknives(units, groups) for units in context.dependence]
+
+        def summary(group: int, ranking: Ranking, cells: Cells) -> dict[str, RankingSummary]:
+            own = [each[group] for each in dependent]
+            return summarise_ranking(context, self.metrics, ranking, cells, own)
+
+        if groups is None:
+            summaries = {0: summary(0, context.ranking, context.cells)}
+        else:
+            rankings = rank_groups(context.source, context.scores, column("truth"), groups.code)
+            summaries = {
+                group: summary(group, ranking, ranking.coarse(FINE_CELLS))
+                for group, ranking in rankings.items()
+            }
+        count = groups.size if groups else 1
+        return {
+            metric.name: ranking_estimates(context, metric, summaries, count)
+            for metric in self.metrics
+        }
+
+    def jackknives(self, units: Units, groups: Key | None) -> dict[str, Jackknife]:
+        """Of all the rows only, as each group has units of its own."""
+        whole = self._jackknives(units, None)[0]
+        return {name: Jackknife(each.shifts[:, None], each.units) for name, each in whole.items()}
+
+    def group_jackknives(self, units: Units, groups: Key) -> Callable[[str, int], Jackknife]:
+        jackknives = self._jackknives(units, groups)
+        return lambda name, group: jackknives[group][name]
+
+    def _jackknives(self, units: Units, groups: Key | None) -> dict[int, dict[str, Jackknife]]:
+        context = self.context
+        score, edges = context.scores.values, jackknife_edges(context.ranking)
+        return ranking_jackknives(
+            context.source, self.metrics, score, column("truth"), edges, units, groups
+        )
+
+
+def summarise_ranking(
     context: Context,
+    metrics: Sequence[RankingMetric],
     ranking: Ranking,
     cells: Cells,
     dependent: Sequence[Mapping[str, Jackknife]] = (),
-) -> dict[str, Reading]:
+) -> dict[str, RankingSummary]:
     """`dependent` holds the jackknives for each way in which the rows depend on each other."""
-    steps, found = ranking.steps, {}
+    steps, summaries = ranking.steps, {}
     prevalence = ratio(steps.positives, steps.positives + steps.negatives)
-    errors = {} if ranking.exact else grid_error_bounds(steps)
-    for metric, baseline in zip(RANKING_METRICS, (0.5, prevalence), strict=True):
-        name, scatter, deff = metric.name, SCATTERS[metric.name](cells), 1.0
+    for metric in metrics:
+        sampling, deff = metric.interval.variance(cells), 1.0
         if dependent:
-            jackknives = in_order(context, [each[name] for each in dependent])
-            deff = float(design_effect(jackknives, scatter.variance, context.level))
-            if not scatter.variance:  # a perfect ranking: count each unit as one row
+            jackknives = in_order(context, [each[metric.name] for each in dependent])
+            deff = float(design_effect(jackknives, sampling.variance, context.level))
+            if not sampling.variance:  # a perfect ranking: count each unit as one row
                 units = min(int(jackknife.units) for jackknife in jackknives)
-                deff = max(min(scatter.positives, scatter.negatives) / units, 1)
-        found[name] = Reading(float(metric(steps)), baseline, scatter, deff, errors.get(name))
-    return found
-
-
-def ranked_estimates(
-    context: Context, readings: Sequence[Mapping[str, Reading]]
-) -> dict[str, list[Estimate]]:
-    """The intervals of many groups or classes at once. One without rows has no readings."""
-    found = {}
-    for metric in RANKING_METRICS:
-        each = [reading.get(metric.name) or Reading() for reading in readings]
-        values, baselines, deff, *scatter = np.array(
-            [(one.value, one.baseline, one.deff, *vars(one.scatter).values()) for one in each]
-        ).T
-        bounds = ranking_bounds(metric.name, values, RankingVariance(*scatter), deff, context.level)
-        made = estimates(metric, values, bounds, context.method(METHODS[metric.name]), baselines)
-        found[metric.name] = [
-            estimate if one.error_bound is None else replace(estimate, error_bound=one.error_bound)
-            for estimate, one in zip(made, each, strict=True)
-        ]
-    return found
-
-
-def score_estimates(context: Context, groups: Key | None) -> dict[str, list[Estimate]]:
-    """Of a binary model, in each group."""
-    dependent = [score_jackknives(context, units, groups) for units in context.dependence]
-    if groups is None:
-        whole = read_ranking(
-            context, context.ranking, context.cells, [each[0] for each in dependent]
+                deff = max(min(sampling.positives, sampling.negatives) / units, 1)
+        bound = None if ranking.exact else float(metric.grid_bound(steps))
+        summaries[metric.name] = RankingSummary(
+            float(metric(steps)), metric.baseline(prevalence), sampling, deff, bound
         )
-        return ranked_estimates(context, [whole])
-    rankings = rank_groups(context.source, context.scores, column("truth"), groups.code)
-    readings = {
-        group: read_ranking(
-            context, ranking, ranking.coarse(FINE_CELLS), [each[group] for each in dependent]
-        )
-        for group, ranking in rankings.items()
-    }
-    return ranked_estimates(context, [readings.get(group, {}) for group in range(groups.size)])
+    return summaries
 
 
-def score_jackknives(
-    context: Context, units: Units, groups: Key | None
-) -> dict[int, dict[str, Jackknife]]:
-    scores, edges = context.scores.values, jackknife_edges(context.ranking)
-    return ranking_jackknives(context.source, scores, column("truth"), edges, units, groups)
+def ranking_estimates(
+    context: Context,
+    metric: RankingMetric,
+    summaries: Mapping[int, Mapping[str, RankingSummary]],
+    count: int,
+) -> list[Estimate]:
+    """The intervals of `count` groups or classes at once. One without rows has no summary."""
+    own = {group: summary[metric.name] for group, summary in summaries.items()}
+    shape = type(next(iter(own.values())).sampling)
+    table = np.full((count, 3 + len(fields(shape))), np.nan)
+    for group, one in own.items():
+        table[group] = one.value, one.baseline, one.deff, *vars(one.sampling).values()
+    values, baselines, deff, *sampling = table.T
+    bounds = metric.interval.bounds(values, shape(*sampling), deff, context.level)
+    made = estimates(metric, values, bounds, context.method(metric.interval.method), baselines)
+    for group, one in own.items():
+        if one.error_bound is not None:
+            made[group] = replace(made[group], error_bound=one.error_bound)
+    return made
 
 
 def jackknife_edges(ranking: Ranking) -> Array:
-    """Edges that resolve both classes, mostly the positives, to which both metrics respond."""
+    """Edges that resolve both classes, mostly the positives, to which ranking metrics respond."""
     marks = []
     for entries, count in [
         (ranking.positive_entries, 2 * _JACKKNIFE_BINS // 3),
@@ -124,6 +150,7 @@ def jackknife_edges(ranking: Ranking) -> Array:
 
 def ranking_jackknives(
     source: Source,
+    metrics: Sequence[RankingMetric],
     score: Expr,
     positive: Expr,
     edges: Array,
@@ -135,17 +162,17 @@ def ranking_jackknives(
     keys |= {"unit": fitted(units, 8 * _JACKKNIFE_BINS).code, "positive": positive}
     tally = source.reduce({**keys, "bin": lambda rows: rows.bin(score(rows), edges)})
     return {
-        group: _jackknives(part)
+        group: _jackknives(part, metrics)
         for group, part in (tally.split("group") if groups else [(0, tally)])
     }
 
 
-def _jackknives(tally: Tally) -> dict[str, Jackknife]:
+def _jackknives(tally: Tally, metrics: Sequence[RankingMetric]) -> dict[str, Jackknife]:
     (units, unit), (bins, place) = (
         np.unique(tally[key], return_inverse=True) for key in ("unit", "bin")
     )
     compact = Tally({"unit": unit, "positive": tally["positive"], "bin": place}, tally.sums)
     left = leave_one_out(compact.dense("weight", unit=len(units), positive=2, bin=len(bins)))
     steps = Steps.from_cells(left[:, 0], left[:, 1])
-    values = {metric.name: metric(steps) for metric in RANKING_METRICS}
+    values = {metric.name: metric(steps) for metric in metrics}
     return {name: Jackknife(each[0] - each[1:], len(units)) for name, each in values.items()}

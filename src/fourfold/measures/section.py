@@ -18,12 +18,13 @@ def title(name: str) -> str:
 
 def figure(name: str, value: float, currency: str | None = None) -> str:
     """A value of the named metric."""
-    unit = METRICS[name].unit if name in METRICS else "number"
-    if unit == "money":
+    spec = METRICS.get(name)
+    form = spec.format or spec.unit if spec else "number"
+    if form == "money":
         return wording.money(value, currency)
-    if name in ("mape", "wape", "beyond_tolerance"):
+    if form == "percent":
         return wording.percent(value)
-    return wording.share(value) if unit == "share" or name == "r2" else wording.number(value)
+    return wording.share(value) if form == "share" else wording.number(value)
 
 
 def interval(name: str, estimate: Estimate, currency: str | None = None) -> str:

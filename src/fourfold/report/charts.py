@@ -2,12 +2,8 @@
 
 from dataclasses import replace
 
-from fourfold.analyses.calibration import charts as calibration
-from fourfold.analyses.decision import charts as money
-from fourfold.analyses.folds import charts as folds
-from fourfold.analyses.slices import charts as slices
+from fourfold.analyses.registry import ANALYSES
 from fourfold.analyses.thresholds import charts as thresholds
-from fourfold.analyses.time import charts as time
 from fourfold.render.charts.style import Chart
 from fourfold.report.result import ReportResult
 from fourfold.tasks.registry import TASKS
@@ -15,7 +11,7 @@ from fourfold.tasks.registry import TASKS
 
 def charts(report: ReportResult) -> dict[str, Chart]:
     found = TASKS[report.task].presenter.charts(report)
-    for each in (money, thresholds, calibration, slices, time, folds):
+    for each in ANALYSES:
         found |= each.charts(report)
     return {
         name: replace(one, caption=f"{one.caption} {thresholds.THINNED}")

@@ -1,18 +1,14 @@
-"""Run every analysis that the data allows, and gather one report."""
+"""Measure a model, run every analysis that the data allows, and gather one report."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from fourfold.analyses.decision.compute import decide
-from fourfold.analyses.folds.compute import across_folds
-from fourfold.analyses.folds.pooling import without_pooling_bias
-from fourfold.analyses.labels.compute import with_label_checks
-from fourfold.analyses.labels.withholding import withheld
-from fourfold.analyses.slices.compute import with_rows_apart
-from fourfold.analyses.thresholds.compute import curves
+from fourfold.analyses.analysis import Analysis
+from fourfold.analyses.leakage.perfection import near_perfect
+from fourfold.analyses.registry import ANALYSES
 from fourfold.checks.run import examine
 from fourfold.io.table import InputTable
-from fourfold.measures.context import Context
+from fourfold.measures.context import Context, with_plan
 from fourfold.measures.prevalence import restate
 from fourfold.measures.result import Estimate
 from fourfold.prepare.sample import Sample
@@ -23,71 +19,42 @@ from fourfold.version import __version__
 
 
 def contexts(sample: Sample, options: Options) -> list[Context]:
-    """One for each model."""
+    """One for each model, sharing one scan plan."""
     if options.prevalence is not None:
         sample = restate(sample, options.prevalence)
-    each = [Context(sample, model, options) for model in sample.models]
-    each = with_label_checks(each) if sample.classes else each
-    if not sample.timed:
-        return each
-    from fourfold.analyses.time.incidents import with_timeline
+    sample = with_plan(sample)
+    each: Sequence[Context] = [Context(sample, model, options) for model in sample.models]
+    for analysis in _applying(each[0]):
+        each = analysis.prepare(each)
+    return list(each)
 
-    return with_timeline(each)
+
+def report_on(context: Context, table: InputTable, roles: Roles) -> ReportResult:
+    """The whole report. The other columns are read only to explain a near-perfect result."""
+    report = analyse(context)
+    if table.columns and near_perfect(report):
+        from fourfold.analyses.leakage.compute import with_leaking_columns
+
+        report = with_leaking_columns(report, table, roles, context.options)
+    return examine(report)
 
 
 def analyse(context: Context) -> ReportResult:
     """Everything but the findings, which read this."""
-    sample = context.sample
-    fields = context.evaluator.describe(context)
-    if sample.features:
-        from fourfold.analyses.slices.compute import slice_up
-
-        fields |= slice_up(context)
-    if sample.timed:
-        from fourfold.analyses.time.compute import periods
-        from fourfold.analyses.time.drift import drifts
-        from fourfold.analyses.time.incidents import with_cautions
-
-        fields["metrics"] = with_cautions(context, fields["metrics"])
-        fields["periods"] = periods(context)
-        fields["drift"], fields["drifts"] = drifts(context, fields["headline"])
-    hygiene = sample.hygiene
-    if sample.training:
-        from fourfold.analyses.leakage.compute import with_training
-
-        hygiene = with_training(context, fields["headline"])
-    folds = across_folds(context, fields["headline"]) if sample.fold else None
-    no_rule = _no_rule(context, fields["metrics"])
-    decision = None if no_rule else decide(context)
-    if sample.boolean_truth and context.model.scores:
-        fields["curves"] = curves(context, decision)
-    report = ReportResult(
-        sample.task.name,
-        sample.rows,
-        _noting_the_grid(about(context), fields["metrics"]),
-        decision=decision,
-        folds=folds,
-        hygiene=hygiene,
-        labels=context.labels,
-        no_rule=no_rule,
-        **fields,
-    )
-    if context.labels and context.labels.biased:
-        return withheld(report, context, context.labels)
-    report = without_pooling_bias(report, context)
-    return with_rows_apart(report, context) if sample.apart else report
+    analyses = _applying(context)
+    context.source.declare(query for analysis in analyses for query in analysis.needs(context))
+    report = context.evaluator.describe(context, about(context))
+    said = _noting_the_grid(report.about, report.metrics)
+    report = replace(report, about=said, hygiene=context.sample.hygiene)
+    for analysis in analyses:
+        report = analysis.run(context, report)
+    for analysis in analyses:
+        report = analysis.revise(context, report)
+    return report
 
 
-def _no_rule(context: Context, metrics: Mapping[str, Estimate]) -> str | None:
-    """The finding that forbids a recommendation, where one was asked for."""
-    if not (context.labels and context.options.ask_for_rule):
-        return None
-    if context.labels.biased or context.labels.fade:
-        return "missing-labels" if context.labels.biased else "late-labels"
-    if not context.sample.boolean_truth:
-        return None
-    name, chance = ("roc_auc", 0.5) if context.model.scores else ("kappa", 0.0)
-    return "inverted-score" if metrics[name].far_below(chance) else None
+def _applying(context: Context) -> list[Analysis]:
+    return [one.analysis for one in ANALYSES if one.applies(context)]
 
 
 def about(context: Context) -> About:
@@ -112,10 +79,7 @@ def about(context: Context) -> About:
         id_name=sample.id_name,
         notes=tuple(notes),
         left_out=sample.left_out,
-        from_labels=sample.boolean_truth and bool(model.prediction),
-        output_range=(float(model.low), float(model.high))
-        if model.scores or sample.task.name == "regression"
-        else None,
+        output_range=(float(model.low), float(model.high)) if model.scores else None,
         weighted=sample.source.weighted,
         resampled=tuple(units.name for units in context.units),
         dated=sample.dated,
@@ -132,14 +96,3 @@ def _noting_the_grid(said: About, metrics: Mapping[str, Estimate]) -> About:
         "sums are exact."
     )
     return replace(said, notes=(*said.notes, note))
-
-
-def report_on(context: Context, table: InputTable, roles: Roles) -> ReportResult:
-    """The other columns are read only when near-perfect results call for a search for leaks."""
-    result = examine(analyse(context))
-    if result.checks.get("too-good-to-be-true") == "raised" and table.columns and result.hygiene:
-        from fourfold.analyses.leakage.compute import giveaways
-
-        found = giveaways(table, roles, replace(context.options, task=result.task))
-        result = examine(replace(result, hygiene=replace(result.hygiene, giveaways=found)))
-    return result

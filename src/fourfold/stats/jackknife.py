@@ -99,6 +99,10 @@ class Jackknife:
         """Of the difference between two metrics on the same units."""
         return replace(self, shifts=self.shifts - other.shifts)
 
+    def of_group(self, group: int) -> "Jackknife":
+        """Where the second axis holds groups: one of them."""
+        return Jackknife(self.shifts[:, group], self.units[group])
+
     def scaled(self, factor: Values) -> "Jackknife":
         return replace(self, shifts=self.shifts * factor)
 

@@ -22,11 +22,6 @@ _TRUST = 30
 # The bias from thinly sampled negatives is rough, so the low end drops by more than the high end.
 _SKIPPED_LOW, _SKIPPED_HIGH = 1.25, 0.6
 
-METHODS = {
-    "roc_auc": "DeLong on the log-odds scale, widened by a score interval",
-    "average_precision": "delta method on the log-odds scale, widened by a score interval",
-}
-
 
 @dataclass(frozen=True)
 class RankingVariance:
@@ -51,15 +46,15 @@ def auc_placements(weights: Array) -> Array:
     return centred
 
 
-def auc_scatter(cells: Cells) -> RankingVariance:
+def auc_variance(cells: Cells) -> RankingVariance:
     """DeLong's variance, with weights."""
     weights, squares = cells.sums["weight"], cells.sums["squares"]
-    rows = _effective_rows(cells)
+    rows = effective_rows(cells)
     parts = ratio((squares * auc_placements(weights) ** 2).sum(-1), weights.sum(-1) ** 2)
     return RankingVariance(float((parts * ratio(rows, rows - 1)).sum()), *rows.tolist())
 
 
-def precision_scatter(cells: Cells) -> RankingVariance:
+def precision_variance(cells: Cells) -> RankingVariance:
     """The variance of average precision, from how much one more row in each cell would move it."""
     positives = cells.sums["weight"][1]
     false_alarms, caught = from_top(cells.sums["weight"])
@@ -67,7 +62,7 @@ def precision_scatter(cells: Cells) -> RankingVariance:
     precision, reach = caught / flagged, positives / flagged**2
     value = ratio(positives @ precision, total)
     pulls = [-np.cumsum(reach * caught), precision - value + np.cumsum(reach * false_alarms)]
-    rows = _effective_rows(cells)
+    rows = effective_rows(cells)
     variance = ratio((cells.sums["squares"] * np.square(pulls)).sum(), total**2)
     variance *= ratio(rows[1], rows[1] - 1)
     return RankingVariance(
@@ -87,41 +82,51 @@ def _optimism(cells: Cells, false_alarms: Array, caught: Array) -> tuple[float, 
     return float(shares @ own), float(shares @ thin)
 
 
-SCATTERS = {"roc_auc": auc_scatter, "average_precision": precision_scatter}
+def auc_bounds(value: Values, sampling: RankingVariance, deff: Values, level: float) -> Bounds:
+    return _bounds(_typical_auc, value, sampling, deff, level)
 
 
-def ranking_bounds(
-    name: str, value: Values, scatter: RankingVariance, deff: Values, level: float
+def precision_bounds(
+    value: Values, sampling: RankingVariance, deff: Values, level: float
+) -> Bounds:
+    return _bounds(_typical_precision, value, sampling, deff, level)
+
+
+def _bounds(
+    typical: Callable[[Values, RankingVariance], Values],
+    value: Values,
+    sampling: RankingVariance,
+    deff: Values,
+    level: float,
 ) -> Bounds:
     """NaN where a class has a single row, which says nothing of its spread."""
-    fewer = np.minimum(scatter.negatives, scatter.positives)
-    typical = _typical_precision if name == "average_precision" else _typical_auc
+    fewer = np.minimum(sampling.negatives, sampling.positives)
     with np.errstate(all="ignore"):
         inside = (value > 0) & (value < 1)
         trust = fewer / (fewer + _TRUST)
-        scale = 1 + trust * (ratio(scatter.variance, typical(value, scatter)) - 1)
+        scale = 1 + trust * (ratio(sampling.variance, typical(value, sampling)) - 1)
         allowed = z_for(level) ** 2 * np.where(inside, scale, 1.0) * deff
-        low, high = _edges(lambda at: (at - value) ** 2 <= allowed * typical(at, scatter), value)
-        error = ratio(np.sqrt(scatter.variance * deff), value * (1 - value))
+        low, high = _edges(lambda at: (at - value) ** 2 <= allowed * typical(at, sampling), value)
+        error = ratio(np.sqrt(sampling.variance * deff), value * (1 - value))
         odds = np.exp(t_for(level, fewer - 1) * error)
         low = np.fmin(low, value / (value + (1 - value) * odds))
         high = np.fmax(high, value / (value + (1 - value) / odds))
-    low = np.maximum(low - _SKIPPED_LOW * scatter.skipped, 0)
-    high = high - _SKIPPED_HIGH * scatter.skipped
-    known = (fewer > 1 + 1e-9) & np.isfinite(value + scatter.variance + deff)
+    low = np.maximum(low - _SKIPPED_LOW * sampling.skipped, 0)
+    high = high - _SKIPPED_HIGH * sampling.skipped
+    known = (fewer > 1 + 1e-9) & np.isfinite(value + sampling.variance + deff)
     return np.where(known, low, np.nan), np.where(known, high, np.nan)
 
 
-def _typical_auc(auc: Values, scatter: RankingVariance) -> Values:
+def _typical_auc(auc: Values, sampling: RankingVariance) -> Values:
     """Hanley and McNeil's variance, in Newcombe's symmetric form."""
-    negatives, positives = scatter.negatives, scatter.positives
+    negatives, positives = sampling.negatives, sampling.positives
     shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
     pairs = negatives * positives
     return ratio(auc * (1 - auc) * (1 + ((negatives + positives) / 2 - 1) * shape), pairs)
 
 
-def _typical_precision(precision: Values, scatter: RankingVariance) -> Values:
-    return ratio(precision * (1 - precision), scatter.positives)
+def _typical_precision(precision: Values, sampling: RankingVariance) -> Values:
+    return ratio(precision * (1 - precision), sampling.positives)
 
 
 def _edges(plausible: Callable[[Array], Array], value: Values) -> Array:
@@ -134,7 +139,7 @@ def _edges(plausible: Callable[[Array], Array], value: Values) -> Array:
     return found
 
 
-def _effective_rows(cells: Cells) -> Array:
+def effective_rows(cells: Cells) -> Array:
     """Kish's count, for each class."""
     rows: Array = ratio(cells.sums["weight"].sum(-1) ** 2, cells.sums["squares"].sum(-1))
     return rows

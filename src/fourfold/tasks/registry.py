@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Literal, cast, get_args
+from typing import TYPE_CHECKING, Literal, TypeVar, cast, get_args
 
 if TYPE_CHECKING:
     from fourfold.measures.evaluator import Evaluator
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from fourfold.prepare.reader import Reader
     from fourfold.spec.options import Options
     from fourfold.tasks.presenter import Presenter
+
+Part = TypeVar("Part")
 
 TaskName = Literal["binary", "multiclass", "regression", "graded"]
 """A name here registers the folder of that name."""
@@ -25,17 +28,22 @@ class Task:
 
     @cached_property
     def reader(self) -> "Reader":
-        return cast("Reader", self._part("columns:READER"))
+        return cast("Reader", self._load("columns:READER"))
 
     @cached_property
     def evaluator(self) -> "Evaluator":
-        return cast("Evaluator", self._part("metrics:EVALUATOR"))
+        return cast("Evaluator", self._load("metrics:EVALUATOR"))
 
     @cached_property
     def presenter(self) -> "Presenter":
-        return cast("Presenter", self._part("section:PRESENTER"))
+        return cast("Presenter", self._load("section:PRESENTER"))
 
-    def _part(self, place: str) -> object:
+    def part(self, file: str, kind: type[Part]) -> Part:
+        """What one command asks of every task: the object of that kind in that file."""
+        module = import_module(f"fourfold.tasks.{self.name}.{file}")
+        return next(one for one in vars(module).values() if isinstance(one, kind))
+
+    def _load(self, place: str) -> object:
         return resolve_name(f"fourfold.tasks.{self.name}.{place}")
 
 

@@ -1,7 +1,10 @@
 """Whether the probabilities mean what they say."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from fourfold.analyses.analysis import Analysis
 from fourfold.analyses.calibration.benefit import benefit_curve
 from fourfold.analyses.calibration.buckets import bucket_table, ece_estimate, worst_range
 from fourfold.analyses.calibration.curve import (
@@ -13,10 +16,22 @@ from fourfold.analyses.calibration.curve import (
 from fourfold.analyses.calibration.lines import fit_scores, line_estimates
 from fourfold.analyses.calibration.ranges import Bins
 from fourfold.analyses.calibration.result import Calibration
-from fourfold.measures.catalog.calibration import calibration_intercept, calibration_slope, ece
+from fourfold.measures.catalog.calibration import ece
 from fourfold.measures.context import Context
 from fourfold.measures.estimates import estimates
+from fourfold.measures.registry import metrics_of
 from fourfold.measures.result import Estimate
+from fourfold.measures.spec import CalibrationMetric
+from fourfold.report.result import ReportResult
+
+
+class Calibrating(Analysis):
+    def run(self, context: Context, report: ReportResult) -> ReportResult:
+        calibration, metrics = calibrate(context)
+        return replace(report, calibration=calibration, metrics={**report.metrics, **metrics})
+
+
+ANALYSIS = Calibrating()
 
 
 def calibrate(context: Context) -> tuple[Calibration | None, dict[str, Estimate]]:
@@ -25,7 +40,7 @@ def calibrate(context: Context) -> tuple[Calibration | None, dict[str, Estimate]
         why = context.model.not_probabilities or "it needs scores, and only labels were given"
         return None, {
             metric.name: estimates(metric, np.nan, undefined=why)[0]
-            for metric in (ece, calibration_slope, calibration_intercept)
+            for metric in metrics_of(CalibrationMetric)
         }
     bins, fit, blocks = Bins.of(context), fit_scores(context), isotonic_blocks(context.ranking)
     weight = bins.ranges.weight.sum()

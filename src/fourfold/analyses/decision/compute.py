@@ -1,24 +1,24 @@
-"""What to do with the model, in money."""
+"""The decision's place in a report."""
 
 from dataclasses import replace
 
-from fourfold.analyses.decision.binary import decide_binary
+from fourfold.analyses.analysis import Analysis
 from fourfold.analyses.decision.result import Decision
-from fourfold.analyses.decision.rules import rule_cost
 from fourfold.measures.context import Context
-from fourfold.tasks.multiclass.decision import decide_class
-from fourfold.tasks.regression.decision import decide_shift
+from fourfold.report.result import ReportResult
 
-__all__ = ["decide", "rule_cost"]
+
+class Deciding(Analysis):
+    def run(self, context: Context, report: ReportResult) -> ReportResult:
+        return report if report.no_rule else replace(report, decision=decide(context))
+
+
+ANALYSIS = Deciding()
 
 
 def decide(context: Context) -> Decision | None:
-    """None where there is neither a price nor a limit to decide by."""
-    task, costs = context.sample.task.name, context.options.costs
+    """The task's recommended rule, given a price or a limit to decide by."""
+    costs = context.options.costs
     if costs and not costs.given:  # every price is zero
-        return decide(replace(context, options=replace(context.options, costs=None)))
-    if task == "binary":
-        return decide_binary(context)
-    if costs is None:
-        return None
-    return decide_class(context) if task == "multiclass" else decide_shift(context, costs)
+        context = replace(context, options=replace(context.options, costs=None))
+    return context.evaluator.decide(context)

@@ -14,9 +14,8 @@ from fourfold.engine.ranking import Cells
 from fourfold.engine.rows import Array
 from fourfold.measures.catalog import counts as formulas
 from fourfold.measures.context import Context
-from fourfold.measures.counts import CountTable
+from fourfold.measures.counts import CountTable, counts_by_unit
 from fourfold.measures.estimates import over_time_blocks
-from fourfold.tasks.binary.metrics import counts_by_unit
 
 _DRAWS = 4000
 # What more capacity would bring is told for this much more.

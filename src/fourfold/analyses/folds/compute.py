@@ -1,36 +1,44 @@
 """Results across the folds of a cross-validation."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from fourfold.analyses.analysis import Analysis
 from fourfold.analyses.folds.pooling import without_pooling_bias
 from fourfold.analyses.folds.result import AcrossFolds, Fold, Folds, Stability
-from fourfold.engine.rows import Array, column
-from fourfold.engine.units import Key
-from fourfold.measures.catalog.means import TOP_K
+from fourfold.engine.rows import Array
+from fourfold.engine.units import Query
+from fourfold.measures.bands import Groups, groups_of
 from fourfold.measures.context import Context
 from fourfold.measures.estimates import GroupMetrics, estimates
-from fourfold.measures.registry import METRICS
+from fourfold.measures.registry import METRICS, base_of
 from fourfold.measures.result import Estimate, Label
+from fourfold.measures.spec import RankingMetric
 from fourfold.prepare.result import SplitChecks
 from fourfold.report.result import ReportResult
 from fourfold.stats.distributions import z_for
 from fourfold.stats.jackknife import Spread
 
 _METHOD = "t across folds, Nadeau-Bengio"
-_SIGNED = ("mcc", "kappa", "r2", "bias", "cost", "mean_grade")
-
-# Means over rows, or over pairs of rows: their average over folds is sound at any size of fold.
-_MEANS = (
-    *("accuracy", "recall", "specificity", "false_alarm_rate", "flag_rate", "roc_auc", "brier"),
-    *("log_loss", "mae", "mse", "bias", "mape", "beyond_tolerance", "mean_grade", "cost"),
-    *(metric.name for metric in TOP_K.values()),
-)
 _FEWEST_ROWS = 5
 _TOO_SMALL = "most folds hold too few rows, or only one class"
+
+
+class AcrossSavedFolds(Analysis):
+    def needs(self, context: Context) -> Iterable[Query]:
+        return context.evaluator.needs(context, _folds(context))
+
+    def run(self, context: Context, report: ReportResult) -> ReportResult:
+        return replace(report, folds=across_folds(context, report.headline))
+
+    def revise(self, context: Context, report: ReportResult) -> ReportResult:
+        return without_pooling_bias(report, context)
+
+
+ANALYSIS = AcrossSavedFolds()
 
 
 def across_folds(context: Context, headline: str) -> Folds:
@@ -84,12 +92,15 @@ def paired_folds(model: Folds, against: Folds, metric: str) -> tuple[float, Spre
     return float(differences.mean()), _corrected(differences, model.overlap)
 
 
+def _folds(context: Context) -> Groups:
+    assert context.sample.fold is not None
+    return groups_of(context.source, context.sample.fold)
+
+
 def _measure(context: Context) -> list[tuple[Label, GroupMetrics]]:
-    fold = context.sample.fold
-    assert fold is not None
-    assert fold.labels is not None
-    measured = context.evaluator.measure(context, Key(column(fold.column), len(fold.labels)))
-    return [(label, one) for label, one in zip(fold.labels, measured, strict=True) if one.rows]
+    folds = _folds(context)
+    measured = zip(folds.labels, context.evaluator.measure(context, folds), strict=True)
+    return [(label, one) for label, one in measured if one.rows]
 
 
 def _values_of(measured: GroupMetrics) -> dict[str, float]:
@@ -130,9 +141,9 @@ def _too_small(folds: Sequence[Fold]) -> bool:
 
 def _of_small_folds(name: str, across: AcrossFolds) -> AcrossFolds:
     """Each such fold's own do-nothing rule has seen the answers, so it is no baseline."""
-    if name not in _MEANS:
+    if not METRICS[name].linear:
         return AcrossFolds(Estimate(math.nan, undefined=_TOO_SMALL), math.nan, 0)
-    if name == "roc_auc":
+    if isinstance(base_of(METRICS[name]), RankingMetric):
         return across
     return replace(across, mean=replace(across.mean, baseline=math.nan))
 
@@ -149,16 +160,14 @@ def _across(
     values, lows, highs, baselines = parts[:, defined]
     mean, count = float(values.mean()), len(values)
     bounds = math.nan, math.nan
-    if count > 1 and name != "max_error":
+    if count > 1 and metric.has_interval:
         margin = _corrected(values, overlap).margin(level)
         # Folds may agree by luck, or all be perfect, but their rows are still only so many.
         again = max(sum(fold.rows for fold in folds) / rows, 1)
         down, up = (
             np.sqrt(np.nansum((end - values) ** 2) * again) / count for end in (lows, highs)
         )
-        bounded = metric.unit == "share"
-        floor = (-1 if bounded else -math.inf) if name in _SIGNED else 0
-        ceiling = 1 if bounded or name == "r2" else math.inf
+        floor, ceiling = metric.range
         bounds = max(mean - max(margin, down), floor), min(mean + max(margin, up), ceiling)
     [estimate] = estimates(metric, mean, bounds, _METHOD if count > 1 else None, _mean(baselines))
     training = _mean(np.array([fold.training.get(name, math.nan) for fold in folds])[defined])

@@ -6,6 +6,7 @@ leave-one-out gives noise a ROC-AUC of 0. Pairs of rows within a fold are free o
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -13,15 +14,18 @@ import numpy as np
 from fourfold.analyses.folds.result import Folds
 from fourfold.engine.ranking import Ranking
 from fourfold.measures.context import FINE_CELLS, Context
+from fourfold.measures.evaluator import with_rescalings
+from fourfold.measures.registry import METRICS, base_of
 from fourfold.measures.result import Estimate
+from fourfold.measures.spec import (
+    CalibrationMetric,
+    MacroRanking,
+    MetricSpec,
+    RankingMetric,
+    ScoringRule,
+)
 from fourfold.report.result import ReportResult
 from fourfold.stats.logistic import log_odds
-from fourfold.tasks.multiclass.scores import one_vs_rest
-
-_RANKING = ("roc_auc", "average_precision", "macro_roc_auc", "macro_average_precision")
-_CALIBRATION = ("calibration_slope", "calibration_intercept", "ece")
-# An offset changes a proper scoring rule only by its square.
-_PROPER = ("brier", "log_loss")
 
 _LEAST_BIAS = 0.02
 # A fold's average precision runs high on fewer positives than this.
@@ -100,7 +104,7 @@ def _ranking_biased(pooled: Estimate, folds: Folds, tested: Context) -> bool:
         return True
     if within := _fold_mean(folds):
         return within.low > pooled.value and within.value > pooled.value + _LEAST_BIAS
-    if tested.sample.task.name == "multiclass" and any(fold.rows > 1 for fold in folds.folds):
+    if not tested.sample.boolean_truth and any(fold.rows > 1 for fold in folds.folds):
         return False
     standard_error = (pooled.high - pooled.low) / 4
     return _largest_bias(tested, _offset(folds)) > max(standard_error, _LEAST_BIAS)
@@ -116,10 +120,7 @@ def _offset(folds: Folds) -> float:
 
 def _largest_bias(context: Context, offset: float) -> float:
     """How much ROC-AUC a prior shift of this size can have cost, averaged over the classes."""
-    model = context.model
-    if context.sample.boolean_truth:
-        return _nearly_ordered(context.ranking, offset, model.probabilities)
-    rankings = (one_vs_rest(context, code) for code in range(len(model.scores)))
+    model, rankings = context.model, context.evaluator.rankings(context)
     return float(np.mean([_nearly_ordered(one, offset, model.probabilities) for one in rankings]))
 
 
@@ -145,9 +146,23 @@ def _reaching(estimate: Estimate, chance: float) -> Estimate:
     return replace(estimate, high=chance, caution=_CAUTION) if estimate.high < chance else estimate
 
 
+def _is_proper(name: str) -> bool:
+    """An offset changes a proper scoring rule only by its square."""
+    return isinstance(spec := METRICS[name], ScoringRule) and spec.needs_probabilities
+
+
+def _withholding(
+    metrics: Mapping[str, Estimate], *families: type[MetricSpec]
+) -> dict[str, Estimate]:
+    return {
+        name: _WITHHELD if isinstance(base_of(METRICS[name]), families) else one
+        for name, one in metrics.items()
+    }
+
+
 def _with_cautions(report: ReportResult, folds: Folds) -> ReportResult:
     metrics = {
-        name: one if name in _PROPER or math.isnan(one.low) else replace(one, caution=_CAUTION)
+        name: one if _is_proper(name) or math.isnan(one.low) else replace(one, caution=_CAUTION)
         for name, one in report.metrics.items()
     }
     if not _labels_inverted(folds):
@@ -161,20 +176,17 @@ def _within_folds(report: ReportResult, folds: Folds) -> ReportResult:
     assert report.balance is not None
     enough = report.balance.positive_rows * folds.repeats >= _FEWEST_POSITIVES * len(folds.folds)
     metrics = {
-        **report.metrics,
+        **_withholding(report.metrics, RankingMetric),
         "roc_auc": _reaching(area.mean, 0.5),
         "average_precision": precision if precision and enough else _WITHHELD,
     }
     about = replace(report.about, notes=(*report.about.notes, _WITHIN))
-    return replace(report, metrics=metrics, about=about)
+    return replace(report, metrics=with_rescalings(metrics), about=about)
 
 
 def _unranked(report: ReportResult) -> ReportResult:
     """Without all that rests on the order of the scores."""
-    metrics = {
-        name: _WITHHELD if name in _RANKING + _CALIBRATION else one
-        for name, one in report.metrics.items()
-    }
+    metrics = _withholding(report.metrics, RankingMetric, MacroRanking, CalibrationMetric)
     per_class = tuple(
         replace(row, roc_auc=_WITHHELD, average_precision=_WITHHELD) if row.roc_auc else row
         for row in report.per_class

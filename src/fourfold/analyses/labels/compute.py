@@ -3,11 +3,42 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from fourfold.analyses.analysis import Analysis
 from fourfold.analyses.labels.censoring import censoring, known_beside
 from fourfold.analyses.labels.delay import fade, older_rows
+from fourfold.analyses.labels.inversion import is_inverted
 from fourfold.analyses.labels.result import LabelChecks
 from fourfold.analyses.labels.selection import Coverage
+from fourfold.analyses.labels.withholding import withheld
 from fourfold.measures.context import Context
+from fourfold.report.result import ReportResult
+
+
+class Labels(Analysis):
+    def prepare(self, contexts: Sequence[Context]) -> Sequence[Context]:
+        return with_label_checks(contexts)
+
+    def run(self, context: Context, report: ReportResult) -> ReportResult:
+        return replace(report, labels=context.labels, no_rule=_no_rule(context, report))
+
+    def revise(self, context: Context, report: ReportResult) -> ReportResult:
+        checks = context.labels
+        return withheld(report, context, checks) if checks and checks.biased else report
+
+
+ANALYSIS = Labels()
+
+
+def _no_rule(context: Context, report: ReportResult) -> str | None:
+    """The finding that forbids a recommendation, where one was asked for."""
+    if not (context.labels and context.options.ask_for_rule):
+        return None
+    if context.labels.biased or context.labels.fade:
+        return "missing-labels" if context.labels.biased else "late-labels"
+    scored = bool(context.model.scores)
+    return (
+        "inverted-score" if context.sample.boolean_truth and is_inverted(report, scored) else None
+    )
 
 
 def with_label_checks(contexts: Sequence[Context]) -> list[Context]:
@@ -24,8 +55,8 @@ def with_label_checks(contexts: Sequence[Context]) -> list[Context]:
             (censoring(replace(context, sample=newest)) for context in contexts) if newest else ()
         )
         if stop := next(filter(None, stops), None):
-            checks = [LabelChecks(censoring=stop, fade_tested=True)] * len(contexts)
-            return list(map(Context.with_labels, contexts, checks))
+            censored = LabelChecks(censoring=stop, fade_tested=True)
+            return [replace(context, labels=censored) for context in contexts]
         if first.options.matures is not None:
             tested, faded = True, None
         elif faded:
@@ -35,7 +66,7 @@ def with_label_checks(contexts: Sequence[Context]) -> list[Context]:
     if biased := next((one for one in checks if one.biased), None):
         checks = [one if one.biased else replace(biased, known=()) for one in checks]
     return [
-        context.with_labels(replace(one, fade=faded, fade_tested=tested))
+        replace(context, labels=replace(one, fade=faded, fade_tested=tested))
         for context, one in zip(contexts, checks, strict=True)
     ]
 

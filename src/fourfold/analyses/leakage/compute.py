@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fourfold.analyses.analysis import Analysis
 from fourfold.engine.grid import Scores, rank
 from fourfold.engine.rows import column
 from fourfold.engine.units import Key, distribution, even_edges, totals
@@ -15,6 +16,7 @@ from fourfold.measures.context import Context
 from fourfold.prepare.pipeline import prepare
 from fourfold.prepare.result import LeakingColumn, SplitChecks
 from fourfold.prepare.sample import Feature, Sample
+from fourfold.report.result import ReportResult
 from fourfold.spec.options import Options
 from fourfold.spec.roles import Roles
 from fourfold.stats.arithmetic import ratio
@@ -24,42 +26,45 @@ _SEPARATES = 0.99
 _MOST_BINS = 100
 
 
-def with_training(context: Context, headline: str) -> SplitChecks:
-    """PR-AUC moves with the share of positives, which rebalanced training rows change."""
-    assert context.sample.training is not None
-    name = (
-        "roc_auc"
-        if headline == "average_precision"
-        else "balanced_accuracy"
-        if headline == "f1"
-        else headline
-    )
-    trained = replace(
-        context.on(context.sample.training), options=replace(context.options, costs=None)
-    )
-    [measured] = trained.evaluator.measure(trained)
-    return replace(context.sample.hygiene, training=measured.metrics[name], training_metric=name)
+# These move with the share of positives, which rebalanced training rows change.
+_IN_TRAINING = {"average_precision": "roc_auc", "f1": "balanced_accuracy"}
 
 
-def giveaways(
-    table: InputTable, roles: Roles, options: Options
-) -> tuple[LeakingColumn, ...] | None:
-    """None if the other columns cannot be read: they are no part of what was asked for."""
-    try:
-        sample = prepare(table, replace(roles, by="auto"), options)
-    except InputError:
-        return None
-    found = [
-        LeakingColumn(feature.name, _explained(sample, feature)) for feature in sample.features
-    ]
-    return tuple(
-        sorted(
-            (one for one in found if one.explained >= _GIVES_AWAY), key=lambda one: -one.explained
+class Leakage(Analysis):
+    def run(self, context: Context, report: ReportResult) -> ReportResult:
+        """With the model's score on its training rows."""
+        assert context.sample.training is not None
+        name = _IN_TRAINING.get(report.headline, report.headline)
+        unpriced = replace(context.options, costs=None)
+        trained = replace(context.on(context.sample.training), options=unpriced)
+        [measured] = trained.evaluator.measure(trained)
+        checks = replace(
+            context.sample.hygiene, training=measured.metrics[name], training_metric=name
         )
+        return replace(report, hygiene=checks)
+
+
+ANALYSIS = Leakage()
+
+
+def with_leaking_columns(
+    report: ReportResult, table: InputTable, roles: Roles, options: Options
+) -> ReportResult:
+    """With the other columns that alone nearly reproduce the truth, if they can be read."""
+    try:
+        sample = prepare(table, replace(roles, by="auto"), replace(options, task=report.task))
+    except InputError:  # they are no part of what was asked for
+        return report
+    columns = [LeakingColumn(one.name, _explained(sample, one)) for one in sample.features]
+    leaking = [one for one in columns if one.explained >= _GIVES_AWAY]
+    leaking.sort(key=lambda one: -one.explained)
+    return replace(
+        report, hygiene=replace(report.hygiene or SplitChecks(), giveaways=tuple(leaking))
     )
 
 
 def _explained(sample: Sample, feature: Feature) -> float:
+    """The share of the truth's variance that the column explains: an adjusted eta squared."""
     source, values = sample.source, column(feature.column)
     if feature.labels is not None:
         key: Key = groups_of(source, feature)
@@ -71,7 +76,7 @@ def _explained(sample: Sample, feature: Feature) -> float:
     else:
         edges = even_edges(distribution(source, values), min(_MOST_BINS, sample.rows // 5 + 2))
         key = Key(lambda rows: rows.bin(values(rows), edges), len(edges) + 1)
-    if sample.task.name == "regression":
+    if not sample.classes:
         centre = sum(sample.truth_range) / 2
         wanted = {
             "sum": lambda rows: rows["truth"] - centre,

@@ -1,19 +1,21 @@
 """The metrics of each slice, and the gaps between slices."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
+from fourfold.analyses.analysis import Analysis
 from fourfold.analyses.slices.result import FEWEST_SHARED, Gap, Slice
 from fourfold.analyses.slices.search import search
+from fourfold.engine.units import Query
 from fourfold.measures.bands import Groups, groups_of
 from fourfold.measures.context import Context
 from fourfold.measures.prevalence import restate
 from fourfold.measures.registry import METRICS
 from fourfold.measures.result import Estimate, Label
+from fourfold.prepare.sample import Feature
 from fourfold.render.wording import number
 from fourfold.report.result import ReportResult
 from fourfold.stats.distributions import z_for
@@ -24,23 +26,41 @@ _GAP_METRICS = ("flag_rate", "recall", "false_alarm_rate")
 _WIDEST_USEFUL = 0.5
 
 
-def slice_up(context: Context) -> dict[str, Any]:
-    features = [
-        (feature, groups_of(context.source, feature)) for feature in context.sample.features
-    ]
-    named = [(feature.name, groups) for feature, groups in features if not feature.searched]
-    listed = [slices_of(context, *one) for one in named]
-    for slices, (_, groups) in zip(listed, named, strict=True):
-        if any(one.rows < FEWEST_SHARED for one in slices):
-            others = [other for _, other in named if other is not groups]
-            marked = {label for other in others for label in _revealing(context, groups, other)}
-            slices[:] = [replace(one, reveals_small_group=one.value in marked) for one in slices]
-    gaps = (_gap(slices, metric, context.level) for slices in listed for metric in _GAP_METRICS)
-    return {
-        "slices": tuple(one for slices in listed for one in slices),
-        "gaps": tuple(filter(None, gaps)),
-        "slice_search": search(context, features),
-    }
+class Slices(Analysis):
+    def needs(self, context: Context) -> Iterable[Query]:
+        named = (groups for feature, groups in _features(context) if not feature.searched)
+        return [query for groups in named for query in context.evaluator.needs(context, groups)]
+
+    def run(self, context: Context, report: ReportResult) -> ReportResult:
+        if not (features := _features(context)):
+            return report
+        named = [(feature.name, groups) for feature, groups in features if not feature.searched]
+        listed = [slices_of(context, *one) for one in named]
+        for slices, (_, groups) in zip(listed, named, strict=True):
+            if any(one.rows < FEWEST_SHARED for one in slices):
+                others = [other for _, other in named if other is not groups]
+                marked = {label for other in others for label in _revealing(context, groups, other)}
+                slices[:] = [
+                    replace(one, reveals_small_group=one.value in marked) for one in slices
+                ]
+        gaps = (_gap(slices, metric, context.level) for slices in listed for metric in _GAP_METRICS)
+        return replace(
+            report,
+            slices=tuple(one for slices in listed for one in slices),
+            gaps=tuple(filter(None, gaps)),
+            slice_search=None if context.biased else search(context, features),
+        )
+
+    def revise(self, context: Context, report: ReportResult) -> ReportResult:
+        apart = context.sample.apart and not context.biased
+        return with_rows_apart(report, context) if apart else report
+
+
+ANALYSIS = Slices()
+
+
+def _features(context: Context) -> list[tuple[Feature, Groups]]:
+    return [(feature, groups_of(context.source, feature)) for feature in context.sample.features]
 
 
 def slices_of(context: Context, column: str, groups: Groups) -> list[Slice]:
@@ -79,10 +99,10 @@ def _gap(slices: Sequence[Slice], metric: str, level: float) -> Gap | None:
         return None
     (bottom, low), *_, (top, high) = sorted(rates, key=lambda pair: pair[1].value)
     # The extremes were picked from every pair, so the interval must hold for all pairs at once.
-    stretch = z_for(1 - (1 - level) / math.comb(len(rates), 2)) / z_for(level)
+    widening = z_for(1 - (1 - level) / math.comb(len(rates), 2)) / z_for(level)
     value = high.value - low.value
-    down = math.hypot(high.value - high.low, low.high - low.value) * stretch
-    up = math.hypot(high.high - high.value, low.value - low.low) * stretch
+    down = math.hypot(high.value - high.low, low.high - low.value) * widening
+    up = math.hypot(high.high - high.value, low.value - low.low) * widening
     method = "the two slices' intervals, combined, with Bonferroni's correction"
     difference = Estimate(value, max(value - down, -1), min(value + up, 1), 0.0, method)
     return Gap(top.column, metric, top.value, bottom.value, difference)

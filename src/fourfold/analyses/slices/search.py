@@ -81,8 +81,8 @@ def search(context: Context, features: Sequence[tuple[Feature, Groups]]) -> Slic
     ]
     tests: list[_Tests] = []
     unscanned = 0
-    for metric, (loss, among) in context.evaluator.weaknesses(context).items():
-        rows = (source.where(among) if among else source).assign({"loss": loss})
+    for metric, each in context.evaluator.row_losses(context).items():
+        rows = (source.where(each.among) if each.among else source).assign({"loss": each.loss})
         singles = [_test(metric, rows, _Cut((part,))) for part in parts]
         singles.sort(key=lambda one: -np.nan_to_num(one.z, nan=-np.inf).max())
         promising = {one.cut.parts[0][0] for one in singles[:_MOST_PAIRED]}
@@ -161,13 +161,14 @@ def _weakest(
         found += [(one.z[code], one, int(code), float(p_values[code])) for code in weak]
     listed: list[WeakSlice] = []
     told: set[str] = set()
+    losses = context.evaluator.row_losses(context)
     for _, one, code, p_value in sorted(found, key=lambda entry: -entry[0]):
         conditions = one.cut.conditions(code)
         if len(listed) < _MOST_LISTED and told.isdisjoint(conditions):
             told.update(conditions)
             rows = int(totals(source, group=one.cut.key)["rows"][code])
             values = (
-                _as_metric(context, one.metric, float(loss[code]))
+                losses[one.metric].as_metric(float(loss[code]))
                 for loss in (one.inside, one.outside)
             )
             listed.append(
@@ -176,9 +177,3 @@ def _weakest(
                 )
             )
     return tuple(listed)
-
-
-def _as_metric(context: Context, metric: str, loss: float) -> float:
-    if metric == "mean_grade":
-        return context.model.high - loss
-    return 1 - loss if metric in ("recall", "accuracy") else loss

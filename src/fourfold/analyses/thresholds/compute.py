@@ -1,10 +1,12 @@
 """The counts at other thresholds: the sweep, the curves and the review queue."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from fourfold.analyses.analysis import Analysis
 from fourfold.analyses.decision.result import Decision
 from fourfold.analyses.thresholds.result import Curves, SweepRow, TopRow
 from fourfold.engine.counts import plain_count
@@ -12,9 +14,23 @@ from fourfold.engine.rows import Array
 from fourfold.measures.catalog import counts as formulas
 from fourfold.measures.context import ROUND_THRESHOLDS, Context
 from fourfold.measures.pricing import swept_cost
+from fourfold.report.result import ReportResult
 from fourfold.stats.arithmetic import ratio
 
 _CURVE_POINTS = 600
+
+
+class Thresholds(Analysis):
+    def run(self, context: Context, report: ReportResult) -> ReportResult:
+        return replace(
+            report,
+            sweep=sweep(context),
+            top=top(context, context.options.top),
+            curves=curves(context, report.decision),
+        )
+
+
+ANALYSIS = Thresholds()
 
 
 def sweep(context: Context) -> tuple[SweepRow, ...]:

@@ -1,12 +1,19 @@
 """The metrics by calendar period."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
+from fourfold.analyses.analysis import Analysis
 from fourfold.analyses.slices.compute import slices_of
 from fourfold.analyses.slices.result import Slice
+from fourfold.analyses.time.drift import drifts
+from fourfold.analyses.time.incidents import with_cautions, with_timeline
 from fourfold.engine.rows import Array, column
 from fourfold.measures.bands import Groups, bands
 from fourfold.measures.context import Context, within_period
+from fourfold.report.result import ReportResult
 from fourfold.spec.times import DAY
 
 _MOST_PERIODS = 24
@@ -23,6 +30,21 @@ _CALENDAR = [
     ("Y", 1),
 ]
 _A_MONDAY = 4  # days after 1970-01-01
+
+
+class Time(Analysis):
+    def prepare(self, contexts: Sequence[Context]) -> Sequence[Context]:
+        return with_timeline(contexts)
+
+    def run(self, context: Context, report: ReportResult) -> ReportResult:
+        clearest, raised = (None, ()) if context.biased else drifts(context, report.headline)
+        return replace(report, periods=periods(context), drift=clearest, drifts=raised)
+
+    def revise(self, context: Context, report: ReportResult) -> ReportResult:
+        return replace(report, metrics=with_cautions(context, report.metrics))
+
+
+ANALYSIS = Time()
 
 
 def periods(context: Context) -> tuple[Slice, ...]:

@@ -97,11 +97,7 @@ def drifts(context: Context, headline: str) -> tuple[Drift | None, tuple[Drift, 
 
 
 def _signals(context: Context, headline: str) -> list[str]:
-    names = [headline]
-    if context.sample.boolean_truth:
-        # PR-AUC alone is too noisy, with rare positives, to show a change in time to act on it.
-        names += ["roc_auc"] * bool(context.model.scores)
-        names += ["recall", "flag_rate"] * bool(context.flagged) + ["prevalence"]
+    names = [headline, *context.evaluator.drift_signals(context)]
     return list(dict.fromkeys(names + ["cost"] * bool(context.options.costs)))
 
 

@@ -54,7 +54,9 @@ def with_cautions(context: Context, metrics: Mapping[str, Estimate]) -> dict[str
 
 def _series(context: Context) -> Mapping[str, Jackknife]:
     found = context.evaluator.jackknives(context, context.units[-1])
-    return {name: one.of_blocks(ordered=True) for name, one in found.items()}
+    return {
+        name: one.of_blocks(ordered=True) for name, one in found.items() if METRICS[name].smooth
+    }
 
 
 def _wandering(series: Mapping[str, Jackknife]) -> list[str]:

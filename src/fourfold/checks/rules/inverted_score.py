@@ -1,5 +1,6 @@
 """A score that runs the wrong way."""
 
+from fourfold.analyses.labels.inversion import agreement, is_inverted
 from fourfold.checks.check import Check, Needs, Outcome
 from fourfold.checks.rules import no_better_than_baseline
 from fourfold.render.wording import share
@@ -8,12 +9,10 @@ from fourfold.report.result import ReportResult
 
 def check(report: ReportResult) -> Outcome:
     ranked = report.curves is not None
-    estimate, chance = (
-        (report.metrics["roc_auc"], 0.5) if ranked else (report.metrics["kappa"], 0.0)
-    )
+    estimate, _ = agreement(report, ranked)
     if estimate.undefined:
         return Needs("rows of both classes")
-    if not estimate.far_below(chance):  # so that a coin is not called inverted
+    if not is_inverted(report, ranked):
         return None
     if not ranked:
         blocked = bool(report.counts and not report.counts.caught)

@@ -1,22 +1,19 @@
 """Results so near perfect that the truth has probably leaked into the inputs."""
 
+from fourfold.analyses.leakage.perfection import fit_metric, near_perfect
 from fourfold.checks.check import Check, Needs, Outcome
 from fourfold.errors import first_few
 from fourfold.measures.registry import METRICS
 from fourfold.render.wording import share
 from fourfold.report.result import ReportResult
 
-NEAR_PERFECT = {"roc_auc": 0.998, "kappa": 0.98, "r2": 0.999}
-# A handful of rows can be perfect by luck.
-SURELY_ABOVE = 0.8
-
 
 def check(report: ReportResult) -> Outcome:
-    name = "r2" if report.regression else "roc_auc" if report.curves else "kappa"
+    name = fit_metric(report)
     estimate = report.metrics[name]
     if estimate.undefined:
         return Needs("a truth that varies")
-    if not (estimate.value >= NEAR_PERFECT[name] and estimate.low >= SURELY_ABOVE):
+    if not near_perfect(report):
         return None
     message = (
         f"{METRICS[name].title} {share(estimate.value)} is near perfect, which more often "

@@ -11,14 +11,15 @@ from fourfold.commands.audit.result import BaselineRule, Claim
 from fourfold.commands.audit.tables import PRICED_ROWS, Ranges
 from fourfold.engine.counts import Counts, Values
 from fourfold.measures.catalog import means
-from fourfold.measures.counts import CountTable
+from fourfold.measures.counts import CountTable, majority_counts
 from fourfold.measures.estimates import estimates
 from fourfold.measures.pricing import Prices, bill
+from fourfold.measures.registry import metrics_of
 from fourfold.measures.result import Estimate, FourCounts
+from fourfold.measures.spec import CountMetric
 from fourfold.spec.options import Options
 from fourfold.stats.distributions import t_for
 from fourfold.stats.proportions import WILSON, wilson
-from fourfold.tasks.binary.metrics import COUNT_METRICS, doing_nothing
 
 _CHANCE = {"roc_auc": 0.5, "macro_roc_auc": 0.5, "mcc": 0.0, "kappa": 0.0, "r2": 0.0}
 # The variance of these is at most that of a share of so many rows, whatever the scores look like.
@@ -29,8 +30,8 @@ _ROUGHLY_KNOWN = 10
 
 def idle_scores(prevalence: float) -> dict[str, float]:
     """What each metric scores with no model: the commoner class, or the prevalence as the score."""
-    idle = doing_nothing(Counts(*np.array([prevalence, 0, 0, 1 - prevalence])))
-    scores = {metric.name: float(metric(idle)) for metric in COUNT_METRICS}
+    idle = majority_counts(Counts(*np.array([prevalence, 0, 0, 1 - prevalence])))
+    scores = {metric.name: float(metric(idle)) for metric in metrics_of(CountMetric)}
     surprise = -sum(share * math.log(share) for share in (prevalence, 1 - prevalence) if share)
     spread = prevalence * (1 - prevalence)
     return scores | {"average_precision": prevalence, "brier": spread, "log_loss": surprise}
@@ -58,11 +59,11 @@ def table_estimates(
     rows = np.array([[cell] for cell in vars(four).values()], dtype=float)
     weight = np.tile(weights or (1.0, 1.0), 2)[:, None]
     counts = Counts(*rows * weight)
-    table, idle = CountTable(counts, Counts(*rows * weight**2)), doing_nothing(counts)
-    bounds = table.bounds(COUNT_METRICS, options.level, options.seed)
+    table, idle = CountTable(counts, Counts(*rows * weight**2)), majority_counts(counts)
+    bounds = table.bounds(metrics_of(CountMetric), options.level, options.seed)
     found = {
         metric.name: estimates(metric, metric(counts), *bounds[metric.name], metric(idle))[0]
-        for metric in COUNT_METRICS
+        for metric in metrics_of(CountMetric)
     }
     if prices:
 

@@ -1,24 +1,24 @@
 """One model in a comparison: its values, and how they move with each unit of the data."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from fourfold.analyses.decision.compute import rule_cost
+from fourfold.analyses.decision.rules import rule_cost
 from fourfold.analyses.thresholds import compute as sweeps
 from fourfold.analyses.thresholds.result import TopRow
 from fourfold.engine.rows import Array, Expr
 from fourfold.engine.units import Key, Units, totals
 from fourfold.measures.catalog.counts import recall, recall_at_budget
 from fourfold.measures.context import Context
+from fourfold.measures.counts import counts_by_unit
 from fourfold.measures.estimates import cost_jackknife
-from fourfold.measures.ranking import RANKING_METRICS, score_jackknives
+from fourfold.measures.evaluator import family_of
 from fourfold.report.result import ReportResult
 from fourfold.stats.jackknife import Jackknife
-from fourfold.tasks.binary.metrics import counts_by_unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,21 +69,17 @@ class ComparedModel:
         """For each way of cutting the rows into units."""
         return [self._jackknives(units) for units in self.context.units]
 
-    def by_group(
-        self, metric: str, groups: Key
-    ) -> tuple[Array, list[Jackknife | Mapping[int, Jackknife]]]:
-        """One metric in each group. A ranking metric has a jackknife of its own for each."""
-        context, task = self.context, self.context.evaluator
+    def by_group(self, metric: str, groups: Key) -> tuple[Array, list[Callable[[int], Jackknife]]]:
+        """One metric in each group, and for each kind of unit a way to get a group's jackknife."""
+        context = self.context
         if metric == "cost" and (cost := self.decided_cost):
             values = totals(context.source, {"cost": cost}, group=groups)["cost"]
-            return values, [cost_jackknife(context, cost, units, groups) for units in context.units]
-        values = np.array([one.metrics[metric].value for one in task.measure(context, groups)])
-        if metric not in (ranked.name for ranked in RANKING_METRICS):
-            return values, [
-                task.jackknives(context, units, groups)[metric] for units in context.units
-            ]
-        each = [score_jackknives(context, units, groups) for units in context.units]
-        return values, [{group: found[metric] for group, found in way.items()} for way in each]
+            each = (cost_jackknife(context, cost, units, groups) for units in context.units)
+            return values, [jackknife.of_group for jackknife in each]
+        family = family_of(context, metric)
+        values = np.array([one.value for one in family.estimates(groups)[metric]])
+        kinds = (family.group_jackknives(units, groups) for units in context.units)
+        return values, [partial(jackknives, metric) for jackknives in kinds]
 
     def _jackknives(self, units: Units) -> Mapping[str, Jackknife]:
         context = self.context

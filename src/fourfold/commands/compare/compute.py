@@ -26,7 +26,7 @@ def compare_reports(
     ]
     found = differences(first, others)
     metric = _deciding_metric(reports, found)
-    sign = 1 if METRICS[metric].better == "higher" else -1
+    sign = METRICS[metric].sign
     deciding = [row for row in found if row.metric == metric]
     best = max(
         deciding,

@@ -1,7 +1,7 @@
 """Paired differences, with their verdicts."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +16,7 @@ from fourfold.measures.bands import groups_of
 from fourfold.measures.context import Context
 from fourfold.measures.estimates import in_order
 from fourfold.measures.registry import METRICS
+from fourfold.measures.spec import Rescaled
 from fourfold.stats.distributions import holm, z_for
 from fourfold.stats.jackknife import Jackknife, Spread, widest
 
@@ -56,10 +57,7 @@ def reversals(leader: ComparedModel, other: ComparedModel, metric: str) -> tuple
         )
         sizes = totals(context.source, group=groups)["rows"]
         for group in np.flatnonzero((sizes >= FEWEST_ROWS) & ~np.isnan(own - theirs)).tolist():
-            paired = [
-                _of_group(a, group) - _of_group(b, group)
-                for a, b in zip(moves, their_moves, strict=True)
-            ]
+            paired = [a(group) - b(group) for a, b in zip(moves, their_moves, strict=True)]
             value = float(own[group] - theirs[group])
             test = PairedTest.of(
                 value,
@@ -68,7 +66,7 @@ def reversals(leader: ComparedModel, other: ComparedModel, metric: str) -> tuple
                 context.method(_JACKKNIFE),
             )
             tests.append((feature.name, groups.labels[group], int(sizes[group]), test))
-    sign = 1 if METRICS[metric].better == "higher" else -1
+    sign = METRICS[metric].sign
     corrected = zip(tests, holm([test.p_value for *_, test in tests]).tolist(), strict=True)
     losing = sorted(
         (entry for entry in corrected if sign * entry[0][3].value < 0),
@@ -87,19 +85,18 @@ def _spread(context: Context, moves: Sequence[Jackknife]) -> Spread:
     return replace(spread, variance=spread.variance * (1 + 2 / np.maximum(spread.dof, 2)))
 
 
-def _of_group(moves: Jackknife | Mapping[int, Jackknife], group: int) -> Jackknife:
-    if isinstance(moves, Jackknife):
-        return Jackknife(moves.shifts[:, group], moves.units[group])
-    return moves[group]
-
-
 def _paired(model: ComparedModel, against: ComparedModel) -> dict[str, PairedTest]:
-    context, found = model.context, {}
+    context = model.context
+    found: dict[str, PairedTest] = {}
     folds = model.report.folds, against.report.folds
     exact = {} if all(folds) else exact_tests(context, against.context)
     for name, own in model.values.items():
         value = own - against.values.get(name, math.nan)
-        if math.isnan(value) or METRICS[name].better == "neither" or name == "false_alarm_rate":
+        spec = METRICS[name]
+        if math.isnan(value) or spec.better == "neither" or not spec.compared:
+            continue
+        if isinstance(spec, Rescaled):
+            found[name] = found[spec.base.name].scaled(spec.slope)
             continue
         # Models refitted on each fold differ by more than their rows alone would show.
         across = paired_folds(folds[0], folds[1], name) if folds[0] and folds[1] else None
@@ -150,9 +147,7 @@ def _difference(
         stretch = 1 + z_for(2 * _POWER - 1) / z_for(level)
         more = rows * (((test.high - test.low) / 2 * stretch / test.value) ** 2 - 1)
         needed = int(float(f"{max(more, rows / 2):.2g}")) if more < 1e15 else None
-    widest_gap = (
-        2.0 if metric in ("mcc", "kappa") else 1.0 if METRICS[metric].unit == "share" else math.inf
-    )
+    widest_gap = np.ptp(METRICS[metric].range)
     low, high = np.clip([test.low, test.high], -widest_gap, widest_gap).tolist()
     return Difference(
         model.name,

@@ -1,13 +1,13 @@
 """The uncertainty of a difference between two models on the same rows."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fourfold.engine.memory import held_rows
 from fourfold.engine.query import MOST_EXACT_IN_ENGINE
-from fourfold.engine.rows import Column, Expr, Rows, column
+from fourfold.engine.rows import Expr, column
 from fourfold.engine.units import Key, totals
 from fourfold.measures.catalog.ranking import roc_auc
 from fourfold.measures.context import Context
@@ -27,6 +27,12 @@ class PairedTest:
     p_value: float
     method: str
 
+    def scaled(self, factor: float) -> "PairedTest":
+        """Of the same difference in other units."""
+        return replace(
+            self, value=self.value * factor, low=self.low * factor, high=self.high * factor
+        )
+
     @classmethod
     def of(cls, value: float, spread: Spread, level: float, method: str) -> "PairedTest":
         error, margin = (
@@ -42,7 +48,7 @@ def exact_tests(context: Context, against: Context) -> dict[str, PairedTest]:
     """The classical tests, by metric, where the rows are independent and unweighted."""
     if context.dependence or context.source.weighted:
         return {}
-    own, other = _rightness(context), _rightness(against)
+    own, other = (one.evaluator.correctness(one) for one in (context, against))
     found = {
         name: _mcnemar(context, right, other[name][0], among)
         for name, (right, among) in own.items()
@@ -53,26 +59,6 @@ def exact_tests(context: Context, against: Context) -> dict[str, PairedTest]:
     if context.sample.boolean_truth and context.model.scores and against.model.scores and in_reach:
         found["roc_auc"] = _delong(context, against)
     return {name: test for name, test in found.items() if test}
-
-
-def _rightness(context: Context) -> dict[str, tuple[Expr, Expr | None]]:
-    """For each metric that is a share of fixed rows: whether a row is right, and which count."""
-    if context.sample.task.name == "multiclass" or context.model.pass_fail:
-        [(name, (loss, _))] = context.evaluator.weaknesses(context).items()
-        return {name: (lambda rows: loss(rows) == 0, None)}
-    flagged = context.flagged if context.sample.boolean_truth else None
-    if flagged is None:
-        return {}
-
-    def right(rows: Rows) -> Column:
-        return flagged(rows) == rows["truth"]
-
-    among = {
-        "accuracy": None,
-        "recall": column("truth"),
-        "specificity": lambda rows: ~rows["truth"],
-    }
-    return {name: (right, rows) for name, rows in among.items()}
 
 
 def _mcnemar(context: Context, own: Expr, other: Expr, among: Expr | None) -> PairedTest | None:

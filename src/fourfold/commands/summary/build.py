@@ -15,7 +15,7 @@ from fourfold.engine.tally import Tally, row_sums
 from fourfold.errors import InputError
 from fourfold.measures import losses
 from fourfold.measures.context import Context
-from fourfold.tasks.regression.errors import error_sums, miss_size, predicted
+from fourfold.tasks.regression.errors import error_sums, miss_size
 
 Tables = dict[str, Tally]
 
@@ -148,12 +148,12 @@ def _multiclass(context: Context, header: SummaryHeader) -> Tables:
 
 def _regression(context: Context, header: SummaryHeader) -> Tables:
     truth, grid = column("truth"), grid_of(header)
-    sums = error_sums(context, predicted(context), centre_of(header))
+    sums = error_sums(context, context.predicted, centre_of(header))
     keys = {"band": _cell(Grid().coarser(_ERROR_BANDS), sums["error"])}
     if beyond := sums.get("beyond"):
         keys["too_far"] = lambda rows: beyond(rows) > 0
     sums = {name: sums[name] for name in ERROR_SUMS}
-    misses = Scores(miss_size(predicted(context)))
+    misses = Scores(miss_size(context.predicted))
     by_size = {"size_cell": _cell(misses.grid, misses.values)}
     return {
         "errors": _gridded(context, Scores(truth, grid.coarser(_TRUTH_BANDS)), keys, sums),
@@ -163,7 +163,7 @@ def _regression(context: Context, header: SummaryHeader) -> Tables:
 
 
 def _graded(context: Context, header: SummaryHeader) -> Tables:
-    return {"grades": _gridded(context, Scores(predicted(context), grid_of(header)), {})}
+    return {"grades": _gridded(context, Scores(context.predicted, grid_of(header)), {})}
 
 
 _TAKERS: Mapping[str, Callable[[Context, SummaryHeader], Tables]] = {

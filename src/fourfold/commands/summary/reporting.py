@@ -14,13 +14,14 @@ from fourfold.engine.rows import column
 from fourfold.engine.tally import Tally
 from fourfold.measures.catalog import means
 from fourfold.measures.context import Context
+from fourfold.measures.registry import metrics_of
 from fourfold.measures.result import Estimate
+from fourfold.measures.spec import ErrorMetric
 from fourfold.report.pipeline import about, analyse
 from fourfold.report.result import ReportResult
 from fourfold.spec.options import Options
-from fourfold.tasks.binary.losses import LOSS_METRICS
-from fourfold.tasks.regression.diagnostics import by_size
-from fourfold.tasks.regression.errors import MEAN_METRICS
+from fourfold.tasks.binary.losses import binary_scoring_rules
+from fourfold.tasks.regression.diagnostics import by_size, size_bands
 from fourfold.tasks.regression.result import NaiveBaseline
 
 
@@ -28,8 +29,8 @@ def report_on(summary: SummaryData, options: Options) -> ReportResult:
     context = study_of(summary, allowed(summary, options))
     result = _ANALYSES[summary.header.task](summary, context)
     # The note on the grid gives way to the summary's own.
-    said = about(context)
-    return replace(result, about=replace(said, notes=(*notes_on(summary.header), *said.notes)))
+    notes = (*notes_on(summary.header), *about(context).notes)
+    return replace(result, about=replace(result.about, notes=notes))
 
 
 def _binary(summary: SummaryData, context: Context) -> ReportResult:
@@ -41,7 +42,9 @@ def _binary(summary: SummaryData, context: Context) -> ReportResult:
     if share := context.options.prevalence:
         sums = {name: each / sums["weight"] * [1 - share, share] for name, each in sums.items()}
     totals = {name: each.sum() for name, each in sums.items()}
-    return _with_values(result, {metric.name: float(metric(totals)) for metric in LOSS_METRICS})
+    return _with_values(
+        result, {metric.name: float(metric(totals)) for metric in binary_scoring_rules()}
+    )
 
 
 def _multiclass(summary: SummaryData, context: Context) -> ReportResult:
@@ -49,7 +52,13 @@ def _multiclass(summary: SummaryData, context: Context) -> ReportResult:
     result = analyse(replace(context, model=replace(context.model, scores=(), true_rank=None)))
     if not context.model.scores:
         return result
-    result = replace(result, **context.evaluator.describe(context))
+    result = replace(
+        context.evaluator.describe(context, about(context)),
+        decision=result.decision,
+        labels=result.labels,
+        no_rule=result.no_rule,
+        hygiene=result.hygiene,
+    )
     macros = {f"macro_{name}": _macro(result, name) for name in ("roc_auc", "average_precision")}
     result = replace(result, metrics={**result.metrics, **macros})
     if not context.model.probabilities:
@@ -72,7 +81,11 @@ def _macro(result: ReportResult, name: str) -> Estimate:
 def _regression(summary: SummaryData, context: Context) -> ReportResult:
     """Truth and error are kept together only in bands; each alone is on a fine grid."""
     sums, misses = _totals(summary.tables["errors"]), summary.tables["misses"]
-    values = {metric.name: float(metric(sums)) for metric in MEAN_METRICS}
+    values = {
+        metric.name: float(metric(sums))
+        for metric in metrics_of(ErrorMetric)
+        if not metric.needs_tolerance
+    }
     result = _with_values(analyse(context), {**values, "max_error": float(misses["high"].max())})
     truths = valued(summary.tables["truths"], "truth", {}, dealt=False)
     idle = _alone(summary, context, truths, {"prediction": truths.columns["truth"]})
@@ -91,7 +104,7 @@ def _regression(summary: SummaryData, context: Context) -> ReportResult:
         mean=centre_of(summary.header) + offset,
         median=idle.regression.median,
         rivals=tuple(_rival(one, metrics[one.metric]) for one in result.regression.rivals),
-        by_size=by_size(context, column("truth"), *summary.header.truth_range),
+        by_size=by_size(context, size_bands(context, column("truth"), *summary.header.truth_range)),
         bands_by="truth",
     )
     return replace(result, headline=idle.headline, metrics=metrics, regression=detail)
@@ -103,9 +116,7 @@ def _alone(
     """The report on one fine table, with the column that it lacks filled in."""
     table = replace(table, columns={**table.columns, **rest})
     fine = study_of(summary, context.options, [table])
-    return ReportResult(
-        "regression", fine.sample.rows, about(fine), **fine.evaluator.describe(fine)
-    )
+    return fine.evaluator.describe(fine, about(fine))
 
 
 def _rival(rival: NaiveBaseline, own: Estimate) -> NaiveBaseline:

@@ -8,6 +8,7 @@ import numpy as np
 from fourfold.commands.summary.data import UNLABELLED, SummaryData
 from fourfold.commands.summary.result import SummaryHeader
 from fourfold.commands.summary.source import Cellular, SummarySource
+from fourfold.engine.plan import ScanPlan
 from fourfold.engine.rows import Array
 from fourfold.engine.tally import Tally, run_starts
 from fourfold.measures.context import Context
@@ -24,7 +25,10 @@ def study_of(summary: SummaryData, options: Options, tables: Sequence[Cellular] 
     """On the tables given, or else on those that the task's report is made from."""
     header = summary.header
     sample = Sample(
-        SummarySource.of(tables or _tables(summary), header.weighted, options.seed),
+        ScanPlan(
+            SummarySource.of(tables or _tables(summary), header.weighted, options.seed),
+            sharing=False,
+        ),
         TASKS[header.task],
         header.rows,
         (_model(header),),

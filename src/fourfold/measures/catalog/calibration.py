@@ -4,12 +4,19 @@ import numpy as np
 
 from fourfold.engine.counts import Counts, Values
 from fourfold.measures.catalog.means import Sums
-from fourfold.measures.spec import metric
+from fourfold.measures.spec import CalibrationMetric, metric
 from fourfold.stats.arithmetic import ratio
+from fourfold.stats.jackknife import UNBOUNDED
 from fourfold.stats.logistic import LogisticFit
 
 
-@metric("ECE", better="lower", undefined_when="the scores are not probabilities")
+@metric(
+    CalibrationMetric,
+    "ECE",
+    better="lower",
+    undefined_when="the scores are not probabilities",
+    has_interval=False,
+)
 def ece(buckets: Sums) -> Values:
     """The mean gap between what a row's bucket claims and what happened in it."""
     gaps = np.abs(buckets["positives"] - buckets["claimed"])
@@ -17,10 +24,12 @@ def ece(buckets: Sums) -> Values:
 
 
 @metric(
+    CalibrationMetric,
     "Calibration slope",
     better="neither",
     undefined_when="the scores of the two classes do not overlap",
     unit="number",
+    range=UNBOUNDED,
 )
 def calibration_slope(fitted: LogisticFit) -> Values:
     """Ideally 1. Below that the scores are too extreme, and above it too timid."""
@@ -28,10 +37,12 @@ def calibration_slope(fitted: LogisticFit) -> Values:
 
 
 @metric(
+    CalibrationMetric,
     "Calibration intercept",
     better="neither",
     undefined_when="there is only one class",
     unit="number",
+    range=UNBOUNDED,
 )
 def calibration_intercept(shifted: LogisticFit) -> Values:
     """Fitted with the slope fixed at 1, and ideally 0. Below that the scores run high."""

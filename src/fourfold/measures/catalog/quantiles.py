@@ -2,16 +2,32 @@
 
 from fourfold.engine.counts import Values
 from fourfold.engine.ranking import Ranking, quantiles
-from fourfold.measures.spec import metric
+from fourfold.measures.spec import NON_NEGATIVE, ErrorQuantile, MetricSpec, metric
 
 
-@metric("Median miss", better="lower", undefined_when="there are no rows", unit="target")
+@metric(
+    ErrorQuantile,
+    "Median miss",
+    better="lower",
+    undefined_when="there are no rows",
+    unit="target",
+    range=NON_NEGATIVE,
+    share=0.5,
+)
 def median_absolute_error(misses: Ranking) -> Values:
     """Half of the rows miss by less than this."""
     return quantiles(misses, [0.5])[0]
 
 
-@metric("Largest miss", better="lower", undefined_when="there are no rows", unit="target")
+@metric(
+    MetricSpec,
+    "Largest miss",
+    better="lower",
+    undefined_when="there are no rows",
+    unit="target",
+    range=NON_NEGATIVE,
+    has_interval=False,
+)
 def max_error(largest: Values) -> Values:
     """The largest of some groups' largest misses."""
     return largest.max(axis=0)

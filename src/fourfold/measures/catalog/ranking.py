@@ -6,30 +6,10 @@ from fourfold.engine.counts import Values
 from fourfold.engine.ranking import Steps
 from fourfold.engine.rows import Array
 from fourfold.engine.tally import all_ones
-from fourfold.measures.spec import metric
+from fourfold.measures.catalog.counts import average
+from fourfold.measures.spec import MacroRanking, RankingInterval, RankingMetric, metric
 from fourfold.stats.arithmetic import ratio
-
-
-@metric("ROC-AUC", better="higher", undefined_when="the truth holds only one class")
-def roc_auc(steps: Steps) -> Values:
-    """The chance that a positive scores above a negative; a tie counts half."""
-    pairs = steps.positives * steps.negatives
-    lost = _over_positives(steps, steps.false_alarms) - _over_positives(steps, steps.tied) / 2
-    return np.clip(ratio(pairs - lost, pairs), 0, 1)
-
-
-@metric("PR-AUC", better="higher", undefined_when="there are no positives")
-def average_precision(steps: Steps) -> Values:
-    """The mean precision at each positive's score. Never the trapezoid, which flatters."""
-    flagged = steps.caught + steps.false_alarms
-    precision = np.divide(steps.caught, flagged, out=flagged)
-    if steps.gained.ndim > 1 or not all_ones(steps.gained):
-        precision[steps.gained == 0] = 0  # an empty bin above every row has no precision
-    return np.minimum(ratio(_over_positives(steps, precision), steps.positives), 1)
-
-
-macro_roc_auc = roc_auc.named("macro_roc_auc", "Macro ROC-AUC")
-macro_average_precision = average_precision.named("macro_average_precision", "Macro PR-AUC")
+from fourfold.stats.ranking import auc_bounds, auc_variance, precision_bounds, precision_variance
 
 
 def _over_positives(steps: Steps, values: Array) -> Values:
@@ -40,14 +20,64 @@ def _over_positives(steps: Steps, values: Array) -> Values:
     return np.einsum("...i,...i->...", steps.gained, values)
 
 
-def grid_error_bounds(steps: Steps) -> dict[str, float]:
-    """How far each metric could move if the rows that share a grid cell were put in any order."""
+def _auc_grid_bound(steps: Steps) -> Values:
+    return ratio(_over_positives(steps, steps.tied), 2 * steps.positives * steps.negatives)
+
+
+def _precision_grid_bound(steps: Steps) -> Values:
     above, alarms_above = steps.caught - steps.gained, steps.false_alarms - steps.tied
     best = steps.caught / (steps.caught + alarms_above)
     worst = ratio(above, above + steps.false_alarms)
-    spread = np.nan_to_num(best - worst)
-    shared = _over_positives(steps, steps.tied)
-    return {
-        "roc_auc": float(ratio(shared, 2 * steps.positives * steps.negatives)),
-        "average_precision": float(ratio(_over_positives(steps, spread), steps.positives)),
-    }
+    return ratio(_over_positives(steps, np.nan_to_num(best - worst)), steps.positives)
+
+
+@metric(
+    RankingMetric,
+    "ROC-AUC",
+    better="higher",
+    undefined_when="the truth holds only one class",
+    linear=True,
+    baseline=lambda prevalence: 0.5,
+    interval=RankingInterval(
+        auc_variance, auc_bounds, "DeLong on the log-odds scale, widened by a score interval"
+    ),
+    grid_bound=_auc_grid_bound,
+)
+def roc_auc(steps: Steps) -> Values:
+    """The chance that a positive scores above a negative; a tie counts half."""
+    pairs = steps.positives * steps.negatives
+    lost = _over_positives(steps, steps.false_alarms) - _over_positives(steps, steps.tied) / 2
+    return np.clip(ratio(pairs - lost, pairs), 0, 1)
+
+
+@metric(
+    RankingMetric,
+    "PR-AUC",
+    better="higher",
+    undefined_when="there are no positives",
+    baseline=lambda prevalence: prevalence,
+    interval=RankingInterval(
+        precision_variance,
+        precision_bounds,
+        "delta method on the log-odds scale, widened by a score interval",
+    ),
+    grid_bound=_precision_grid_bound,
+)
+def average_precision(steps: Steps) -> Values:
+    """The mean precision at each positive's score. Never the trapezoid, which flatters."""
+    flagged = steps.caught + steps.false_alarms
+    precision = np.divide(steps.caught, flagged, out=flagged)
+    if steps.gained.ndim > 1 or not all_ones(steps.gained):
+        precision[steps.gained == 0] = 0  # an empty bin above every row has no precision
+    return np.minimum(ratio(_over_positives(steps, precision), steps.positives), 1)
+
+
+def _macro(part: RankingMetric) -> MacroRanking:
+    title = f"Macro {part.title}"
+    return MacroRanking(
+        f"macro_{part.name}", average, title, part.better, part.undefined_when, part=part
+    )
+
+
+macro_roc_auc = _macro(roc_auc)
+macro_average_precision = _macro(average_precision)

@@ -1,17 +1,19 @@
 """What a binary model's outcomes cost at its threshold, with the interval."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from fourfold.engine.counts import Counts, Values
 from fourfold.engine.rows import Expr, column
-from fourfold.engine.units import Key, totals
+from fourfold.engine.units import Key, Query, totals
 from fourfold.measures import pricing
 from fourfold.measures.catalog import means
 from fourfold.measures.context import Context
-from fourfold.measures.counts import CountTable
+from fourfold.measures.counts import CountTable, FourCountMetrics
 from fourfold.measures.estimates import ONE_DOMINATES, cost_jackknife, mean_estimates
+from fourfold.measures.means import CostFamily
 from fourfold.measures.pricing import Prices, bill
 from fourfold.measures.result import Estimate
 from fourfold.spec.costs import Costs
@@ -27,6 +29,23 @@ class _Bill:
     """How much turns on the outcome of one row, in the class where that is most."""
     gains: bool
     """Some outcome has a price below zero."""
+
+
+class BinaryCost(CostFamily):
+    def __init__(self, context: Context, costs: Costs, counts: FourCountMetrics) -> None:
+        super().__init__(context)
+        self.costs, self.counts = costs, counts
+
+    @property
+    def row_cost(self) -> Expr:
+        return pricing.outcome_cost(self.costs, self.counts.flagged.code)
+
+    def needs(self, groups: Key | None) -> Iterable[Query]:
+        kinds = self.context.units if self.costs.per_row else self.context.dependence
+        return [query for units in kinds for query in self.unit_needs(units, groups)]
+
+    def estimates(self, groups: Key | None) -> dict[str, list[Estimate]]:
+        return {"cost": bill_estimates(self.context, groups, self.counts.table(groups))}
 
 
 def bill_estimates(context: Context, groups: Key | None, table: CountTable) -> list[Estimate]:

@@ -1,75 +1,91 @@
-"""The Brier score and the log loss of a binary model, with their intervals."""
+"""The scoring rules of a binary model's probabilities, with their intervals."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from fourfold.engine.counts import Values
 from fourfold.engine.memory import ArraySource
-from fourfold.engine.rows import Array, ArrayRows
+from fourfold.engine.rows import Array, ArrayRows, Expr
 from fourfold.engine.tally import all_ones
-from fourfold.engine.units import Key, sums_by_unit
-from fourfold.measures.catalog import means
+from fourfold.engine.units import Key, Query, Units, totals
 from fourfold.measures.context import Context
-from fourfold.measures.estimates import mean_estimates
+from fourfold.measures.counts import TRUTH
+from fourfold.measures.estimates import mean_estimates, over_units
+from fourfold.measures.means import MeanFamily
+from fourfold.measures.registry import metrics_of
 from fourfold.measures.result import Estimate
+from fourfold.measures.spec import ScoringRule
 from fourfold.stats.arithmetic import ratio
 from fourfold.stats.jackknife import Jackknife
 
-LOSS_METRICS = (means.brier, means.log_loss)
 
-# The log loss of a bad mistake: one chance in twenty given to what happened.
-BAD_LOG_LOSS = 3.0
+def binary_scoring_rules() -> list[ScoringRule]:
+    return [rule for rule in metrics_of(ScoringRule) if rule.two_classes]
 
 
-def loss_estimates(
-    context: Context, groups: Key | None, sizes: Mapping[str, Array]
-) -> dict[str, list[Estimate]]:
-    """`sizes` holds the sums of each group's negatives and positives."""
-    classes = sizes["weight"]
-    # What one more row of the rarer class would weigh, as a share of the whole.
-    grains = ratio(sizes["squares"], classes)
-    rarer = np.where(classes[:, 1] <= classes[:, 0], grains[:, 1], grains[:, 0])
-    one_row = ratio(np.where(np.isnan(rarer), np.fmax(*grains.T), rarer), classes.sum(-1))
-    by_unit = context.units if groups else context.dependence
-    per_unit = [
-        sums_by_unit(context.source, units, context.losses, group=groups) for units in by_unit
-    ]
-    sums = (
-        {name: each.sum(0) for name, each in per_unit[0].items()} if per_unit else _totals(context)
-    )
-    prevalence = ratio(classes[:, 1:], classes.sum(-1, keepdims=True))
-    idle = {
-        name: (loss * classes).sum(-1)
-        for name, loss in _losses(context, prevalence, axis=-1).items()
-    }
-    found = {}
-    for metric in LOSS_METRICS:
-        value = metric(sums)
-        jackknives = [Jackknife.of(metric, each, each["rows"]) for each in per_unit]
-        if groups is None:
-            cells = context.cells
-            shifts = (
-                metric({**_losses(context, (cells.low + cells.high) / 2, axis=0), "weight": 1.0})
-                - value
+class BinaryScoringRules(MeanFamily):
+    """Over all rows the ranking gives a jackknife by row, so independent rows need no pass."""
+
+    @property
+    def metrics(self) -> Sequence[ScoringRule]:
+        return binary_scoring_rules()
+
+    @property
+    def sums(self) -> Mapping[str, Expr]:
+        return self.context.losses
+
+    def needs(self, groups: Key | None) -> Iterable[Query]:
+        return [one for units in self._units(groups) for one in self.unit_needs(units, groups)]
+
+    def estimates(self, groups: Key | None) -> dict[str, list[Estimate]]:
+        context, sizes = self.context, class_sizes(self.context, groups)
+        classes = sizes["weight"]
+        # What one more row of the rarer class would weigh, as a share of the whole.
+        grains = ratio(sizes["squares"], classes)
+        rarer = np.where(classes[:, 1] <= classes[:, 0], grains[:, 1], grains[:, 0])
+        one_row = ratio(np.where(np.isnan(rarer), np.fmax(*grains.T), rarer), classes.sum(-1))
+        per_unit = [self.unit_sums(units, groups) for units in self._units(groups)]
+        sums = over_units(per_unit[0]) if per_unit else _totals(context)
+        prevalence = ratio(classes[:, 1:], classes.sum(-1, keepdims=True))
+        at_prevalence = _losses(context, prevalence, axis=-1)
+        baseline = {name: (loss * classes).sum(-1) for name, loss in at_prevalence.items()}
+        result = {}
+        for rule in self.metrics:
+            assert rule.two_classes is not None
+            value = rule(sums)
+            jackknives = [Jackknife.of(rule, each, each["rows"]) for each in per_unit]
+            if groups is None:
+                cells = context.cells
+                at_middles = _losses(context, (cells.low + cells.high) / 2, axis=0)
+                jackknives.append(_by_row(rule({**at_middles, "weight": 1.0}) - value, cells.sums))
+            result[rule.name] = mean_estimates(
+                context,
+                rule,
+                value,
+                jackknives,
+                rule({**baseline, "weight": classes.sum(-1)}),
+                (rule.range[0], rule.two_classes.worst),
+                unseen=(0.0, rule.two_classes.bad * one_row),
+                steady=0.0,
             )
-            jackknives.append(_by_row(shifts, cells.sums))
-        baseline = metric({**idle, "weight": classes.sum(-1)})
-        most, bad = (1.0, 0.75) if metric is means.brier else (np.inf, BAD_LOG_LOSS)
-        found[metric.name] = mean_estimates(
-            context,
-            metric,
-            value,
-            jackknives,
-            baseline,
-            (0.0, most),
-            unseen=(0.0, bad * one_row),
-            steady=0.0,
+        return result
+
+    def _units(self, groups: Key | None) -> Sequence[Units]:
+        return self.context.units if groups else self.context.dependence
+
+
+def class_sizes(context: Context, groups: Key | None) -> Mapping[str, Array]:
+    """The rows, weight and squared weight of each group's negatives and positives."""
+    if groups is None and context.model.scores:
+        whole = context.source.once(
+            ("classes", context.model), lambda: context.ranking.cells(np.zeros(1, dtype=np.intp))
         )
-    return found
+        return {name: sums.T for name, sums in whole.sums.items()}
+    return totals(context.source, group=groups, truth=TRUTH)
 
 
-def entries(context: Context) -> ArraySource:
+def _entries(context: Context) -> ArraySource:
     """The ranking as a source of its own: one weighted row for each score and class."""
     tally = context.ranking.tally
     columns = {"truth": tally["positive"], context.model.scores[0]: tally["score"]}
@@ -79,7 +95,7 @@ def entries(context: Context) -> ArraySource:
 
 def _totals(context: Context) -> Mapping[str, Values]:
     tally = (
-        entries(context).reduce({}, context.losses)
+        _entries(context).reduce({}, context.losses)
         if context.ranking.exact
         else context.ranking.tally
     )

@@ -12,11 +12,17 @@ import numpy as np
 from fourfold.engine.query import collect
 from fourfold.engine.rows import Array, Column, Expr, Rows, column
 from fourfold.engine.source import Source
+from fourfold.engine.units import Key
 from fourfold.errors import InputError, first_few
 from fourfold.io.opening import open_table
 from fourfold.io.table import Kind, Request
 from fourfold.measures.context import Context
+from fourfold.measures.estimates import cost_estimates
+from fourfold.measures.means import CostFamily
+from fourfold.measures.result import Estimate
 from fourfold.prepare.labels import Classes
+from fourfold.stats.arithmetic import ratio
+from fourfold.tasks.multiclass.counts import ClassCountMetrics
 
 Entry = tuple[Any, Any, Any]
 """The true class, the predicted class and the price."""
@@ -132,12 +138,40 @@ def _from_array(matrix: Any, labels: Sequence[Any], ordered: bool) -> Iterator[E
     return ((*pair, price) for pair, price in pairs)
 
 
+class ClassCost(CostFamily):
+    def __init__(self, context: Context, counts: ClassCountMetrics) -> None:
+        super().__init__(context)
+        self.counts = counts
+        self._row_cost, self.prices = class_cost(context)
+
+    @property
+    def row_cost(self) -> Expr:
+        return self._row_cost
+
+    def estimates(self, groups: Key | None) -> dict[str, list[Estimate]]:
+        table, prices = self.counts.table(groups), self.prices
+        support = table.counts.positives
+        baseline, gains = (support @ prices).min(-1), prices.min() < 0
+        # The most that one row's prediction can change the total.
+        stake = np.fmax.reduce(
+            np.ptp(prices, axis=1) * ratio(table.squares.positives, support), axis=-1
+        )
+        limits, unseen = (-np.inf if gains else 0.0, np.inf), (stake * gains, stake)
+        each = cost_estimates(
+            self.context, self.row_cost, groups, baseline, limits, unseen=unseen, steady=0.0
+        )
+        return {"cost": each}
+
+
 def class_cost(context: Context) -> tuple[Expr, Array]:
     """What each row costs, and the prices by true class, then predicted class."""
     costs, classes = context.options.costs, context.sample.classes
     assert costs is not None
     ordered, model = bool(context.options.classes), context.model
-    prices = read_matrix(costs.matrix, classes, ordered, model.non_answers)
+    prices = context.source.once(
+        (costs, model.non_answers),
+        lambda: read_matrix(costs.matrix, classes, ordered, model.non_answers),
+    )
     return choice_cost(prices, column(str(model.prediction))), prices[:, : len(classes)]
 
 

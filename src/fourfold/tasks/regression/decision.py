@@ -12,7 +12,7 @@ from fourfold.engine.units import Key, Units, distribution
 from fourfold.measures import pricing
 from fourfold.measures.context import Context
 from fourfold.spec.costs import UNIT_PRICES, Costs
-from fourfold.tasks.regression.errors import predicted, truth_of
+from fourfold.tasks.regression.errors import always, truth_of
 
 
 def decide_shift(context: Context, costs: Costs) -> Decision:
@@ -24,20 +24,16 @@ def decide_shift(context: Context, costs: Costs) -> Decision:
     constants = [truth_of(context).cheapest]
     if costs.per_row:
         constants.append(_best_shift(context, costs, lambda rows: 0.0)[0])
-    plains = {value: bill_at(_always(value)) for value in constants}
+    plains = {value: bill_at(always(value)) for value in constants}
     constant = min(plains, key=lambda value: plains[value].total)
-    shift, shifted = _best_shift(context, costs, predicted(context))
-    bills: dict[RuleName, Bill] = {"predictions": bill_at(predicted(context))}
+    shift, shifted = _best_shift(context, costs, context.predicted)
+    bills: dict[RuleName, Bill] = {"predictions": bill_at(context.predicted)}
     if shift:
         bills["shifted"] = shifted
     flat = {name: float(costs.prices[name]) for name in UNIT_PRICES if name not in costs.per_row}
     more = {"shift": shift, "constant": constant, "prices": flat, "row_prices": costs.columns}
     gains = bool(costs.per_row) or min(flat.values()) < 0
     return _decision(context, bills, plains[constant], gains, **more)
-
-
-def _always(value: float) -> Expr:
-    return lambda rows: value
 
 
 def _best_shift(context: Context, costs: Costs, prediction: Expr) -> tuple[float, Bill]:

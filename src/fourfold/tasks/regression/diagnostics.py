@@ -1,6 +1,6 @@
 """Where a regression's error comes from: the worst rows, bands of size, naive baselines."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,24 +8,24 @@ import numpy as np
 
 from fourfold.engine.counts import Values
 from fourfold.engine.rows import Array, Column, Expr, Rows, column
-from fourfold.engine.units import Key, sums_by_unit, totals
-from fourfold.measures.bands import bands
+from fourfold.engine.units import Key, Query, by_unit_query, sums_by_unit, totals
+from fourfold.measures.bands import Groups, bands
 from fourfold.measures.catalog import means
 from fourfold.measures.context import Context
 from fourfold.measures.estimates import ONE_DOMINATES, mean_estimates, over_time_blocks
 from fourfold.measures.result import Estimate
-from fourfold.measures.spec import MetricSpec
+from fourfold.measures.spec import ErrorMetric
 from fourfold.prepare.labels import plain_label
 from fourfold.spec.times import DAY
 from fourfold.stats.arithmetic import ratio
 from fourfold.stats.jackknife import UNBOUNDED, Jackknife
 from fourfold.tasks.regression.errors import (
     Truth,
+    always,
     error_sums,
     miss_size,
-    predicted,
     ranked_between,
-    steady_dof,
+    truth_of,
 )
 from fourfold.tasks.regression.result import (
     Density,
@@ -51,48 +51,65 @@ _NEARLY_ALL = 0.8
 _ROUNDING = 1e-12
 
 
-def explain_misses(
-    context: Context, truth: Truth, metrics: Mapping[str, Estimate], heavy: Values = False
-) -> dict[str, Any]:
-    """`heavy` says that the errors are heavy-tailed."""
-    worst = worst_rows(context, metrics["mse"].value * truth.values.tally.total("weight"))
-    tolerance = context.options.tolerance
-    detail = RegressionDetail(
+def diagnostic_needs(context: Context, sizes: Groups) -> Iterator[Query]:
+    """The queries of `diagnose` that rest on no metric's value."""
+    for units in context.units:
+        yield by_unit_query(units, _band_sums(context), sizes)
+        for _, constant, metric in _constants(truth_of(context)):
+            yield by_unit_query(units, _paired_losses(context, miss_size(constant), metric))
+
+
+def diagnose(
+    context: Context,
+    metrics: Mapping[str, Estimate],
+    worst: tuple[WorstRow, ...],
+    sizes: Groups,
+    heavy: Values,
+) -> RegressionDetail:
+    """`sizes` holds bands of the prediction; `heavy` says that the errors are heavy-tailed."""
+    truth, tolerance = truth_of(context), context.options.tolerance
+    return RegressionDetail(
         truth.mean,
         truth.median,
         float(ratio(metrics["mae"].value, abs(truth.mean))),
         str(tolerance) if tolerance else None,
-        _rivals(context, truth, heavy),
+        _naive_baselines(context, truth, heavy),
         without_worst(context, truth, worst, metrics),
-        by_size(context, predicted(context), context.model.low, context.model.high),
+        by_size(context, sizes),
         _density(context),
         _residuals(context, metrics["max_error"].value),
         bands_by="prediction",
     )
-    return {"worst_rows": worst, "regression": detail}
 
 
-def _rivals(context: Context, truth: Truth, heavy: Values) -> tuple[NaiveBaseline, ...]:
-    found = [
-        _rival(context, "median", lambda rows: truth.median, means.mae, heavy),
-        _rival(context, "mean", lambda rows: truth.mean, means.rmse, heavy),
-    ]
+def _constants(truth: Truth) -> list[tuple[str, Expr, ErrorMetric]]:
+    """The best constant for each metric."""
+    return [("median", always(truth.median), means.mae), ("mean", always(truth.mean), means.rmse)]
+
+
+def _paired_losses(context: Context, miss: Expr, metric: ErrorMetric) -> dict[str, Expr]:
+    own, power = miss_size(context.predicted), 1 if metric is means.mae else 2
+    return {"own": lambda rows: own(rows) ** power, "naive": lambda rows: miss(rows) ** power}
+
+
+def _naive_baselines(context: Context, truth: Truth, heavy: Values) -> tuple[NaiveBaseline, ...]:
+    found = [_naive_baseline(context, *one, heavy) for one in _constants(truth)]
     if context.sample.timed:
         later = context.on(context.source.where(column("has_previous")))
         if len(later.source.reduce({})):
             found += [
-                _rival(later, "previous", column("previous"), metric, heavy)
+                _naive_baseline(later, "previous", column("previous"), metric, heavy)
                 for metric in (means.mae, means.rmse)
             ]
     return tuple(found)
 
 
-def _rival(
-    context: Context, name: str, prediction: Expr, metric: MetricSpec, heavy: Values
+def _naive_baseline(
+    context: Context, name: str, prediction: Expr, metric: ErrorMetric, heavy: Values
 ) -> NaiveBaseline:
     """One huge win puts the size of the gap in doubt, but not its sign. Capping each row's win
-    can only flatter the rival, so the gap that is left bounds the true one."""
-    own, miss = miss_size(predicted(context)), miss_size(prediction)
+    can only flatter the baseline, so the gap that is left bounds the true one."""
+    own, miss = miss_size(context.predicted), miss_size(prediction)
     found = _against(context, name, miss, metric, heavy)
     if not found.difference.value < 0 <= found.difference.high:
         return found
@@ -105,31 +122,26 @@ def _rival(
 
 
 def _against(
-    context: Context, name: str, miss: Expr, metric: MetricSpec, heavy: Values
+    context: Context, name: str, miss: Expr, metric: ErrorMetric, heavy: Values
 ) -> NaiveBaseline:
-    """The model's MAE or RMSE, less that of a rival whose misses have these sizes."""
-    part, power = ("absolute", 1) if metric is means.mae else ("squared", 2)
-    own_miss = miss_size(predicted(context))
-    wanted: dict[str, Expr] = {
-        "own": lambda rows: own_miss(rows) ** power,
-        "rival": lambda rows: miss(rows) ** power,
-    }
+    """The model's MAE or RMSE, less that of a baseline whose misses have these sizes."""
+    [part], wanted = metric.sums, _paired_losses(context, miss, metric)
 
     def values(sums: Mapping[str, Any]) -> list[Any]:
-        return [metric({part: sums[side], "weight": sums["weight"]}) for side in wanted]
+        return [metric({part.name: sums[side], "weight": sums["weight"]}) for side in wanted]
 
     per_unit = [sums_by_unit(context.source, units, wanted) for units in context.units]
     sums = {key: each.sum() for key, each in per_unit[0].items()}
-    own, rival = map(float, values(sums))
-    moves = [
+    own, naive = map(float, values(sums))
+    jackknives = [
         Jackknife.of(lambda rest: np.subtract(*values(rest)), each, each["rows"])
         for each in per_unit
     ]
-    steady = np.maximum(steady_dof(metric, heavy), ONE_DOMINATES)
+    steady = np.maximum(heavy * metric.heavy_tail_dof, ONE_DOMINATES)
     # How far a miss of twice the RMSE or so, which the sample may lack, would move a squared error.
     unseen = 0.0, 2 * own / sums["rows"] * (metric is means.rmse)
     [difference] = mean_estimates(
-        context, metric, own - rival, moves, 0.0, UNBOUNDED, unseen=unseen, steady=steady
+        context, metric, own - naive, jackknives, 0.0, UNBOUNDED, unseen=unseen, steady=steady
     )
     if over_time_blocks(context):
         # On a wandering series a constant's error swings so slowly that a t interval lets it reach
@@ -138,20 +150,27 @@ def _against(
             Jackknife.of(lambda rest: values(rest)[0], each, each["rows"]) for each in per_unit
         ]
         [model] = mean_estimates(context, metric, own, alone)
-        if (bound := model.high - rival / 2) < min(difference.high, 0):
+        if (bound := model.high - naive / 2) < min(difference.high, 0):
             difference = replace(difference, high=bound)
-    return NaiveBaseline(name, metric.name, int(sums["rows"]), rival, own, difference)
+    return NaiveBaseline(name, metric.name, int(sums["rows"]), naive, own, difference)
 
 
-def by_size(context: Context, size: Expr, low: float, high: float) -> tuple[SizeBand, ...]:
-    """MAE and bias in bands of a size that runs from `low` to `high`.
+def size_bands(context: Context, size: Expr, low: float, high: float) -> Groups:
+    """Bands of a size that runs from `low` to `high`.
 
     Where it can be had, the size is the prediction. In bands of the truth even the best possible
     model shows a bias, by regression to the mean.
     """
-    groups = bands(size, ranked_between(context, size, low, high))
-    wanted = error_sums(context, predicted(context), 0.0)
-    wanted = {name: wanted[name] for name in ("absolute", "error")}
+    return bands(size, ranked_between(context, size, low, high))
+
+
+def _band_sums(context: Context) -> dict[str, Expr]:
+    return error_sums(context, context.predicted, 0.0, [means.ABSOLUTE, means.ERROR])
+
+
+def by_size(context: Context, groups: Groups) -> tuple[SizeBand, ...]:
+    """MAE and bias in each band."""
+    wanted = _band_sums(context)
     per_unit = [
         sums_by_unit(context.source, units, wanted, group=groups) for units in context.units
     ]
@@ -162,9 +181,9 @@ def by_size(context: Context, size: Expr, low: float, high: float) -> tuple[Size
             metric,
             metric(sums),
             [Jackknife.of(metric, each, each["rows"]) for each in per_unit],
-            limits=limits,
+            limits=metric.range,
         )
-        for metric, limits in [(means.mae, (0.0, np.inf)), (means.bias, UNBOUNDED)]
+        for metric in (means.mae, means.bias)
     ]
     listed = zip(groups.labels, sums["rows"], *columns, strict=True)
     return tuple(
@@ -180,7 +199,7 @@ def _density(context: Context) -> Density:
         return lambda rows: rows.floor((values(rows) - low) / step)
 
     tally = context.source.reduce(
-        {"truth": square(column("truth")), "prediction": square(predicted(context))}
+        {"truth": square(column("truth")), "prediction": square(context.predicted)}
     )
     truth, prediction = (tuple((low + (tally[name] + 0.5) * step).tolist()) for name in tally.keys)
     return Density(truth, prediction, tuple(tally["rows"].tolist()), step)
@@ -188,7 +207,7 @@ def _density(context: Context) -> Density:
 
 def _residuals(context: Context, largest: float) -> Histogram:
     step = 2 * largest / (_RESIDUAL_BINS - 1) or 1.0
-    error = predicted(context)
+    error = context.predicted
     tally = context.source.reduce(
         {"bin": lambda rows: rows.floor((rows["truth"] - error(rows)) / step + 0.5)}
     )
@@ -203,11 +222,11 @@ def _residuals(context: Context, largest: float) -> Histogram:
 def worst_rows(context: Context, squared: float) -> tuple[WorstRow, ...]:
     """`squared` is the squared error of all rows."""
     # In this order they break ties, so that a row's position counts only when all else is equal.
-    show = {"truth": column("truth"), "prediction": predicted(context)}
+    show = {"truth": column("truth"), "prediction": context.predicted}
     show |= {"weight": column("weight")} if context.source.weighted else {}
     show |= {"id": column("id")} if context.sample.id_name else {}
     show["row"] = column("row")
-    found = context.source.largest(miss_size(predicted(context)), _WORST, show)
+    found = context.source.largest(miss_size(context.predicted), _WORST, show)
     errors, rows = np.subtract(found["truth"], found["prediction"]), found["row"]
     shares = ratio(errors**2 * found.get("weight", 1.0), squared)
     named = zip(found.get("id", rows), rows, strict=True)
@@ -229,7 +248,7 @@ def without_worst(
     counts = [count for count in _LEFT_OUT if count <= len(worst) and 5 * count <= max(rows, 5)]
     if not counts or rows < 3:
         return ()
-    size, freak = miss_size(predicted(context)), _FREAK * metrics["median_absolute_error"].value
+    size, freak = miss_size(context.predicted), _FREAK * metrics["median_absolute_error"].value
     cuts = np.array([abs(worst[count - 1].error) for count in counts])
     # The size at each cut is a bin of its own, wide enough for a query's rounding between scans.
     edges = np.unique([cuts * (1 - _ROUNDING), cuts * (1 + _ROUNDING)])
@@ -237,8 +256,8 @@ def without_worst(
     def freakish(rows: Rows) -> Column:
         return size(rows) > freak
 
-    wanted = error_sums(context, predicted(context), truth.median)
-    wanted = {name: wanted[name] for name in ("absolute", "squared", "centred", "centred_squared")}
+    read = (*means.mae.sums, *means.r2.sums)
+    wanted = error_sums(context, context.predicted, truth.median, read)
     bins = Key(lambda rows: rows.bin(size(rows), edges), len(edges) + 1)
     sums = totals(context.source, wanted, bin=bins, freak=Key(freakish, 2))
     sizes = sums["rows"].sum(1, keepdims=True)

@@ -1,21 +1,25 @@
 """The sums of a regression's errors, and the constants that it has to beat."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from numbers import Real
 
 import numpy as np
 
 from fourfold.engine.counts import Values
 from fourfold.engine.ranking import Ranking, quantiles
-from fourfold.engine.rows import Column, Expr, Rows, column
-from fourfold.engine.units import distribution
+from fourfold.engine.rows import Array, Expr, column
+from fourfold.engine.units import Key, Query, distribution, totals
 from fourfold.measures import losses
 from fourfold.measures.catalog import means
 from fourfold.measures.context import Context
-from fourfold.measures.spec import MetricSpec
+from fourfold.measures.estimates import estimates, mean_estimates, over_units, share_estimates
+from fourfold.measures.means import MeanFamily
+from fourfold.measures.registry import metrics_of
+from fourfold.measures.result import Estimate
+from fourfold.measures.spec import ErrorMetric, ErrorSum, MetricSpec, Predicted
 from fourfold.stats.arithmetic import ratio
-
-MEAN_METRICS = (means.mae, means.mse, means.rmse, means.r2, means.bias, means.mape, means.wape)
+from fourfold.stats.jackknife import Jackknife, widest
 
 # For normal errors: MAE over RMSE, and its standard error times the root of the rows (Geary 1935).
 _GEARY, _GEARY_ERROR = 0.7979, 0.2123
@@ -34,6 +38,10 @@ class Truth:
 
 
 def truth_of(context: Context) -> Truth:
+    return context.source.once(("truth", context.options.costs), lambda: _truth_of(context))
+
+
+def _truth_of(context: Context) -> Truth:
     values = ranked_between(context, column("truth"), *context.sample.truth_range)
     # Summed as a distance from the median, so that it is exact near 1e9 and for a constant.
     median = float(quantiles(values, [0.5])[0])
@@ -65,54 +73,117 @@ def deciding_metric(truth: Truth) -> MetricSpec:
     return means.rmse if half_zeros or counts else means.mae
 
 
-def heavy_tailed(mae: Values, rmse: Values, rows: Values) -> Values:
-    """Whether large misses are clearly commoner than among normal errors."""
-    return (_GEARY - ratio(mae, rmse)) * np.sqrt(rows) > _HEAVY * _GEARY_ERROR
-
-
-def steady_dof(metric: MetricSpec, heavy: Values) -> Values:
-    """The freedom below which an interval is unreliable. Squares feel a heavy tail the most."""
-    return np.where(heavy, 50.0 if metric in (means.mse, means.rmse, means.r2) else 15.0, 0.0)
-
-
-def unseen_miss(metric: MetricSpec, value: Values, rows: Values) -> tuple[Values, Values]:
-    """How far down and up one large miss would move a metric made of squares.
-
-    It is a miss of three RMSEs, and of four in up to 50 rows, which often hide a heavy tail.
-    """
-    move = ratio(np.clip(ratio(800.0, rows), 8, 16), rows)
-    if metric is means.r2:
-        return move * (1 - value), 0.0
-    return 0.0, move * value if metric is means.mse else 0.0
-
-
-def predicted(context: Context) -> Expr:
-    return column(str(context.model.prediction))
-
-
 def miss_size(prediction: Expr) -> Expr:
     return lambda rows: losses.absolute_error(rows, rows["truth"], prediction(rows))
 
 
-def error_sums(context: Context, prediction: Expr, centre: float) -> dict[str, Expr]:
-    """Everything that the mean metrics of these predictions are made of."""
-    sums: dict[str, Expr] = {
-        "error": lambda rows: prediction(rows) - rows["truth"],
-        "absolute": miss_size(prediction),
-        "squared": lambda rows: losses.squared_error(rows, rows["truth"], prediction(rows)),
-        "relative": lambda rows: losses.relative_error(rows, rows["truth"], prediction(rows)),
-        "zeros": lambda rows: rows.number(rows["truth"] == 0),
-        "size": lambda rows: rows.abs(rows["truth"]),
-        "centred": lambda rows: rows["truth"] - centre,
-        "centred_squared": lambda rows: losses.squared_error(rows, rows["truth"], centre),
-    }
-    if tolerance := context.options.tolerance:
+def error_sums(
+    context: Context, prediction: Expr, centre: float, sums: Iterable[ErrorSum] | None = None
+) -> dict[str, Expr]:
+    """These sums for these predictions; if none are named, all that the error metrics read."""
 
-        def beyond(rows: Rows) -> Column:
-            size = rows.abs(rows["truth"])
-            allowed = size * tolerance.size if tolerance.share else tolerance.size
-            # A miss of exactly the tolerance is within it, though 1.1 - 1.0 > 0.1 in floats.
-            return rows.number(miss_size(prediction)(rows) > size * 1e-15 + allowed * (1 + 1e-15))
+    def of_row(one: ErrorSum) -> Expr:
+        tolerance = context.options.tolerance
+        return lambda rows: one.of_row(
+            rows, Predicted(rows["truth"], prediction(rows), centre, tolerance)
+        )
 
-        sums["beyond"] = beyond
-    return sums
+    return {one.name: of_row(one) for one in sums or _sums_of(error_metrics(context))}
+
+
+def error_metrics(context: Context) -> list[ErrorMetric]:
+    """Those that the options allow."""
+    tolerance = context.options.tolerance
+    return [one for one in metrics_of(ErrorMetric) if tolerance or not one.needs_tolerance]
+
+
+def _sums_of(metrics: Iterable[ErrorMetric]) -> list[ErrorSum]:
+    return list(dict.fromkeys(one for metric in metrics for one in metric.sums))
+
+
+class ErrorMetrics(MeanFamily):
+    """Functions of sums of a regression's errors. The baseline is one constant for all rows."""
+
+    @property
+    def metrics(self) -> Sequence[ErrorMetric]:
+        return error_metrics(self.context)
+
+    @property
+    def sums(self) -> Mapping[str, Expr]:
+        return error_sums(self.context, self.context.predicted, truth_of(self.context).mean)
+
+    def needs(self, groups: Key | None) -> Iterable[Query]:
+        return [*super().needs(groups), Query([groups], self._baseline_sums())]
+
+    def estimates(self, groups: Key | None) -> dict[str, list[Estimate]]:
+        context = self.context
+        per_unit = [self.unit_sums(units, groups) for units in context.units]
+        sums = over_units(per_unit[0])
+        constant, heavy = self._baselines(groups, sums), _heavy_tailed(context, per_unit)
+        result: dict[str, list[Estimate]] = {}
+        for metric in metrics_of(ErrorMetric):
+            if metric not in self.metrics:
+                result[metric.name] = estimates(metric, np.full(len(sums["rows"]), np.nan))
+                continue
+            if metric.root_of:
+                result[metric.name] = list(map(_root, result[metric.root_of.name]))
+                continue
+            value, baseline = metric(sums), metric(constant)
+            jackknives = [Jackknife.of(metric, each, each["rows"]) for each in per_unit]
+            if metric.unit == "share":
+                each = share_estimates(context, metric, value, jackknives, sums["rows"], baseline)
+            else:
+                each = mean_estimates(
+                    context,
+                    metric,
+                    value,
+                    jackknives,
+                    baseline,
+                    metric.range,
+                    unseen=metric.unseen(value, sums["rows"]),
+                    steady=heavy * metric.heavy_tail_dof,
+                )
+            result[metric.name] = each
+        return result
+
+    def heavy_tailed(self, groups: Key | None) -> Values:
+        """For each group, whether large misses are clearly commoner than among normal errors."""
+        per_unit = [self.unit_sums(units, groups) for units in self.context.units]
+        return _heavy_tailed(self.context, per_unit)
+
+    def _baseline_sums(self) -> dict[str, Expr]:
+        """The baseline's sums that do not follow from those of the truth."""
+        truth = truth_of(self.context)
+        sums: dict[str, Expr] = {}
+        for one in _sums_of(self.metrics):
+            if one.baseline and one not in (means.ERROR, means.SQUARED):
+                constant = always(truth.mean if one.baseline == "mean" else truth.median)
+                sums |= error_sums(self.context, constant, truth.mean, [one])
+        return sums
+
+    def _baselines(self, groups: Key | None, sums: Mapping[str, Array]) -> dict[str, Array]:
+        own = totals(self.context.source, self._baseline_sums(), group=groups)
+        # Exactly zero for all the rows together, whatever rounding the mean has.
+        error = -sums["centred"] if groups else 0 * sums["centred"]
+        squared = sums["centred_squared"] - (0 if groups else sums["centred"] ** 2 / sums["weight"])
+        return {**sums, **own, "error": error, "squared": squared}
+
+
+def always(value: float) -> Expr:
+    return lambda rows: value
+
+
+def _heavy_tailed(context: Context, per_unit: Sequence[Mapping[str, Array]]) -> Values:
+    """Geary's test, on the number of independent rows that the MAE shows these to be worth."""
+    sums = over_units(per_unit[0])
+    mae, rows = means.mae(sums), sums["rows"]
+    if context.dependence or context.source.weighted:
+        jackknives = [Jackknife.of(means.mae, each, each["rows"]) for each in per_unit]
+        spread = np.maximum(means.mse(sums) - mae**2, 0)  # rounding, for equal misses
+        rows = np.fmin(ratio(spread, widest(jackknives, context.level).variance), rows)
+    return (_GEARY - ratio(mae, means.rmse(sums))) * np.sqrt(rows) > _HEAVY * _GEARY_ERROR
+
+
+def _root(squared: Estimate) -> Estimate:
+    roots = {name: getattr(squared, name) ** 0.5 for name in ("value", "low", "high", "baseline")}
+    return replace(squared, **roots)

@@ -1,0 +1,45 @@
+"""What a regression's errors cost, at a price for each unit too high and too low."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from fourfold.engine.rows import Expr
+from fourfold.engine.units import Key, Query, totals
+from fourfold.measures.catalog import means
+from fourfold.measures.context import Context
+from fourfold.measures.estimates import ONE_DOMINATES, cost_estimates
+from fourfold.measures.means import CostFamily
+from fourfold.measures.pricing import miss_cost
+from fourfold.measures.result import Estimate
+from fourfold.spec.costs import Costs
+from fourfold.stats.jackknife import UNBOUNDED
+from fourfold.tasks.regression.errors import ErrorMetrics, always, truth_of
+
+
+class ErrorCost(CostFamily):
+    def __init__(self, context: Context, costs: Costs, errors: ErrorMetrics) -> None:
+        super().__init__(context)
+        self.costs, self.errors = costs, errors
+
+    @property
+    def row_cost(self) -> Expr:
+        return miss_cost(self.costs, self.context.predicted)
+
+    def needs(self, groups: Key | None) -> Iterable[Query]:
+        return [*super().needs(groups), Query([groups], self._baseline())]
+
+    def estimates(self, groups: Key | None) -> dict[str, list[Estimate]]:
+        context, costs = self.context, self.costs
+        baseline = totals(context.source, self._baseline(), group=groups)["cost"]
+        limits = UNBOUNDED if costs.per_row or min(costs.over, costs.under) < 0 else (0.0, np.inf)
+        steady = np.maximum(
+            self.errors.heavy_tailed(groups) * means.mae.heavy_tail_dof,
+            ONE_DOMINATES if costs.per_row else 0,
+        )
+        return {
+            "cost": cost_estimates(context, self.row_cost, groups, baseline, limits, steady=steady)
+        }
+
+    def _baseline(self) -> dict[str, Expr]:
+        return {"cost": miss_cost(self.costs, always(truth_of(self.context).cheapest))}
