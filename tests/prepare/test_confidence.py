@@ -49,7 +49,7 @@ def test_a_confidence_in_an_engine_and_in_summaries(frame):
 
 def test_a_confidence_at_another_threshold_must_be_declared():
     rows = labelled(cut=0.3)
-    with pytest.raises(ff.InputError, match="--confidence 'sure'"):
+    with pytest.raises(ff.InputError, match="confidence='sure'"):
         ff.evaluate(rows, **ROLES, score="sure")
     report = ff.evaluate(rows, **ROLES, confidence="sure")
     assert values(report)["roc_auc"] == pytest.approx(roc_auc_score(rows.y, rows.p))
@@ -69,16 +69,16 @@ def test_a_queue_of_high_probabilities_is_no_confidence(rule, roles):
 @pytest.mark.parametrize(
     ("rows", "roles", "message"),
     [
-        (labelled(), {"truth": "y", "score": "sure"}, "--prediction 'label' --confidence 'sure'"),
-        (labelled().query("label == 0"), {**ROLES, "score": "sure"}, "--confidence"),
+        (labelled(), {"truth": "y", "score": "sure"}, "prediction='label', confidence='sure'"),
+        (labelled().query("label == 0"), {**ROLES, "score": "sure"}, "confidence="),
         (
             labelled().query("label == 0 and sure > 0.6 or p.between(0.5, 0.55)"),
             {**ROLES, "score": "sure"},
-            "--confidence",
+            "confidence=",
         ),
         (labelled().eval("sure = sure * 100"), {**ROLES, "score": "sure"}, "in percent"),
-        (labelled(), {"truth": "y", "confidence": "sure"}, "goes with --prediction"),
-        (labelled(), {**ROLES, "confidence": "p"}, "pass it as --score"),
+        (labelled(), {"truth": "y", "confidence": "sure"}, "goes with prediction="),
+        (labelled(), {**ROLES, "confidence": "p"}, "pass it as score="),
         (labelled().eval("sure = sure * 100"), {**ROLES, "confidence": "sure"}, "outside 0 to 1"),
         (labelled(), {**ROLES, "confidence": "sure", "task": "regression"}, "Regression"),
     ],
@@ -97,7 +97,7 @@ def test_among_many_classes_only_the_labels_are_measured(role):
     report = ff.evaluate(**given, **{role: chances.max(1)})
     assert values(report) == values(ff.evaluate(**given))
     assert "only the labels are measured" in report.about.notes[0]
-    with pytest.raises(ff.InputError, match="--confidence"):
+    with pytest.raises(ff.InputError, match="confidence="):
         ff.evaluate(**given, score=chances[:, 0])
 
 
@@ -194,9 +194,9 @@ def test_logits_that_happen_to_lie_within_0_to_1_merge_with_the_rest():
 def test_a_tuned_threshold_tells_a_confidence_from_a_probability(cut, centre):
     rows = labelled(1000, centre, cut).eval("other = 1 - p")
     for roles in (ROLES, {"truth": "y"}):
-        with pytest.raises(ff.InputError, match="--confidence 'sure'"):
+        with pytest.raises(ff.InputError, match="confidence='sure'"):
             ff.evaluate(rows, **roles, score="sure")
-    for name, fix in ("p", "pass it as --score"), ("other", "pass 1 minus it"):
+    for name, fix in ("p", "pass it as score="), ("other", "pass 1 minus it"):
         if rows.label.value_counts().min() >= 100:
             with pytest.raises(ff.InputError, match=fix):
                 ff.evaluate(rows, **ROLES, confidence=name)
@@ -221,13 +221,13 @@ def test_a_confidence_on_another_scale_is_refused_with_its_conversion(scale, fix
 
 def test_spss_modeler_names_a_label_and_its_confidence():
     rows = labelled().rename(columns={"label": "$R-y", "sure": "$RC-y", "p": "$RP-1"})
-    with pytest.raises(ff.InputError, match=r"--prediction '\$R-y' --confidence '\$RC-y'"):
+    with pytest.raises(ff.InputError, match=r"prediction='\$R-y', confidence='\$RC-y'"):
         ff.evaluate(rows, truth="y", score="$RC-y")
     assert values(ff.evaluate(rows, truth="y", score="$RP-1"))["roc_auc"] > 0.7
 
 
 def test_a_high_threshold_may_flag_nothing_or_leave_only_low_confidences():
-    with pytest.raises(ff.InputError, match="--confidence 'sure'"):
+    with pytest.raises(ff.InputError, match="confidence='sure'"):
         ff.evaluate(labelled(centre=-1, cut=0.7).query("label == 0"), **ROLES, score="sure")
     rows = labelled(cut=0.7).query("p > 0.5")
     report = ff.evaluate(rows, **ROLES, confidence="sure")

@@ -1,5 +1,6 @@
 """Columns that would pass for something that they are not, and sound ones that resemble them."""
 
+import ast
 import shlex
 
 import duckdb
@@ -10,6 +11,7 @@ from sklearn import metrics
 
 import fourfold as ff
 from fourfold.cli import main
+from fourfold.errors import speaking_to_a_shell
 
 
 def generator():
@@ -389,12 +391,23 @@ LAYOUTS = {
 def test_a_suggested_command_is_right_or_absent(layout, tmp_path):
     columns, expected = LAYOUTS[layout]
     pd.DataFrame(columns).to_parquet(path := tmp_path / "saved.parquet")
-    with pytest.raises(ff.InputError) as error:
+    with pytest.raises(ff.InputError) as command, speaking_to_a_shell():
+        ff.evaluate(path)
+    with pytest.raises(ff.InputError) as call:
         ff.evaluate(path)
     if expected is None:
-        assert not any(f"--truth {name}" in error.value.fix for name in columns)
-    else:
-        assert error.value.fix == f"try fourfold report {shlex.quote(str(path))} {expected}"
+        assert not any(f"--truth {name}" in command.value.fix for name in columns)
+        assert "truth='" not in call.value.fix
+        return
+    assert command.value.fix == f"try fourfold report {shlex.quote(str(path))} {expected}"
+    assert call.value.fix.startswith(f"try ff.evaluate({str(path)!r}, truth=")
+    code = call.value.fix.removeprefix("try ")
+    assert eval(code, {"ff": ff}).rows == len(pd.DataFrame(columns))
+    words = []
+    for keyword in ast.parse(code, mode="eval").body.keywords:
+        for name in np.atleast_1d(ast.literal_eval(keyword.value)):
+            words += [f"--{keyword.arg}", name]
+    assert words == shlex.split(expected)
 
 
 @pytest.mark.parametrize(
@@ -457,7 +470,7 @@ def test_an_abstention_below_the_classes_is_no_shift():
 
 def test_a_column_numbered_from_0_does_not_name_a_label_counted_from_1():
     rows = pd.DataFrame({"y": Y + 1, "p_0": 1 - P, "p_1": P})
-    with pytest.raises(ff.InputError, match="--score 'p_1' --positive 2"):
+    with pytest.raises(ff.InputError, match="score='p_1', positive=2"):
         ff.evaluate(rows, truth="y", score="p_1")
     for report in (
         ff.evaluate(rows, truth="y", score="p_1", positive=2),

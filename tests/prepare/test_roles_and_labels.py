@@ -55,7 +55,7 @@ def test_any_frame(frame):
 def test_other_labels_need_the_positive_class(pair):
     with pytest.raises(ff.InputError) as error:
         auc(truth=labelled(*pair), score=SCORE)
-    assert all(f"--positive {label!r}" in str(error.value) for label in pair)
+    assert all(f"positive={label!r}" in str(error.value) for label in pair)
     assert auc(truth=labelled(*pair), score=SCORE, positive=str(pair[1])) == AUC
 
 
@@ -133,7 +133,7 @@ def test_scores_that_are_no_probabilities():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"score": [0.9, None, 0.5, np.nan, 0.1]}, r"(?s)no score in 2 rows.*2, 4.*--missing drop"),
+        ({"score": [0.9, None, 0.5, np.nan, 0.1]}, r"(?s)no score in 2 rows.*2, 4.*missing='drop'"),
         ({"score": SCORE[:4]}, r"(?s)5.*4|4.*5"),
         ({"score": SCORE, "weight": [1, -1, 1, 1, 1]}, "negative weight in 1 row"),
         ({"score": SCORE, "weight": [0] * 5}, "zero"),
@@ -168,7 +168,7 @@ def test_a_continuous_column_is_refused_as_classes():
 def test_columns_are_suggested():
     with pytest.raises(ff.InputError, match="'score'"):
         ff.evaluate(EXAMPLES / "fraud.csv", truth="fraud", score="scroe")
-    with pytest.raises(ff.InputError, match=r"(?s)'amount'.*--truth fraud --score score"):
+    with pytest.raises(ff.InputError, match=r"(?s)'amount'.*truth='fraud', score='score'"):
         ff.evaluate(EXAMPLES / "fraud.csv")
 
 

@@ -8,16 +8,16 @@ from typing import Any
 import narwhals as nw
 
 from fourfold.engine.query import collect
-from fourfold.errors import InputError, first_few
+from fourfold.errors import InputError, first_few, in_shell, option
 from fourfold.io.names import stated_class
 from fourfold.prepare.columns import ColumnPlan
 from fourfold.prepare.labels import Classes, among, spelling
 from fourfold.prepare.profile import MOST_CLASSES, Profile
+from fourfold.prepare.wording import add_option
 from fourfold.spec.options import Options
 
 _MOST_COMPARED = 16
 _CLEAR = 3.0
-_FIX = "list the class of each, in order, with --classes (in Python, classes=model.classes_)."
 
 
 def sorts_two_ways(labels: Sequence[Any], plan: ColumnPlan) -> bool:
@@ -29,8 +29,12 @@ def unknown_order(what: str, labels: Sequence[Any]) -> InputError:
     return InputError(
         f"The order of {what} is not known: the classes are numbers held as text.",
         found=f"as text they sort {first_few(sorted(map(str, labels)), 6)}",
-        fix=_FIX,
+        fix=f"list the class of each, in order, with {_classes_option()}.",
     )
+
+
+def _classes_option() -> str:
+    return option("classes") if in_shell() else "classes=model.classes_"
 
 
 def numbered_columns(
@@ -42,7 +46,7 @@ def numbered_columns(
         raise InputError(
             f"The {len(keys)} score columns may be for classes counted from 0 or from 1.",
             found=f"labels {first_few(seen.labels, 8)}",
-            fix=_FIX,
+            fix=f"list the class of each, in order, with {_classes_option()}.",
         )
     if not sorts_two_ways(numbers, plan):
         return numbers
@@ -79,7 +83,7 @@ def check_not_shifted(profile: Profile, key: str) -> None:
             f"truth's from {true[0]}.",
             found=f"{right:,} rows agree as given, and {shifted:,} once shifted by one",
             fix="number the classes alike in both. If the numbers are meant, list them all with "
-            "--classes, or add --task regression.",
+            f"{option('classes')}, or {add_option('task', 'regression')}.",
         )
 
 
@@ -133,7 +137,7 @@ def match_columns(
             raise InputError(
                 f"There are {len(keys)} score columns, but {len(classes.labels)} classes.",
                 found=f"classes {first_few(classes.labels, 8)}",
-                fix="give one score column for each class, in the order of --classes.",
+                fix=f"give one score column for each class, in the order of {option('classes')}.",
             )
         return classes, tuple(keys)
     if not any(names) and not textual and set(classes.labels) <= set(range(len(keys))):
@@ -143,8 +147,8 @@ def match_columns(
         raise InputError(
             "The score columns cannot be matched to the classes by name.",
             found=f"{called}, and labels {first_few(classes.labels, 8)}",
-            fix="list the class of each score column, in the columns' order, with --classes "
-            "(in Python, classes=model.classes_).",
+            fix="list the class of each score column, in the columns' order, with "
+            f"{_classes_option()}.",
         )
     # A class that no row has still has a column. Its label is the name less the shared prefix.
     example = str(names[codes.index(0)])

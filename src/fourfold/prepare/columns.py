@@ -9,9 +9,10 @@ import narwhals as nw
 import numpy as np
 
 from fourfold.engine.rows import BLOCK, Array, blocks
-from fourfold.errors import InputError, first_few
+from fourfold.errors import InputError, first_few, in_shell, option
 from fourfold.io.table import InputTable, Kind, Request
 from fourfold.prepare.second_look import SecondLook
+from fourfold.prepare.wording import add_option
 from fourfold.spec.costs import Costs
 from fourfold.spec.roles import Outputs, Roles
 
@@ -275,9 +276,10 @@ def _without_a_role(headers: Sequence[str], planned: Sequence[PlannedColumn], by
     others = _unused(headers, [name for name in used if isinstance(name, str)])
     if len(others) > MOST_SEARCHED_COLUMNS:
         raise InputError(
-            f"--by auto searches at most {MOST_SEARCHED_COLUMNS} columns.",
+            f"{option('by', 'auto')} searches at most {MOST_SEARCHED_COLUMNS} columns.",
             found=f"{len(others):,} other columns",
-            fix="name the columns that matter with --by, once for each.",
+            fix=f"name the columns that matter with {option('by')}, "
+            + ("once for each." if in_shell() else "as a list."),
         )
     return others
 
@@ -291,24 +293,27 @@ def _check_complete(table: InputTable, roles: Roles) -> None:
     for model in roles.models:
         if model.confidence is not None and (model.prediction is None or model.score is not None):
             raise InputError(
-                "--confidence is the probability of the predicted label, so it goes with "
-                "--prediction, and with no --score.",
-                fix="name the column of predicted labels with --prediction; or pass the "
-                "positive class's probability as --score alone.",
+                f"{option('confidence')} is the probability of the predicted label, so it goes "
+                f"with {option('prediction')}, and with no {option('score')}.",
+                fix=f"name the column of predicted labels with {option('prediction')}; or pass the "
+                f"positive class's probability as {option('score')} alone.",
             )
     graded = any(model.grade is not None for model in roles.models)
     predicted = [model.score is not None or model.prediction is not None for model in roles.models]
     if graded and (any(predicted) or roles.truth is not None):
         raise InputError(
-            "--grade is for items that are already graded, so it takes no truth or predictions.",
-            fix="give either --grade, or --truth with --score or --prediction.",
+            f"{option('grade')} is for items that are already graded, so it takes no truth or "
+            "predictions.",
+            fix=f"give either {option('grade')}, or {option('truth')} with {option('score')} or "
+            f"{option('prediction')}.",
         )
     if graded or (roles.truth is not None and all(predicted)):
         return
     lacking = ["the truth"] * (roles.truth is None) + ["the model's output"] * (not all(predicted))
     problem = f"Say which column holds {' and which holds '.join(lacking)}."
     if not table.columns:
-        raise InputError(problem, fix="pass truth=, and score= or prediction=.")
+        fix = f"{add_option('truth')}, and {option('score')} or {option('prediction')}."
+        raise InputError(problem, fix=fix)
     # Imported here, as a suggestion is tried out on the data before it is made.
     from fourfold.prepare.suggesting import suggest
 

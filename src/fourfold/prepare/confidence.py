@@ -7,7 +7,7 @@ import narwhals as nw
 
 from fourfold.engine.dialects import Frame
 from fourfold.engine.query import collect
-from fourfold.errors import InputError
+from fourfold.errors import InputError, option
 from fourfold.prepare.profile import ColumnProfile, Profile
 
 # Confidences are often saved to three or four decimals.
@@ -67,7 +67,7 @@ def check_not_a_score(profile: Profile, key: str, flagged: nw.Expr, positive: nw
     raise InputError(
         f"Column {profile.names[key]!r} is not the probability of the predicted label.",
         found=f"it is low wherever the {predicted} class is predicted",
-        fix=f"if it is {fix} as --score.",
+        fix=f"if it is {fix} as {option('score')}.",
     )
 
 

@@ -5,7 +5,7 @@ import re
 
 import narwhals as nw
 
-from fourfold.errors import InputError
+from fourfold.errors import InputError, option
 from fourfold.io.table import SLICING
 from fourfold.prepare.columns import ColumnPlan
 from fourfold.prepare.labels import Classes
@@ -48,7 +48,8 @@ def _feature(profile: Profile, key: str, name: str, role: str) -> tuple[Feature,
     if values is None:
         raise InputError(
             f"Column {name!r} has more than {MOST_SLICES:,} values, too many to slice by.",
-            fix="slice by a coarser column. If these are customers or the like, use --cluster.",
+            fix="slice by a coarser column. If these are customers or the like, use "
+            f"{option('cluster')}.",
         )
     classes = Classes.of(values)
     codes = classes.coded(profile.frame, key, values) if values else nw.col(key).cast(nw.Int32)

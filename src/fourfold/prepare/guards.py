@@ -12,11 +12,12 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from fourfold.errors import InputError, first_few
+from fourfold.errors import InputError, first_few, option
 from fourfold.io.csv.numbers import MISSING_WORDS, PLAIN_NUMBER, looks_numeric
 from fourfold.prepare.columns import OUTPUT_ROLES, ColumnPlan
 from fourfold.prepare.labels import Classes, among, conventional, spelling
 from fourfold.prepare.profile import Profile, profile_columns
+from fourfold.prepare.wording import add_option
 
 _NOT_KNOWN = {"unknown", "not known", "unk", "tbd", "tbc", "todo", "pending", "unresolved"}
 _NOT_KNOWN |= {"unlabeled", "unlabelled", "undetermined", "?", "??", "???"}
@@ -24,7 +25,6 @@ _PLACEHOLDERS = MISSING_WORDS | _NOT_KNOWN | {"error", "undefined", "skip", "ski
 _RARE = 0.02
 _FEWEST_PREDICTED = 3
 _WRITTEN_NUMBER = r"^\W{0,3}\d[\d.,' ]*([eE][-+]?\d+)?\W{0,3}$"
-_FIX = "correct or empty those cells, or remove the rows; for classes, add --task multiclass."
 
 
 def without_words(profile: Profile, keys: Sequence[str]) -> tuple[Profile, InputError] | None:
@@ -44,7 +44,14 @@ def without_words(profile: Profile, keys: Sequence[str]) -> tuple[Profile, Input
     if not profile.rows > numbers.rows >= profile.rows / 2:
         return None
     key = next(key for key in texts if profile.count(is_word[key]))
-    return numbers, profile.refuse(key, is_word[key], "has text among numbers", _FIX, quote=True)
+    return numbers, profile.refuse(
+        key, is_word[key], "has text among numbers", _stray_fix(), quote=True
+    )
+
+
+def _stray_fix() -> str:
+    multiclass = add_option("task", "multiclass")
+    return f"correct or empty those cells, or remove the rows; for classes, {multiclass}."
 
 
 def _has_numbers(profile: Profile, key: str) -> bool:
@@ -63,7 +70,7 @@ def check_truth_is_known(profile: Profile, plan: ColumnPlan) -> None:
         outputs.update(map(classes.code, profile.labels(key) or ()))
     if unknown := [label for label in unknown if classes.code(label) not in outputs]:
         fix = "blank those cells, and their rows are left out. If it is a class, list it with the "
-        fix += "others in --classes."
+        fix += f"others in {option('classes')}."
         cells = among(profile, "truth", unknown)
         raise profile.refuse("truth", cells, "says that the truth is not known", fix, quote=True)
 
@@ -89,7 +96,7 @@ def check_stray_labels(profile: Profile, prediction: str) -> None:
             strays = others
     if strays:
         cells = among(profile, "truth", [label for label in labels if spelling(label) in strays])
-        raise profile.refuse("truth", cells, "has a stray label", _FIX, quote=True)
+        raise profile.refuse("truth", cells, "has a stray label", _stray_fix(), quote=True)
 
 
 def _by_spelling(counts: Mapping[Any, int]) -> dict[str, int]:
@@ -110,7 +117,7 @@ def check_not_tags(profile: Profile) -> None:
             "is not supported.",
             found=first_few(sorted(lists), 3),
             fix="evaluate one tag at a time, as a column of 0 and 1. To count each combination "
-            "as a class, add --task multiclass.",
+            f"as a class, {add_option('task', 'multiclass')}.",
         )
 
 
@@ -145,7 +152,7 @@ def check_distinct(profile: Profile, plan: ColumnPlan) -> None:
             raise InputError(
                 f"Column {profile.names[key]!r} is given as both the truth and the {output.role}.",
                 fix="name two different columns. If two files call theirs the same, rename one, "
-                "and match their rows with --id.",
+                f"and match their rows with {option('id')}.",
             )
 
 

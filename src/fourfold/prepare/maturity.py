@@ -5,8 +5,9 @@ from dataclasses import replace
 import narwhals as nw
 
 from fourfold.engine.query import collect, count_rows
-from fourfold.errors import InputError, plural
+from fourfold.errors import InputError, in_shell, option, plural
 from fourfold.io.table import Columns
+from fourfold.prepare.wording import add_option
 from fourfold.spec.notes import Note
 from fourfold.spec.times import DAY, Time
 
@@ -18,12 +19,14 @@ def matured(
     if matures is None:
         if as_of is not None:
             raise InputError(
-                "--as-of goes with --matures.", fix="add --matures 60d, or leave it out."
+                f"{option('as_of')} goes with {option('matures')}.",
+                fix=f"{add_option('matures', '60d')}, or leave it out.",
             )
         return read, 0, ()
     if "time" not in read.names:
         raise InputError(
-            "--matures needs the time of each row.", fix="name its column with --time."
+            f"{option('matures')} needs the time of each row.",
+            fix=f"name its column with {option('time')}.",
         )
     _check_units(read.names["time"], dated, matures, as_of)
     time = nw.col("time").cast(nw.Float64)
@@ -35,13 +38,15 @@ def matured(
             f"Column {read.names['time']!r} seems to hold a year and a month or week, which "
             "cannot be counted back across New Year.",
             found=f"{first:.0f} to {last:.0f}",
-            fix="write them as dates, such as 2026-03-01, and give --matures a unit, such as 3mo.",
+            fix=f"write them as dates, such as 2026-03-01, and give {option('matures')} a unit, "
+            "such as 3mo.",
         )
     # A date stands for its whole day.
     if as_of and (last >= as_of.value + DAY if dated else last > as_of.value):
+        as_of_given = f"--as-of {as_of.text}" if in_shell() else option("as_of", as_of.text)
         raise InputError(
-            f"Column {read.names['time']!r} has rows after --as-of {as_of.text}.",
-            fix="give the day on which the labels were extracted, or leave --as-of out.",
+            f"Column {read.names['time']!r} has rows after {as_of_given}.",
+            fix=f"give the day on which the labels were extracted, or leave {option('as_of')} out.",
         )
     young = time > max(last, as_of.value if as_of else last) - matures.value
     if not (count := count_rows(read.frame.filter(young))):
@@ -50,7 +55,7 @@ def matured(
     if not count_rows(kept):
         raise InputError(
             f"No row is {matures.text} old, so no outcome is final yet.",
-            fix="include older rows, or give the day of the extract with --as-of.",
+            fix=f"include older rows, or give the day of the extract with {option('as_of')}.",
         )
     when = as_of.text if as_of else "the last row"
     note = (
@@ -70,11 +75,11 @@ def _check_units(name: str, dated: bool, matures: Time, as_of: Time | None) -> N
     holds = f"Column {name!r} holds {'dates' if dated else 'plain numbers'}"
     if matures.value and matures.dated != dated:
         raise InputError(
-            f"{holds}, so --matures cannot be {matures.text}.",
+            f"{holds}, so {option('matures')} cannot be {matures.text}.",
             fix=f"add a unit, as in {matures.text}d." if dated else "give a number in its units.",
         )
     if as_of and as_of.dated != dated:
         raise InputError(
-            f"{holds}, so --as-of cannot be {as_of.text}.",
+            f"{holds}, so {option('as_of')} cannot be {as_of.text}.",
             fix="write it as 2026-12-31." if dated else "give a number in its units.",
         )

@@ -11,6 +11,7 @@ from fourfold.engine.dialects import Frame
 from fourfold.engine.query import collect, count_rows, first_rows
 from fourfold.errors import InputError, first_few, plural
 from fourfold.io.table import Kind, Request
+from fourfold.prepare.wording import add_option
 
 # Enough rows to see at once that a column is continuous, without scanning all of it.
 _GLANCE = 50_000
@@ -152,7 +153,7 @@ def _facts(key: str, dtype: nw.dtypes.DType, kind: Kind) -> dict[str, nw.Expr]:
 
 def require_finite(profile: Profile, key: str) -> None:
     if not profile.contents[key].finite:
-        fix = "correct those rows, or empty the cells and add --missing drop."
+        fix = f"correct those rows, or empty the cells and {add_option('missing', 'drop')}."
         raise profile.refuse(key, ~nw.col(key).is_finite(), "is infinite", fix)
 
 

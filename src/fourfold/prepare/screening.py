@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import narwhals as nw
 
 from fourfold.engine.dialects import Frame
-from fourfold.errors import InputError, first_few, plural
+from fourfold.errors import InputError, first_few, option, plural
 from fourfold.io.table import Columns
 from fourfold.prepare.columns import PlannedColumn
 from fourfold.prepare.profile import Profile, profile_columns, require_finite
@@ -75,7 +75,7 @@ def complete_rows(
     gaps = [key for key in needed if profile.contents[key].missing]
     if gaps and not drop:
         role = needed[gaps[0]].role.name
-        fix = "fill them in, or leave them out with --missing drop."
+        fix = f"fill them in, or leave them out with {option('missing', 'drop')}."
         if role == "prediction":
             fix += " Leaving them out flatters a model that failed to answer: for labels, fill in "
             fix += "words such as 'no answer', and they count as wrong."

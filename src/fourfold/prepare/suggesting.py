@@ -1,4 +1,4 @@
-"""The command to suggest when roles are missing: guessed from the names, then tried on the data."""
+"""The command or call to suggest for missing roles: guessed from the names, then tried out."""
 
 import shlex
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from pathlib import Path
 import narwhals as nw
 
 from fourfold.engine.query import collect
-from fourfold.errors import InputError
+from fourfold.errors import InputError, in_shell, option
 from fourfold.io.names import OUTPUT_WORDS, is_output, is_prediction, stated_class, words
 from fourfold.io.table import InputTable, Kind, Request
 from fourfold.prepare.columns import are_names
@@ -15,6 +15,7 @@ from fourfold.prepare.labels import Classes
 from fourfold.prepare.pipeline import prepare
 from fourfold.prepare.profile import Profile, profile_columns
 from fourfold.prepare.sample import Sample
+from fourfold.prepare.wording import add
 from fourfold.spec.options import Options
 from fourfold.spec.roles import Outputs, Roles
 
@@ -26,17 +27,15 @@ _TRUTH_WORDS = (
 )
 _FILLERS = {"model", "raw", "of", "for", "value", "ground", "y", "label", "labels", "class"}
 _NUMBERING = {"id", "index", "row", "unnamed", "0", "inst"}
-_NO_GUESS = "name the column of what really happened with --truth, and the model's output with "
-_NO_GUESS += "--score or --prediction."
 
 
 def suggest(table: InputTable, roles: Roles) -> str:
-    """A fix for the error. It holds a command only if that command runs."""
+    """A fix for the error. It holds a command, or a call, only if that runs."""
     try:
         truth, label = _truth(table, roles) if len(roles.models) == 1 else (None, None)
         guesses = list(_outputs(table, roles.models[0], truth, label)) if truth else []
     except InputError:
-        return _NO_GUESS
+        return _no_guess()
     for outputs in guesses:
         # Where the user must name the positive class, the command has to run with either.
         for positives in filter(None, ([None], _two_labels(table, str(truth)))):
@@ -50,7 +49,14 @@ def suggest(table: InputTable, roles: Roles) -> str:
             if _is_plausible(sample, outputs):
                 return _worded(table, str(truth), outputs, sample, len(positives) > 1)
             break
-    return _NO_GUESS
+    return _no_guess()
+
+
+def _no_guess() -> str:
+    return (
+        f"name the column of what really happened with {option('truth')}, and the model's output "
+        f"with {option('score')} or {option('prediction')}."
+    )
 
 
 def _truth(table: InputTable, roles: Roles) -> tuple[str | None, str | None]:
@@ -167,12 +173,18 @@ def _worded(table: InputTable, truth: str, outputs: Outputs, sample: Sample, ask
         scores, confidence = [], scores[0]
     elif not model.prediction and not scores:
         scores, prediction = [prediction], None
-    roles = [("truth", truth), ("prediction", prediction), ("confidence", confidence)]
-    roles += [("score", name) for name in scores]
-    options = shlex.join(part for role, name in roles if name for part in (f"--{role}", name))
+    score = scores[0] if len(scores) == 1 else scores
+    roles = {"truth": truth, "prediction": prediction, "confidence": confidence, "score": score}
+    given = (option(role, value) for role, value in roles.items() if value)
+    options = (" " if in_shell() else ", ").join(given)
     if asks:
-        return f"add {options}, and name the positive class with --positive."
-    # A workbook may need its --sheet, which is not known here.
+        return f"{add(options)}, and name the positive class with {option('positive')}."
+    if not table.paths and not in_shell():
+        return f"try ff.evaluate(data, {options})"
+    # A workbook may need its sheet, which is not known here.
     if len(table.paths) != 1 or table.paths[0].suffix.lower() in (".xlsx", ".xls", ".xlsm", ".ods"):
-        return f"add {options}"
-    return f"try fourfold report {shlex.quote(str(table.paths[0]))} {options}"
+        return add(options)
+    path = str(table.paths[0])
+    if in_shell():
+        return f"try fourfold report {shlex.quote(path)} {options}"
+    return f"try ff.evaluate({path!r}, {options})"

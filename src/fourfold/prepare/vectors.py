@@ -10,7 +10,7 @@ import narwhals as nw
 from fourfold.engine.dialects import Frame, with_elements, with_entries, with_keys_and_values
 from fourfold.engine.query import collect
 from fourfold.engine.rows import Array
-from fourfold.errors import InputError, first_few
+from fourfold.errors import InputError, first_few, option
 from fourfold.io.table import Columns, InputTable, Kind, Request
 from fourfold.prepare.columns import are_names, has_column, model_key
 from fourfold.prepare.labels import Classes
@@ -185,5 +185,5 @@ def _only_some_classes(name: str, given: str) -> InputError:
         f"Column {name!r} does not give every class a score in every row.",
         found=given,
         fix="save the scores of all classes (top_k=None in a Hugging Face pipeline), or pass the "
-        "top label as --prediction and its score as --confidence.",
+        f"top label as {option('prediction')} and its score as {option('confidence')}.",
     )

@@ -3,7 +3,7 @@
 import narwhals as nw
 
 from fourfold.engine.query import collect
-from fourfold.errors import InputError, first_few
+from fourfold.errors import InputError, first_few, option
 from fourfold.io.csv.labels import MOST_VERSIONS
 from fourfold.prepare.class_order import check_not_shifted
 from fourfold.prepare.columns import ColumnPlan
@@ -35,7 +35,8 @@ def infer_task(profile: Profile, plan: ColumnPlan, options: Options) -> Inferred
     if model.grade or options.task == "graded":
         if not model.grade or options.task not in (None, "graded"):
             raise InputError(
-                "A graded task and --grade go together.", fix="give --grade, and no --task."
+                f"A graded task and {option('grade')} go together.",
+                fix=f"give {option('grade')}, and no {option('task')}.",
             )
         return "graded", None
     check_distinct(profile, plan)
@@ -180,8 +181,8 @@ def class_labels(profile: Profile, key: str) -> list[object]:
             f"Column {profile.names[key]!r} does not hold classes "
             f"(at most {MOST_CLASSES:,} labels).",
             found=f"{many} distinct values, such as {first_few(examples)}",
-            fix="for a quantity use --prediction with --task regression; for a probability use "
-            "--score; otherwise check the column's name.",
+            fix=f"for a quantity use {option('prediction')} with {option('task', 'regression')}; "
+            f"for a probability use {option('score')}; otherwise check the column's name.",
         )
     return labels
 

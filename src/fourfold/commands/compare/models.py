@@ -8,7 +8,7 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from fourfold.errors import InputError, first_few
+from fourfold.errors import InputError, first_few, in_shell
 from fourfold.io.files import FileOptions
 from fourfold.io.opening import open_each, open_side_by_side, open_table
 from fourfold.io.table import InputTable
@@ -104,8 +104,10 @@ def _checked(models: Sequence[Outputs]) -> tuple[Outputs, ...]:
         raise InputError(
             f"A comparison takes 2 to {MOST_MODELS} models, but got {len(models):,}.",
             found=first_few(model.name for model in models) or None,
-            fix="repeat --score, --prediction or --grade for each model, or give one file "
-            "for each.",
+            fix="repeat --score, --prediction or --grade for each model, or give one file for each."
+            if in_shell()
+            else "pass score=, prediction= or grade= a list or a mapping with an entry for each "
+            "model, or pass a list of tables, one for each.",
         )
     names = [model.name for model in models]
     return tuple(

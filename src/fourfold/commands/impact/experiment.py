@@ -9,7 +9,7 @@ import narwhals as nw
 from fourfold.engine.dialects import Frame
 from fourfold.engine.query import collect
 from fourfold.engine.source import Source
-from fourfold.errors import InputError, first_few
+from fourfold.errors import InputError, first_few, option
 from fourfold.io.opening import scannable
 from fourfold.io.table import InputTable
 from fourfold.measures.result import Label
@@ -19,6 +19,7 @@ from fourfold.prepare.profile import Profile, quantity
 from fourfold.prepare.reading import read_with_codes
 from fourfold.prepare.screening import screen
 from fourfold.prepare.sourcing import source_of
+from fourfold.prepare.wording import add
 from fourfold.spec.options import Options
 
 MOST_ARMS = 100
@@ -45,11 +46,11 @@ def read_trial(
     table: InputTable, roles: dict[str, Any], control: Any, options: Options
 ) -> Experiment:
     """`roles` holds `arm`, `outcome` and `cluster`, each a column's name, the values, or None."""
-    if lacking := [f"--{role}" for role in ("arm", "outcome") if roles[role] is None]:
+    if lacking := [option(role) for role in ("arm", "outcome") if roles[role] is None]:
         raise InputError(
             "Say which column holds each row's arm and which holds its outcome.",
             found=f"columns {first_few(table.columns, 40)}" if table.columns else None,
-            fix=f"add {' and '.join(lacking)}.",
+            fix=f"{add(' and '.join(lacking))}.",
         )
     columns = {
         role: PlannedColumn.of(role, value) for role, value in roles.items() if value is not None
@@ -89,7 +90,7 @@ def _arms(profile: Profile, control: Any) -> tuple[Classes, nw.Expr]:
             if control is None
             else f"The control {control!r} does not occur in column {name!r}.",
             found=f"arms {first_few(seen.labels, 10)}",
-            fix="pass the one that went untreated as --control.",
+            fix=f"pass the one that went untreated as {option('control')}.",
         )
     arms = Classes.of(sorted(labels, key=str), [seen.labels[code]])
     return arms, arms.coded(profile.frame, "arm", labels)
@@ -114,7 +115,7 @@ def _outcome(profile: Profile, positive: Any) -> tuple[nw.Expr, Label | None]:
             if positive is None
             else f"The outcome {positive!r} is not among a few labels in column {name!r}.",
             found=f"labels {first_few(classes.labels)}" if labels else "too many different values",
-            fix="correct any stray text, or name the outcome to count with --positive.",
+            fix=f"correct any stray text, or name the outcome to count with {option('positive')}.",
         )
     if column.dtype.is_float():  # an engine will not look for a float among integers
         events = list(map(float, events))

@@ -6,13 +6,14 @@ from typing import Any
 
 import narwhals as nw
 
-from fourfold.errors import InputError, first_few
+from fourfold.errors import InputError, first_few, option
 from fourfold.prepare.columns import ColumnPlan
 from fourfold.prepare.labels import Classes, among, conventional, plain_label, side, spelling_notes
 from fourfold.prepare.profile import Profile
 from fourfold.prepare.reader import Reader
 from fourfold.prepare.sample import Model, TaskColumns
 from fourfold.prepare.screening import Screened
+from fourfold.prepare.wording import add, add_option, quoted_options, score_for_each
 from fourfold.spec.notes import Note
 from fourfold.spec.options import Options
 from fourfold.tasks.binary.blank_prices import screen_prices
@@ -101,9 +102,8 @@ def _two_classes(
             "task has two.",
             found=f"labels {first_few(classes.labels, 8)}",
             fix="correct any stray label, and blank one that means 'not known yet'. For many "
-            "classes give one --score for each, or "
-            "--prediction (with --confidence for its probability); for a quantity give "
-            "--prediction.",
+            f"classes {score_for_each()}, or {option('prediction')} (with {option('confidence')} "
+            f"for its probability); for a quantity give {option('prediction')}.",
         )
     for key, labels in predicted.items():
         # 0/1 against -1/1 is not translated: outlier detectors write -1 for the rare class.
@@ -116,8 +116,8 @@ def _two_classes(
             raise InputError(
                 f"Column {profile.names[key]!r} holds labels that the truth never has.",
                 found=f"{first_few(strays)}, while the truth has {first_few(seen)}",
-                fix="use the truth's labels; or pass it as --score if it is one; or add --task "
-                "multiclass if there are more classes.",
+                fix=f"use the truth's labels; or pass it as {option('score')} if it is one; or "
+                f"{add_option('task', 'multiclass')} if there are more classes.",
             )
     return classes
 
@@ -139,7 +139,7 @@ def _positive(
             raise InputError(
                 f"The positive class {given!r} does not occur in column {truth!r}.",
                 found=f"labels {first_few(labels)}",
-                fix="pass one of them as --positive.",
+                fix=f"pass one of them as {option('positive')}.",
             )
         return plain_label(given)
     if usual:
@@ -150,9 +150,9 @@ def _positive(
         text = f"The score is named after {labels[code]!r}, so that is the positive class."
         notes.append(Note("positive-class", text, shareable=True))
         return labels[code]
+    choices = " or ".join(quoted_options(positive=label) for label in labels)
     raise InputError(
         f"Say which class in column {truth!r} is the positive one.",
         found=f"labels {' and '.join(map(repr, labels))}",
-        fix=f"add {' or '.join(f'--positive {label!r}' for label in labels)}: the class that a "
-        "high score or a flag stands for.",
+        fix=f"{add(choices)}: the class that a high score or a flag stands for.",
     )

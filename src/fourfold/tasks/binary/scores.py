@@ -18,6 +18,7 @@ from fourfold.prepare.labels import Classes, among, side
 from fourfold.prepare.profile import Profile
 from fourfold.prepare.result import Derivation
 from fourfold.prepare.sample import Model, TaskColumns
+from fourfold.prepare.wording import add, add_option, quoted_options
 from fourfold.spec.notes import Note
 from fourfold.spec.options import Options
 
@@ -96,7 +97,8 @@ def _check_counted_from_1(plan: ColumnPlan, name: str) -> None:
         raise InputError(
             "The labels are counted from 1, but the score columns from 0.",
             found=f"labels 1 and 2, and columns {first!r} and {name!r}",
-            fix=f"pass --score {name!r} --positive 2, or --score {first!r} --positive 1.",
+            fix=f"pass {quoted_options(score=name, positive=2)}, or "
+            f"{quoted_options(score=first, positive=1)}.",
         )
 
 
@@ -106,7 +108,8 @@ def _other_class(name: str, binary: BinaryClasses) -> Note:
         raise InputError(
             f"Column {name!r} is the probability of {stated!r}, but the positive class is "
             f"{binary.positive!r}.",
-            fix=f"pass the column for {binary.positive!r}, or add --positive {stated!r}.",
+            fix=f"pass the column for {binary.positive!r}, or "
+            f"{add(quoted_options(positive=stated))}.",
         )
     text = (
         f"{name!r} is named after the other class, yet was read as the score for "
@@ -152,7 +155,7 @@ def _from_confidence(
         raise InputError(
             f"Column {profile.names[prediction]!r} holds answers that are neither class, so a "
             "confidence gives no probability of the positive one.",
-            fix=f"leave {profile.names[key]!r} out, or add --task multiclass.",
+            fix=f"leave {profile.names[key]!r} out, or {add_option('task', 'multiclass')}.",
         )
     derivation = Derivation("confidence", (profile.names[prediction], profile.names[key]))
     score = confidence.positive_probability(nw.col(key), labels[prediction], is_float32)
@@ -210,7 +213,7 @@ def _ambiguous(profile: Profile, key: str, prediction: str) -> InputError:
         "positive class's probability.",
         found="rows that are predicted negative have high scores",
         fix=(f"{first}, then " if first else "")
-        + f"pass --prediction {prediction!r} --confidence {name!r}. If it is the positive "
+        + f"pass {quoted_options(prediction=prediction, confidence=name)}. If it is the positive "
         "class's score, name it after that class, as in p_1 or p_fraud.",
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import narwhals as nw
 
 from fourfold.engine.query import collect
-from fourfold.errors import InputError, first_few
+from fourfold.errors import InputError, first_few, in_shell, option
 from fourfold.io.names import words
 from fourfold.io.table import SLICING, Kind, Request
 from fourfold.prepare.columns import MOST_SEARCHED_COLUMNS, ColumnPlan
@@ -64,7 +64,7 @@ def _passes(profile: Profile, key: str, options: Options) -> list[object]:
     raise InputError(
         f"Column {profile.names[key]!r} holds grades that are neither numbers nor pass and fail.",
         found=first_few(labels) or "more than 100 different texts",
-        fix="name the grade that counts as a pass with --positive.",
+        fix=f"name the grade that counts as a pass with {option('positive')}.",
     )
 
 
@@ -106,8 +106,12 @@ def check_one_row_for_each_item(profile: Profile, plan: ColumnPlan) -> None:
                     f"Each {rows.names['id']!r} has a row for every value of column "
                     f"{rows.names[key]!r}, and their grades must not be averaged.",
                     found=first_few(levels),
-                    fix="keep the rows of one value. To compare two, save each to its own file "
-                    "and use fourfold compare.",
+                    fix="keep the rows of one value. To compare two, "
+                    + (
+                        "save each to its own file and use fourfold compare."
+                        if in_shell()
+                        else "pass ff.compare a table for each."
+                    ),
                 )
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import narwhals as nw
 
 from fourfold.engine.query import collect
-from fourfold.errors import InputError, first_few
+from fourfold.errors import InputError, first_few, option
 from fourfold.prepare.class_order import (
     check_numbered_names,
     match_columns,
@@ -20,6 +20,7 @@ from fourfold.prepare.labels import Classes, spelling_notes
 from fourfold.prepare.profile import Profile
 from fourfold.prepare.reader import Reader
 from fourfold.prepare.sample import Model, TaskColumns, TrueClassRank
+from fourfold.prepare.wording import score_for_each
 from fourfold.spec.notes import Note
 from fourfold.spec.options import Options
 from fourfold.tasks.inference import class_labels
@@ -120,8 +121,8 @@ def _confidence(profile: Profile, keys: ModelKeys, classes: int) -> str | None:
     raise InputError(
         f"There are {classes:,} classes, but {profile.names[key]!r} is the only score.",
         found=f"labels {first_few(class_labels(profile, 'truth'), 8)}",
-        fix="if it is the probability of the predicted label, pass it as --confidence. "
-        "Otherwise give one --score for each class, or none.",
+        fix=f"if it is the probability of the predicted label, pass it as {option('confidence')}. "
+        f"Otherwise {score_for_each()} class, or none.",
     )
 
 
@@ -164,7 +165,8 @@ def _check_labels(
     declared = len(options.classes or classes.labels)
     if strays := [label for label in seen["truth"] if (classes.code(label) or 0) >= declared]:
         raise InputError(
-            f"Column {profile.names['truth']!r} holds labels that are not among --classes.",
+            f"Column {profile.names['truth']!r} holds labels that are not among "
+            f"{option('classes')}.",
             found=first_few(strays),
             fix="list every class, spelled as in the data.",
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fourfold.errors import InputError
+from fourfold.errors import InputError, option
 from fourfold.io.table import Columns
 from fourfold.prepare.columns import ColumnPlan
 from fourfold.prepare.history import History
@@ -21,7 +21,8 @@ class RegressionReader(Reader):
             given = list(plan.with_role("prediction", "score", model=keys.number))
             if len(given) != 1 or keys.confidence:
                 raise InputError(
-                    "Regression takes one column of predictions.", fix="give only --prediction."
+                    "Regression takes one column of predictions.",
+                    fix=f"give only {option('prediction')}.",
                 )
             columns[given[0]] = quantity(profile, given[0])
             column = profile.contents[given[0]]
