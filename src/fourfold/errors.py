@@ -11,7 +11,26 @@ _IN_SHELL = ContextVar("in_shell", default=False)
 
 
 class InputError(ValueError):
-    """Input that cannot be used: the problem, what was found, and the fix."""
+    """Input that cannot be used: the problem, what was found, and the fix.
+
+    Parameters
+    ----------
+    problem
+        One sentence on what is wrong.
+    found
+        The values or rows that show it, where there are some.
+    fix
+        What to do, in the caller's terms: keywords in Python, flags in the shell.
+
+    Examples
+    --------
+    >>> import fourfold as ff
+    >>> try:
+    ...     ff.evaluate(truth=[0, 1], score=[0.2, 0.7], level=95)
+    ... except ff.InputError as error:
+    ...     print(error.problem)
+    level= must lie between 0 and 1, but is 95.
+    """
 
     def __init__(self, problem: str, found: str | None = None, fix: str | None = None) -> None:
         super().__init__(problem, found, fix)
@@ -26,6 +45,10 @@ class InputError(ValueError):
         if self.fix:
             lines.append(f"Fix: {self.fix}")
         return "\n".join(lines)
+
+
+class CallError(InputError, TypeError):
+    """A call that does not fit the signature. It is also the TypeError that Python would raise."""
 
 
 def first_few(items: Iterable[object], most: int = 5) -> str:
@@ -65,7 +88,13 @@ def speaking_to_a_shell() -> Iterator[None]:
 
 
 def in_shell() -> bool:
+    """Whether the caller is at the command line, so that a message should name flags."""
     return _IN_SHELL.get()
+
+
+def flag(name: str) -> str:
+    """The command-line option for a Python keyword."""
+    return "--" + name.replace("_", "-")
 
 
 def option(name: str, value: object = None) -> str:
@@ -74,7 +103,6 @@ def option(name: str, value: object = None) -> str:
     `name` is the Python keyword. A list is one value in Python, and a repeated flag in the shell.
     """
     if in_shell():
-        flag = "--" + name.replace("_", "-")
         values = value if isinstance(value, list) else [] if value is None else [value]
-        return " ".join(f"{flag} {shlex.quote(str(one))}" for one in values) or flag
+        return " ".join(f"{flag(name)} {shlex.quote(str(one))}" for one in values) or flag(name)
     return f"{name}=" if value is None else f"{name}={value!r}"

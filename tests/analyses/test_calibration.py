@@ -17,7 +17,6 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.metrics import brier_score_loss, log_loss
 
 import fourfold as ff
-from fourfold.analyses.calibration.calibrator import Calibrator
 from fourfold.io import table
 from fourfold.measures.catalog.calibration import ece
 from fourfold.stats.isotonic import pool_violators
@@ -32,7 +31,7 @@ def references(kind):
 
 
 def calibrator(report):
-    return Calibrator(**vars(report.result.calibration))
+    return report.calibration
 
 
 def overconfident(score):

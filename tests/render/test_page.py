@@ -30,7 +30,7 @@ def test_the_page_holds_every_chart_and_points_nowhere(html, made, kind):
 
 
 def test_every_paragraph_and_callout_reaches_the_page(html, made, kind):
-    blocks = [block for one in document_of(made(kind).result).sections for block in one.blocks]
+    blocks = [block for one in document_of(made(kind)).sections for block in one.blocks]
     texts = [block.text for block in blocks if hasattr(block, "text")]
     page = unescape(re.sub("<[^>]+>", "", html(kind)))
     assert texts
@@ -38,7 +38,7 @@ def test_every_paragraph_and_callout_reaches_the_page(html, made, kind):
 
 
 def test_a_section_with_a_new_key_is_shown(made, monkeypatch):
-    document = document_of(made("graded").result)
+    document = document_of(made("graded"))
     new = [Section("new", "News", [Paragraph(f"detail: {one}")], one) for one in (True, False)]
     changed = replace(document, sections=[*document.sections, *new])
     monkeypatch.setattr(layout, "document_of", lambda _: changed)
@@ -114,7 +114,7 @@ def test_the_four_counts_carry_their_money():
     report = ff.evaluate(
         EXAMPLES / "churn.csv", truth="churned", score="score", costs=ff.Costs(flag=50, miss=500)
     )
-    rule, today, nothing, everyone = layout.lay_out(report.result).outcomes.columns
+    rule, today, nothing, everyone = layout.lay_out(report).outcomes.columns
     assert (today.counts, today.costs) == (
         ["12", "6", "14", "68"],
         ["cost 600", "cost 300", "cost 7,000", ""],

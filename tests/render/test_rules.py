@@ -31,14 +31,14 @@ def largest_amounts():
 
 @pytest.mark.parametrize("entry", [ff.compare, ff.evaluate])
 def test_the_bills_include_the_rule_that_the_saving_is_against(entry):
-    columns = lay_out(capped(entry, "amount").result).outcomes.columns
+    columns = lay_out(capped(entry, "amount")).outcomes.columns
     [plain] = (one for one in columns if one.detail == "flag the largest amounts")
     caught, bill = largest_amounts()
     assert (plain.counts[:2], plain.total) == ([str(caught), str(150 - caught)], money(bill, None))
 
 
 def test_under_flat_prices_that_rule_is_to_pick_at_random():
-    columns = lay_out(capped(ff.compare, 50_000).result).outcomes.columns
+    columns = lay_out(capped(ff.compare, 50_000)).outcomes.columns
     bill = 150 * 300 + 115 * 50_000 * (1 - 150 / 6000)
     assert ("flag at random", money(bill, None)) in [(one.detail, one.total) for one in columns]
 
@@ -52,7 +52,7 @@ def test_every_format_of_a_comparison_shows_both(form):
 
 
 def test_a_reports_page_explains_its_two_catches():
-    [note] = lay_out(capped(ff.evaluate, "amount").result).outcomes.notes
+    [note] = lay_out(capped(ff.evaluate, "amount")).outcomes.notes
     assert "catch 63" in note
     assert "catch 50" in note
 
@@ -61,7 +61,7 @@ def test_the_saving_of_a_regression_is_the_gap_between_two_rows():
     truth = 100 * scored(300)[1]
     errors = np.random.default_rng(0).normal(size=(2, 300))
     guesses = {"rough": truth + 9 * errors[0], "close": truth + errors[1]}
-    result = ff.compare(truth=truth, prediction=guesses, costs=ff.Costs(over=1, under=3)).result
+    result = ff.compare(truth=truth, prediction=guesses, costs=ff.Costs(over=1, under=3))
     [[table]] = (one.blocks for one in document_of(result).sections if one.key == "rules")
     bills = {row[0]: float(row[-1].replace(",", "")) for row in table.rows}
     saving = result.models["close"].decision.saving.value
@@ -71,7 +71,7 @@ def test_the_saving_of_a_regression_is_the_gap_between_two_rows():
 def test_a_threshold_that_was_given_leads_the_advice_and_the_bills():
     costs = ff.Costs(miss="amount", flag=300)
     comparison = ff.compare(FILE, truth="fraud", score=["old", "new"], costs=costs, threshold=0.3)
-    old, new, best, *_ = lay_out(comparison.result).outcomes.columns
+    old, new, best, *_ = lay_out(comparison).outcomes.columns
     assert [(one.detail, one.total) for one in (old, new)] == [
         ("score ≥ 0.3", money(cost, None)) for cost in comparison.values.values()
     ]
@@ -86,5 +86,5 @@ def test_a_rule_that_needs_no_model_is_shown_once():
     rows = pl.read_csv(FILE).with_columns(flat=0.02)
     costs = ff.Costs(miss="amount", flag=300)
     report = ff.evaluate(rows, truth="fraud", score="flat", costs=costs, capacity=150)
-    [chosen] = (one for one in lay_out(report.result).outcomes.columns if one.chosen)
+    [chosen] = (one for one in lay_out(report).outcomes.columns if one.chosen)
     assert (chosen.name, chosen.total) == ("Without a model", money(largest_amounts()[1], None))

@@ -25,7 +25,7 @@ def only_flagged_labelled():
 
 def test_missing_labels_leave_precision_and_no_counts_slider_or_chart():
     report = ff.evaluate(only_flagged_labelled(), truth="y", score="s", costs=COSTS, missing="drop")
-    page = lay_out(report.result)
+    page = lay_out(report)
     assert (page.outcomes, page.explorer, report.charts) == (None, None, ())
     [headline] = (one for one in page.summary if one.key == "headline")
     assert headline.title.endswith("at threshold 0.5")
@@ -44,7 +44,7 @@ def test_a_comparison_without_a_verdict_picks_no_model_and_says_why_once():
 def test_an_inverted_score_is_still_billed_beside_the_cheaper_extreme(flag, cheaper):
     data = rows().with_columns(s=1 - pl.col("s"))
     report = ff.evaluate(data, truth="y", score="s", costs=ff.Costs(miss=900, flag=flag))
-    _, *plain = lay_out(report.result).outcomes.columns
+    _, *plain = lay_out(report).outcomes.columns
     least = money(min(flag * len(data), 900 * data["y"].sum()), None)
     assert [(one.name, one.total) for one in plain if one.total] == [(cheaper, least)]
     assert "cost" not in report.charts
@@ -62,7 +62,7 @@ def test_a_shared_comparison_keeps_the_threshold_that_was_given():
     costs, file = ff.Costs(miss="amount", flag=300), EXAMPLES / "two_models.csv"
     comparison = ff.compare(file, truth="fraud", score=["old", "new"], costs=costs, threshold=0.5)
     shared = comparison.without_rows()
-    old, new, *_ = lay_out(shared.result).outcomes.columns
+    old, new, *_ = lay_out(shared).outcomes.columns
     assert [(one.detail, one.total) for one in (old, new)] == [
         ("score ≥ 0.5", money(cost, None)) for cost in shared.values.values()
     ]

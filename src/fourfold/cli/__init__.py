@@ -8,13 +8,15 @@ import gc
 import os
 import sys
 from io import StringIO
+from typing import TextIO
 
 import click
 
-from fourfold.cli.commands import advise, audit, compare, demo, impact, report, summarize
+from fourfold.cli.building import ShellCommand
 from fourfold.cli.delivering import UnmetRequirementError
-from fourfold.cli.watching import watched, write_or_abandon
+from fourfold.cli.watching import try_to_write, watched
 from fourfold.errors import InputError, speaking_to_a_shell
+from fourfold.spec.commands import commands
 from fourfold.version import __version__
 
 
@@ -25,7 +27,7 @@ class _InOrder(click.Group):
 
 @click.group(
     cls=_InOrder,
-    commands=[one.command for one in (report, compare, audit, advise, impact, summarize, demo)],
+    commands=[ShellCommand(declared) for declared in commands() if declared.help],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, message="fourfold %(version)s")
@@ -34,13 +36,11 @@ def group() -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run one command line and raise SystemExit. It leaves the process as it found it."""
     arguments = sys.argv[1:] if arguments is None else arguments
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):  # a legacy code page has no rupee sign
-            stream.reconfigure(errors="backslashreplace")
     code, complaint = _outcome(arguments)
     if sys.stderr is not None:  # a complaint that cannot be made does not change the code
-        write_or_abandon(sys.stderr, complaint)
+        try_to_write(sys.stderr, complaint)
     sys.exit(code)
 
 
@@ -80,3 +80,14 @@ def run() -> None:
         main()
     finally:
         gc.freeze()
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            _flush_or_abandon(stream)
+
+
+def _flush_or_abandon(stream: TextIO) -> None:
+    """A stream that fails is pointed at the null device, or Python would try it again at exit."""
+    try:
+        stream.flush()
+    except OSError:
+        with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), stream.fileno())

@@ -31,21 +31,20 @@ class _Output:
         self._clear()
         if self._stream is None:
             raise InputError("Cannot write to standard output: it is closed.")
-        error = self._error = self._error or write_or_abandon(self._stream, text)
+        error = self._error = self._error or try_to_write(self._stream, text)
         # With no reader left, carry on, so that the exit code still tells of the requirements.
         if error and not isinstance(error, BrokenPipeError):
             raise InputError(f"Cannot write to standard output: {error.strerror}.")
         return len(text)
 
 
-def write_or_abandon(stream: TextIO, text: str) -> OSError | None:
-    """A stream that fails is pointed at the null device, or Python would try it again at exit."""
+def try_to_write(stream: TextIO, text: str) -> OSError | None:
+    """Write and flush, and return any error. A sign that the encoding lacks is escaped."""
+    encoding = getattr(stream, "encoding", None) or "utf-8"  # a legacy code page has no rupee sign
     try:
-        stream.write(text)
+        stream.write(str.encode(text, encoding, "backslashreplace").decode(encoding))
         stream.flush()
     except OSError as error:
-        with open(os.devnull, "w") as nowhere:  # noqa: PTH123
-            os.dup2(nowhere.fileno(), stream.fileno())
         return error
     return None
 

@@ -4,46 +4,64 @@ import json
 import os
 import re
 from collections.abc import Sequence
-from os import PathLike
+from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from fourfold.errors import InputError
-from fourfold.report.document import document_of
-from fourfold.report.output import Output, blames_the_file
-from fourfold.report.saving import contradictions, damaged, from_document, is_document, kind_of
+from fourfold.report.saving import class_of, how_to_save
+from fourfold.spec.aliases import FilePath
 
 if TYPE_CHECKING:
-    from fourfold.commands.summary.api import Summary
+    from fourfold import Advice, Audit, Comparison, Impact, Report, Summary
+
+Result = TypeVar("Result")
 
 
-def load(path: str | PathLike[str]) -> Any:
-    """Open a report, a comparison, a summary or any other result that was saved as JSON."""
-    from fourfold.commands.compare.api import Comparison
-    from fourfold.report.report import Report
+@overload
+def load(path: FilePath) -> "Report | Comparison | Audit | Advice | Impact | Summary": ...
+@overload
+def load(path: FilePath, kind: type[Result]) -> Result: ...
+def load(path: FilePath, kind: type[Any] | None = None) -> Any:
+    """Open a report, a comparison, a summary or any other result that was saved as JSON.
 
+    Parameters
+    ----------
+    path
+        A file from `save`, or from `-o NAME.json`, of this or any earlier version.
+    kind
+        The class that you expect, such as `Report`. A file that holds another is an error, and a
+        type checker knows what comes back.
+
+    Returns
+    -------
+    Report, Comparison, Audit, Advice, Impact or Summary
+        As it was when saved.
+
+    Examples
+    --------
+    >>> import fourfold as ff
+    >>> report = ff.evaluate(truth=[0, 1, 1], prediction=[0, 1, 0])
+    >>> ff.load(report.save("report.json"), ff.Report) == report
+    True
+    """
     name, source = repr(str(path)), Path(os.path.expanduser(path))  # noqa: PTH111 - no error for an unknown user
+    if not isinstance(kind, type | None):
+        raise InputError(f"kind= cannot be {kind!r}.", fix="pass a class, such as ff.Report.")
     try:
         saved = json.loads(source.read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from None
     except (ValueError, RecursionError):
+        raise InputError(f"{name} is not JSON.", fix=how_to_save()) from None
+    held = class_of(saved, name)
+    if kind and not issubclass(held, kind):
         raise InputError(
-            f"{name} is not JSON.", fix="pass a file made with -o NAME.json."
-        ) from None
-    if is_document(saved) and saved["kind"] == "summary":
-        from fourfold.commands.summary import data as digest
-        from fourfold.commands.summary.api import Summary
-
-        sums = digest.from_document(saved, name)
-        if found := next(contradictions(sums.header), None):
-            raise damaged(name, found)
-        return Summary(sums, [source])
-    result = from_document(saved, name)
-    facades: dict[str, Any] = {"report": Report, "comparison": Comparison}
-    opened = facades.get(kind_of(result), Output)(result, [source], name)
-    blames_the_file(lambda one: document_of(one.result))(opened)  # most damage shows at once
-    return opened
+            f"{name} holds no {kind.__name__}.",
+            found=f"a saved {saved['kind']}",
+            fix=f"open another file, or pass ff.{held.__name__}.",
+        )
+    return held.from_document(saved, name, source)
 
 
 def load_summaries(names: Sequence[str]) -> "Summary | None":
@@ -59,8 +77,18 @@ def load_summaries(names: Sequence[str]) -> "Summary | None":
             f"{others[0]!r} is not a summary, so it cannot be merged with those that are.",
             fix="leave it out, or summarize it first with fourfold summarize.",
         )
-    merged: Summary = sum(map(load, paths))
-    return merged
+    from fourfold.commands.summary.api import Summary
+
+    return reduce(Summary.merge, (load(path, Summary) for path in paths))
+
+
+def is_saved(name: str) -> bool:
+    """Whether a file is a saved result, which opens with its format; any other JSON is data."""
+    path = Path(name)
+    if path.suffix.lower() != ".json" or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return b'"format":' in file.read(1 << 16).replace(b" ", b"")
 
 
 def _is_summary(path: Path) -> bool:

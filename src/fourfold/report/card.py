@@ -10,11 +10,15 @@ from fourfold.report.page.provenance import made_with
 
 
 def to_markdown(result: Any) -> str:
+    """The first screen of a result as Markdown, and how it was made."""
     return "\n\n".join([*first_screen(document_of(result)), *_closing(result)]) + "\n"
 
 
 def _closing(result: Any) -> list[str]:
-    """A card with no warning must not pass for one whose every check ran."""
+    """The count of checks, and the command that made the result.
+
+    The count is there since a card with no warning must not pass for one whose every check ran.
+    """
     checks, about = getattr(result, "checks", {}), result.about
     states = Counter(checks.values())
     counted = [f"{states[one]} {one}" for one in ("raised", "passed", "not checked") if states[one]]

@@ -1,14 +1,12 @@
 """The blocks and the charts of any result."""
 
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-from fourfold.commands.audit.result import AuditResult
-from fourfold.commands.compare.result import ComparisonResult
-from fourfold.commands.impact.result import ImpactResult
 from fourfold.errors import InputError, nearest
 from fourfold.render.blocks import Document
 from fourfold.report.result import ReportResult
-from fourfold.report.saving import kind_of
+from fourfold.spec.commands import result_kinds
 
 if TYPE_CHECKING:
     from fourfold.render.charts.style import Chart
@@ -26,44 +24,22 @@ _NEEDS = {
 }
 
 
-def document_of(result: object) -> Document:
-    from fourfold.commands.advise import section as advice
-    from fourfold.commands.audit import section as audit
-    from fourfold.commands.compare import section as comparison
-    from fourfold.commands.impact import section as impact
-    from fourfold.report import section as report
-
-    layouts: dict[str, Any] = {
-        "report": report,
-        "comparison": comparison,
-        "audit": audit,
-        "advice": advice,
-        "impact": impact,
-    }
-    document: Document = layouts[kind_of(result)].document(result)
+def document_of(result: Any) -> Document:
+    """The blocks of text that show a result, as its command lays them out."""
+    lay_out = result_kinds()[result.kind].document
+    assert lay_out, "a summary is not shown, only its report"
+    document: Document = resolve_name(lay_out)(result)
     return document
 
 
-def charts_of(result: object) -> dict[str, "Chart"]:
+def charts_of(result: Any) -> dict[str, "Chart"]:
     """Every chart that the result has the data for. Nothing is drawn yet."""
-    from fourfold.commands.audit.charts import audit_charts
-    from fourfold.commands.compare import charts as comparison
-    from fourfold.commands.impact.charts import impact_charts
-    from fourfold.report import charts as report
-
-    match result:
-        case ReportResult():
-            return report.charts(result)
-        case ComparisonResult():
-            return comparison.charts(result)
-        case AuditResult():
-            return audit_charts(result)
-        case ImpactResult():
-            return impact_charts(result)
-    return {}
+    charts = result_kinds()[result.kind].charts
+    return resolve_name(charts)(result) if charts else {}
 
 
 def chart_named(result: object, name: str) -> "Chart":
+    """One of a result's charts. The error for one that it lacks says what that needs."""
     charts = charts_of(result)
     if isinstance(name, str) and name in charts:
         return charts[name]

@@ -12,6 +12,7 @@ import numpy as np
 
 from fourfold.engine.rows import Array
 from fourfold.errors import InputError, first_few
+from fourfold.spec.options import Options
 from fourfold.spec.roles import Outputs
 from fourfold.tasks.registry import task_of_estimator
 
@@ -42,7 +43,10 @@ class Answers:
         return replace(self, predictions=self.predictions[rows], scores=scores)
 
     def outputs(self, name: str, classes: Sequence[Any] | None, cut: bool) -> Outputs:
-        """The model's own labels count, unless there is a `cut` or they are just the cut at 0.5."""
+        """These answers as a model's outputs.
+
+        Its own labels count, unless there is a `cut` or they are just the cut at 0.5.
+        """
         scores = self.scores
         if scores is not None and classes is not None and len(classes) == 2:
             second = self.predictions == classes[1]
@@ -51,10 +55,8 @@ class Answers:
         return Outputs(name, scores, None if cut and scores is not None else self.predictions)
 
 
-def predict(
-    model: Any, X: Any, outputs: Outputs, task: str | None, classes: Any, threshold: float | None
-) -> tuple[Outputs, str | None, Any]:
-    """The model's outputs on X, with the task and the classes that the model implies."""
+def predict(model: Any, X: Any, outputs: Outputs, options: Options) -> tuple[Outputs, Options]:
+    """The model's outputs on X, and the options with the task and the classes that it implies."""
     if model is None or X is None:
         raise InputError("model= and X= go together.", fix="pass the fitted model and its inputs.")
     if any(given is not None for given in (outputs.score, outputs.prediction, outputs.grade)):
@@ -63,7 +65,7 @@ def predict(
             fix="pass either model= with X=, or score= or prediction=.",
         )
     check_methods(model, "predict")
-    given = getattr(model, "classes_", None) if classes is None else classes
+    given = getattr(model, "classes_", None) if options.classes is None else options.classes
     classes = None if given is None else _listed(given)
     try:
         answers = answers_of(model, X, classes)
@@ -76,13 +78,14 @@ def predict(
             fix="pass a fitted model, and X with the columns that it was fitted on.",
         ) from error
     count = None if classes is None else len(classes)
-    task = task or task_of_estimator(count, estimator_type(model) == "regressor")
-    outputs = answers.outputs(name_of(model), classes, threshold is not None)
-    return _indexed(outputs, X.index, classes) if hasattr(X, "iloc") else outputs, task, classes
+    task = options.task or task_of_estimator(count, estimator_type(model) == "regressor")
+    outputs = answers.outputs(name_of(model), classes, options.threshold is not None)
+    options = replace(options, task=task, classes=None if classes is None else tuple(classes))
+    return _indexed(outputs, X.index, classes) if hasattr(X, "iloc") else outputs, options
 
 
 def _indexed(outputs: Outputs, index: Any, classes: Sequence[Any] | None) -> Outputs:
-    """With X's pandas index, so that a truth in another order is refused, not mispaired."""
+    """The outputs with X's pandas index, so a truth in another order is refused, not mispaired."""
     import pandas as pd
 
     if outputs.prediction is not None:
@@ -91,7 +94,10 @@ def _indexed(outputs: Outputs, index: Any, classes: Sequence[Any] | None) -> Out
 
 
 def answers_of(model: Any, X: Any, classes: Sequence[Any] | None) -> Answers:
-    """Its scores come in the order of `classes`, which may hold some that it never saw."""
+    """A model's labels and scores on X.
+
+    The scores come in the order of `classes`, which may hold some that it never saw.
+    """
     predictions = np.asarray(model.predict(X))
     if predictions.shape[1:] not in ((), (1,)):
         raise InputError(
@@ -117,7 +123,7 @@ def answers_of(model: Any, X: Any, classes: Sequence[Any] | None) -> Answers:
 
 
 def _in_order(scores: Array, known: list[Any], classes: Sequence[Any], chances: bool) -> Array:
-    """A class that the model never saw has no chance, or else the lowest score."""
+    """A column of scores for each of `classes`. An unseen one has no chance, or the least score."""
     places = {label: place for place, label in enumerate(classes)}
     if strays := [label for label in known if label not in places]:
         raise InputError(
@@ -204,11 +210,15 @@ def settings_of(model: Any) -> dict[str, Any]:
 
 
 def name_of(model: Any) -> str:
+    """The class name of the estimator that predicts, inside any pipeline or search."""
     return type(_last_step(model)).__name__
 
 
 def check_methods(model: Any, *methods: str) -> None:
-    """A wrapper, such as a stack, may offer a method of its class only once it is fitted."""
+    """Refuse what is no predictive model with these methods.
+
+    Its class is asked too, as a wrapper, such as a stack, may offer one only once it is fitted.
+    """
     if isinstance(model, type):
         raise InputError(
             f"{model.__name__} is a class, not a model.", fix=f"pass {model.__name__}()."

@@ -1,93 +1,63 @@
 """Evaluate one model."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Unpack
 
 from fourfold.checks.gate import requirements_of
 from fourfold.io.opening import open_table
 from fourfold.prepare.pipeline import prepare
+from fourfold.report.output import Origin
 from fourfold.report.pipeline import contexts, report_on
-from fourfold.report.report import Report
-from fourfold.spec.costs import Costs
-from fourfold.spec.options import check_options
-from fourfold.spec.roles import Outputs, Roles
+from fourfold.report.report import Report, finished
+from fourfold.spec.aliases import Data
+from fourfold.spec.entry import entry_point
+from fourfold.spec.keywords import EvaluateKeywords
+from fourfold.spec.options import options_of
+from fourfold.spec.parameters import reading_of, taken_by
+from fourfold.spec.roles import outputs_of, roles_of
 
 
-def evaluate(
-    data: Any = None,
-    *,
-    truth: Any = None,
-    score: Any = None,
-    prediction: Any = None,
-    confidence: Any = None,
-    grade: Any = None,
-    weight: Any = None,
-    by: Any = None,
-    cluster: Any = None,
-    time: Any = None,
-    id: Any = None,
-    split: Any = None,
-    fold: Any = None,
-    model: Any = None,
-    X: Any = None,
-    task: str | None = None,
-    positive: Any = None,
-    classes: Any = None,
-    threshold: float | None = None,
-    sweep: Any = None,
-    top: Any = None,
-    costs: Costs | None = None,
-    capacity: int | str | None = None,
-    min_precision: float | str | None = None,
-    min_recall: float | str | None = None,
-    prevalence: float | str | None = None,
-    tolerance: float | str | None = None,
-    matures: float | str | None = None,
-    as_of: Any = None,
-    missing: str | None = None,
-    level: float | str | None = None,
-    seed: int | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    require: str | Sequence[str] = (),
-    title: str | None = None,
-    positive_name: str | None = None,
-) -> Report:
+@entry_point(
+    taken_by("report"),
+    usage="ff.evaluate(truth=y_test, prediction=y_pred), with score= for probabilities; or, for "
+    'columns, ff.evaluate(data, truth="label", score="score")',
+)
+def evaluate(data: Data | None = None, **given: Unpack[EvaluateKeywords]) -> Report:
     """Report on one model's predictions, with a baseline and an interval beside every number.
 
-    `data` is a path, a glob or any dataframe. Each role (`truth` to `fold`) is a column's name in
-    it, or the values themselves. In place of predictions, pass a fitted `model` and its inputs `X`.
-    Raises `InputError`, with the fix, for anything that cannot be used as it is.
+    Give the `truth` with a `score` or a `prediction`, or give a `grade` alone. Each role (`truth`
+    to `fold`) is a column's name in `data`, or the values themselves. In place of predictions,
+    pass a fitted `model` and its inputs `X`.
+
+    Parameters
+    ----------
+    data
+        A path, a glob, any dataframe or a dict of columns. Leave it out if every role is values.
+
+    Returns
+    -------
+    Report
+        Print it, read its `metrics`, `decision` and `findings`, or `save` it.
+
+    Raises
+    ------
+    InputError
+        With the fix, for anything that cannot be used as it is.
+
+    Examples
+    --------
+    >>> import fourfold as ff
+    >>> rows = {"churned": [0, 0, 1, 1], "risk": [0.1, 0.6, 0.4, 0.7]}
+    >>> report = ff.evaluate(rows, truth="churned", score="risk", threshold=0.3)
+    >>> report.metrics["recall"].value, report.counts.false_alarms
+    (1.0, 1)
     """
-    requirements = requirements_of(require, comparing=False)
-    outputs = Outputs(None, score, prediction, grade, confidence)
+    requirements_of(given.get("require"), comparing=False)
+    outputs, options = outputs_of(given), options_of(given)
+    model, X = given.get("model"), given.get("X")
     if model is not None or X is not None:
         from fourfold.report.estimators import predict
 
-        outputs, task, classes = predict(model, X, outputs, task, classes, threshold)
-    options = check_options(
-        task=task,
-        positive=positive,
-        classes=classes,
-        threshold=threshold,
-        sweep=sweep,
-        top=top,
-        costs=costs,
-        capacity=capacity,
-        min_precision=min_precision,
-        min_recall=min_recall,
-        prevalence=prevalence,
-        tolerance=tolerance,
-        matures=matures,
-        as_of=as_of,
-        missing=missing,
-        level=level,
-        seed=seed,
-    )
-    table = open_table(data, sheet=sheet, encoding=encoding, on=id)
-    roles = Roles((outputs,), truth, weight, by, cluster, time, id, split, fold)
+        outputs, options = predict(model, X, outputs, options)
+    table, roles = open_table(data, **reading_of(given)), roles_of(given, outputs)
     [context] = contexts(prepare(table, roles, options), options)
-    report = Report(report_on(context, table, roles), table.paths)
-    return report.with_requirements(requirements).with_words(
-        title=title, positive_name=positive_name
-    )
+    return finished(Report.of(report_on(context, table, roles), Origin(table.paths)), given)

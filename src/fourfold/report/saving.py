@@ -3,80 +3,74 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import is_dataclass
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, TypeVar
 
 from fourfold.analyses.calibration.result import NetBenefit, Recalibration, Reliability
 from fourfold.analyses.decision.result import CostCurve
 from fourfold.analyses.thresholds.result import Curves
-from fourfold.commands.advise.result import AdviceResult
-from fourfold.commands.audit.result import AuditResult
-from fourfold.commands.compare.result import ComparisonResult
-from fourfold.commands.impact.result import ImpactResult
-from fourfold.commands.summary.result import SummaryHeader
-from fourfold.errors import InputError
+from fourfold.errors import InputError, in_shell
 from fourfold.measures.result import Estimate, FourCounts
 from fourfold.report.codec import decode, encode
 from fourfold.report.result import ReportResult
+from fourfold.spec.commands import result_kinds
 from fourfold.tasks.registry import TASKS
 from fourfold.tasks.regression.result import Density, Histogram
 
 FORMAT = 1
 
-KINDS = {
-    shape.kind: shape
-    for shape in (ReportResult, ComparisonResult, AuditResult, AdviceResult, ImpactResult)
-}
+Result = TypeVar("Result")
 
 
-def kind_of(result: Any) -> str:
-    return str(result.kind)
+def to_document(result: Any) -> dict[str, Any]:
+    """A result's fields as strict JSON values, after its format and its kind."""
+    return {"format": FORMAT, "kind": result.kind, **encode(result)}
 
 
-def to_document(result: object) -> dict[str, Any]:
-    document = {"format": FORMAT, "kind": kind_of(result), **encode(result)}
-    if document["kind"] == "comparison":  # so that each model's report can be saved by itself
-        models = document["models"].items()
-        document["models"] = {
-            name: {"format": FORMAT, "kind": "report", **one} for name, one in models
-        }
-    return document
-
-
-def is_document(saved: Any) -> bool:
-    return (
+def class_of(saved: Any, name: str) -> Any:
+    """The class that opens a saved document. `name` is its file's, for messages."""
+    if not (
         isinstance(saved, dict)
         and type(saved.get("format")) is int
         and saved["format"] >= 1
         and isinstance(saved.get("kind"), str)
-    )
+    ):
+        raise InputError(f"{name} is not a result saved by fourfold.", fix=how_to_save())
+    if (kind := result_kinds().get(saved["kind"])) is None:
+        raise _too_new(name)
+    return resolve_name(kind.result)
 
 
-def from_document(saved: Any, name: str) -> Any:
-    if not is_document(saved):
-        raise InputError(
-            f"{name} is not a result saved by fourfold.", fix="pass a file made with -o NAME.json."
-        )
-    if saved["format"] > FORMAT or saved["kind"] not in KINDS:
-        raise InputError(
-            f"{name} was saved by a later version of fourfold.", fix="upgrade fourfold."
-        )
-    shape = KINDS[saved["kind"]]
+def from_document(shape: type[Result], saved: Mapping[str, Any], name: str) -> Result:
+    """The result that a document holds, if it has that shape and agrees with itself."""
+    if saved["format"] > FORMAT:
+        raise _too_new(name)
     try:
         result = decode(shape, saved)
     except (TypeError, ValueError) as error:
         raise damaged(name, str(error)) from None
-
-    if found := next(contradictions(result), None):
-        raise damaged(name, found)
+    if contradiction := next(contradictions(result), None):
+        raise damaged(name, contradiction)
     return result
 
 
+def how_to_save() -> str:
+    """The fix for a file that is no saved result."""
+    how = "-o NAME.json" if in_shell() else 'save("NAME.json")'
+    return f"pass a file made with {how}."
+
+
+def _too_new(name: str) -> InputError:
+    return InputError(f"{name} was saved by a later version of fourfold.", fix="upgrade fourfold.")
+
+
 def damaged(name: str, found: str) -> InputError:
+    """The error for a saved file that has been edited or cut short."""
     return InputError(f"{name} is damaged.", found=found, fix="save it again.")
 
 
 def contradictions(part: object) -> Iterator[str]:
-    """Those of this part of a result, and of all that it holds."""
+    """The ways in which a part of a result, or anything that it holds, disagrees with itself."""
     if isinstance(part, Mapping):
         inner = tuple(part.values())
     elif is_dataclass(part):
@@ -99,8 +93,6 @@ def _contradiction(part: object) -> str | None:
             return "its histogram has the wrong number of edges"
         case FourCounts() if not all(-1e-6 <= count < math.inf for count in vars(part).values()):
             return "one of four counts is missing or below zero"
-        case SummaryHeader(task="binary") if len(part.classes) != 2 or part.classes[1] is None:
-            return "it does not name two classes"
         case ReportResult():
             return _of_report(part)
     return None

@@ -17,10 +17,12 @@ _ENDS = {"value": "", "low": "_low", "high": "_high"}
 
 
 def table_names(result: object) -> tuple[str, ...]:
+    """The tables that a result holds. One within another part is named like `decision.curve`."""
     return tuple(name for name, _ in _sources(result))
 
 
 def table(result: object, name: str, library: str) -> Any:
+    """One of those tables, as a Polars or a pandas dataframe."""
     sources = dict(_sources(result))
     if name not in sources:
         raise InputError(
@@ -37,7 +39,7 @@ def table(result: object, name: str, library: str) -> Any:
 
 
 def _sources(result: object, path: str = "") -> Iterator[tuple[str, Any]]:
-    """Found by shape, so that a new part of a result is a table without being listed here."""
+    """Each table with its name. They are found by shape, so that a new one needs no listing."""
     for name, part in vars(result).items():
         if isinstance(part, Mapping | tuple):
             first = next(iter(part.values() if isinstance(part, Mapping) else part), None)

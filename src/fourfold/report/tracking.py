@@ -13,6 +13,7 @@ _LONGEST_NAME = 80
 
 
 def log_to_mlflow(result: Any, files: Mapping[str, str], prefix: str) -> str:
+    """Log a result's numbers, its checks and `files` (text by suffix). Returns the run's id."""
     try:
         import mlflow
     except ModuleNotFoundError:
@@ -65,7 +66,7 @@ def _ends(name: str, estimate: object) -> Iterator[tuple[str, float]]:
 
 
 def _names(labels: list[Any]) -> dict[Any, str]:
-    """MLflow allows few signs in a name. Names that become alike are numbered."""
+    """A name for each label, in the few signs that MLflow allows. Any alike are numbered."""
     names = [re.sub(r"[^\w -]|^$", "_", str(one))[:_LONGEST_NAME] for one in labels]
     if len(set(names)) < len(names):
         names = [f"{name}_{place}" for place, name in enumerate(names, 1)]

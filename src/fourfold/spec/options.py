@@ -1,17 +1,21 @@
-"""The options of an evaluation, checked."""
+"""The options of an evaluation and their parsers. Each field of `Options` declares one option."""
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from functools import partial
+from typing import Annotated, Any, Literal, get_args
 
-from fourfold.errors import InputError, option
-from fourfold.spec.costs import OUTCOME_PRICES, UNIT_PRICES, Costs
+from fourfold.errors import CallError, InputError, option
+from fourfold.spec.costs import COSTS, Costs
+from fourfold.spec.grouping import ungrouped
+from fourfold.spec.parameter import EVALUATING, MEASURING, REPORTING, Parameter, declared_in
 from fourfold.spec.times import Time, parse_duration, parse_moment
 from fourfold.tasks.registry import TaskName
 
 Period = Literal["hour", "day", "week", "month"]
+Missing = Literal["error", "drop"]
 
 
 @dataclass(frozen=True)
@@ -28,69 +32,10 @@ class Amount:
         return f"{self.size:,.10g}" + (f"/{self.per}" if self.per else "")
 
 
-@dataclass(frozen=True)
-class Options:
-    task: TaskName | None = None
-    positive: Any = None
-    classes: tuple[Any, ...] | None = None
-    threshold: float | None = None
-    sweep: tuple[float, ...] = ()
-    top: tuple[int, ...] = ()
-    costs: Costs | None = None
-    capacity: Amount | None = None
-    min_precision: float | None = None
-    min_recall: float | None = None
-    prevalence: float | None = None
-    tolerance: Amount | None = None
-    matures: Time | None = None
-    as_of: Time | None = None
-    missing: Literal["error", "drop"] = "error"
-    level: float = 0.95
-    seed: int = 0
-
-    @property
-    def ask_for_rule(self) -> bool:
-        """Whether there is a price or a limit to decide by."""
-        priced = self.costs and self.costs.given
-        return bool(priced or self.capacity or self.min_precision or self.min_recall)
-
-    def check_task(self, task: TaskName, unscored: Sequence[str] = ()) -> None:
-        """Refuse options that the task would otherwise silently ignore."""
-        ranked = ["threshold", "sweep", "top", "capacity", "min_precision", "min_recall"]
-        owners: dict[str, str] = dict.fromkeys([*ranked, "prevalence", "positive"], "binary")
-        owners["tolerance"] = "regression"
-        given = [name for name in owners if getattr(self, name) is not None]
-        given = [name for name in given if name not in ("sweep", "top") or getattr(self, name)]
-        owners |= dict.fromkeys(OUTCOME_PRICES, "binary") | dict.fromkeys(UNIT_PRICES, "regression")
-        owners["matrix"] = "multiclass"
-        for name in [*given, *(self.costs.given if self.costs else [])]:
-            what = option(name) if name in given else f"The price {name!r}"
-            if owners[name] != task and (name, task) != ("positive", "graded"):
-                raise InputError(
-                    f"{what} applies to {owners[name]} tasks, but this one is {task}.",
-                    fix="leave it out, or say which task this is with --task.",
-                )
-            if name in ranked and unscored:
-                raise InputError(
-                    f"{what} needs scores, but {unscored[0]!r} has only predicted labels.",
-                    fix="name the column of scores with --score.",
-                )
-
-
-def check_options(**given: Any) -> Options:
-    """Options from what a user passed; None means not given."""
-    if unknown := [name for name in given if name not in _CHECKS]:
-        raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
-    given = {name: value for name, value in given.items() if value is not None}
-    return Options(**{name: _CHECKS[name](name, value) for name, value in given.items()})
-
-
 def parse_amount(name: str, value: Any) -> Amount:
     """`500`, `2%` or `500/day`."""
-    found = re.fullmatch(r"(.*?)\s*(%)?(?:/\s*(\w+))?", str(value).strip(), re.DOTALL)
-    size, percent, per = found.groups() if found else (value, None, None)
-    # Commas are dropped only where they group digits: "0,5" must not become 5.
-    size = size.replace(",", "") if re.fullmatch(r"[1-9]\d{0,2}(,\d{2,3})*,\d{3}", size) else size
+    parts = re.fullmatch(r"(.*?)\s*(%)?(?:/\s*(\w+))?", str(value).strip(), re.DOTALL)
+    size, percent, per = parts.groups() if parts else (value, None, None)
     number = parse_number(name, size, shown=value)
     if not 0 <= number < math.inf:
         raise InputError(f"{option(name)} cannot be {value}.", fix="give a number of zero or more.")
@@ -115,8 +60,9 @@ def parse_share(name: str, value: Any) -> float:
 
 
 def parse_number(name: str, value: Any, shown: Any = None) -> float:
+    """`1500.5` or `1,500.50`. `shown` is what was typed, if `value` is only a part of it."""
     try:
-        number = float(value)
+        number = float(ungrouped(value) if isinstance(value, str) else value)
     except (TypeError, ValueError):
         number = math.nan
     if math.isnan(number):
@@ -125,6 +71,7 @@ def parse_number(name: str, value: Any, shown: Any = None) -> float:
 
 
 def parse_whole(name: str, value: Any, least: int = 1) -> int:
+    """A whole number that fits 64 bits."""
     number = parse_number(name, value)
     if not (number.is_integer() and least <= number < 2**63):
         raise InputError(
@@ -143,7 +90,11 @@ def _several(value: Any) -> list[Any]:
     )
 
 
-def _one_of(*choices: str) -> Any:
+def _each(parse: Callable[[str, Any], Any]) -> Callable[[str, Any], tuple[Any, ...]]:
+    return lambda name, value: tuple(parse(name, item) for item in _several(value))
+
+
+def _one_of(*choices: str) -> Callable[[str, Any], str]:
     def check(name: str, value: Any) -> str:
         if str(value).lower() not in choices:
             raise InputError(
@@ -167,28 +118,232 @@ def _capacity(name: str, value: Any) -> Amount:
     amount = parse_amount(name, value)
     if amount.size > 1 if amount.share else not amount.size.is_integer():
         raise InputError(
-            f"--capacity cannot be {value}.",
+            f"{option(name)} cannot be {value}.",
             fix="give a number of rows, such as 500, or a percentage with its sign, such as 2%.",
         )
     return amount
 
 
-_CHECKS: dict[str, Any] = {
-    "task": _one_of(*get_args(TaskName)),
-    "positive": lambda name, value: value,
-    "classes": lambda name, value: tuple(_several(value)),
-    "threshold": parse_number,
-    "sweep": lambda name, value: tuple(parse_number(name, item) for item in _several(value)),
-    "top": lambda name, value: tuple(parse_whole(name, item) for item in _several(value)),
-    "costs": _costs,
-    "capacity": _capacity,
-    "min_precision": parse_share,
-    "min_recall": parse_share,
-    "prevalence": parse_share,
-    "tolerance": parse_amount,
-    "matures": parse_duration,
-    "as_of": parse_moment,
-    "missing": _one_of("error", "drop"),
-    "level": parse_share,
-    "seed": lambda name, value: parse_whole(name, value, least=0),
-}
+@dataclass(frozen=True)
+class Options:
+    """The options of one call, parsed. Build it with `check_options`."""
+
+    task: Annotated[
+        TaskName | None,
+        Parameter(
+            "TASK",
+            "binary, multiclass or regression. Inferred if left out.",
+            (*MEASURING, "summarize", "audit", "advise"),
+            parse=_one_of(*get_args(TaskName)),
+        ),
+    ] = None
+    positive: Annotated[
+        Any,
+        Parameter(
+            "LABEL",
+            "The class that a high score stands for.",
+            (*MEASURING, "summarize", "impact"),
+            tasks=("binary", "graded"),
+        ),
+    ] = None
+    classes: Annotated[
+        tuple[Any, ...] | None,
+        Parameter(
+            "A,B,C",
+            "The class of each `score` column, in order.",
+            (*MEASURING, "summarize"),
+            parse=_each(lambda name, label: label),
+        ),
+    ] = None
+    threshold: Annotated[
+        float | None,
+        Parameter(
+            "NUMBER",
+            "Flag scores of this and up. 0.5 for probabilities.",
+            (*REPORTING, "summarize", "audit"),
+            parse=parse_number,
+            tasks=("binary",),
+            needs_scores=True,
+        ),
+    ] = None
+    sweep: Annotated[
+        tuple[float, ...],
+        Parameter(
+            "0.1,0.3",
+            "The thresholds to list.",
+            (*REPORTING, "summarize"),
+            parse=_each(parse_number),
+            tasks=("binary",),
+            needs_scores=True,
+        ),
+    ] = ()
+    top: Annotated[
+        tuple[int, ...],
+        Parameter(
+            "ROWS",
+            "Show what reviewing this many rows catches.",
+            REPORTING,
+            parse=_each(parse_whole),
+            tasks=("binary",),
+            needs_scores=True,
+            repeats=True,
+        ),
+    ] = ()
+    costs: Annotated[
+        Costs | None,
+        Parameter(
+            "COSTS",
+            "The price of each outcome, as a `Costs`.",
+            (*REPORTING, "audit", "advise"),
+            parse=_costs,
+            only_in="python",
+        ),
+    ] = None
+    capacity: Annotated[
+        Amount | None,
+        Parameter(
+            "LIMIT",
+            "The most rows to flag: 500, 2%, or 500/day with `time`.",
+            REPORTING,
+            parse=_capacity,
+            tasks=("binary",),
+            needs_scores=True,
+        ),
+    ] = None
+    min_precision: Annotated[
+        float | None,
+        Parameter(
+            "SHARE",
+            "The least precision that the rule may have.",
+            REPORTING,
+            parse=parse_share,
+            tasks=("binary",),
+            needs_scores=True,
+        ),
+    ] = None
+    min_recall: Annotated[
+        float | None,
+        Parameter(
+            "SHARE",
+            "The least recall that the rule may have.",
+            REPORTING,
+            parse=parse_share,
+            tasks=("binary",),
+            needs_scores=True,
+        ),
+    ] = None
+    prevalence: Annotated[
+        float | None,
+        Parameter(
+            "SHARE",
+            "Restate for production's share of positives, such as 0.5%.",
+            (*REPORTING, "advise"),
+            parse=parse_share,
+            tasks=("binary",),
+        ),
+    ] = None
+    tolerance: Annotated[
+        Amount | None,
+        Parameter(
+            "SIZE",
+            "Regression: count misses beyond this, such as 5 or 20%.",
+            (*MEASURING, "summarize", "advise"),
+            parse=parse_amount,
+            tasks=("regression",),
+        ),
+    ] = None
+    matures: Annotated[
+        Time | None,
+        Parameter(
+            "60d",
+            "With `time`: how long a positive may take to be reported.",
+            EVALUATING,
+            parse=parse_duration,
+        ),
+    ] = None
+    as_of: Annotated[
+        Time | None,
+        Parameter(
+            "DATE",
+            "With `matures`: the day of the extract. The last row's if left out.",
+            EVALUATING,
+            parse=parse_moment,
+        ),
+    ] = None
+    missing: Annotated[
+        Missing,
+        Parameter(
+            "drop",
+            "'drop' leaves out rows that lack a score, and counts them.",
+            (*MEASURING, "summarize", "impact"),
+            parse=_one_of(*get_args(Missing)),
+        ),
+    ] = "error"
+    level: Annotated[
+        float,
+        Parameter(
+            "SHARE",
+            "The confidence level of the intervals. 0.95 if left out.",
+            (*REPORTING, "audit", "advise", "impact"),
+            parse=parse_share,
+        ),
+    ] = 0.95
+    seed: Annotated[
+        int,
+        Parameter(
+            "NUMBER",
+            "For resampling. 0 if left out.",
+            (*REPORTING, "impact"),
+            parse=partial(parse_whole, least=0),
+        ),
+    ] = 0
+
+    @property
+    def ask_for_rule(self) -> bool:
+        """Whether there is a price or a limit to decide by."""
+        priced = self.costs and self.costs.given
+        return bool(priced or self.capacity or self.min_precision or self.min_recall)
+
+    def check_task(self, task: TaskName, unscored: Sequence[str] = ()) -> None:
+        """Refuse options that the task would otherwise silently ignore.
+
+        `unscored` names the models that have only predicted labels.
+        """
+        given = {option(name): one for name, one in OPTIONS.items() if self._has(name)}
+        prices = self.costs.given if self.costs else []
+        given |= {f"The price {name!r}": COSTS[name] for name in prices}
+        for what, declared in given.items():
+            if declared.tasks and task not in declared.tasks:
+                raise InputError(
+                    f"{what} applies to {declared.tasks[0]} tasks, but this one is {task}.",
+                    fix=f"leave it out, or say which task this is with {option('task')}.",
+                )
+            if declared.needs_scores and unscored:
+                raise InputError(
+                    f"{what} needs scores, but {unscored[0]!r} has only predicted labels.",
+                    fix=f"name the column of scores with {option('score')}.",
+                )
+
+    def _has(self, name: str) -> bool:
+        value = getattr(self, name)
+        return bool(value) if isinstance(value, tuple) else value is not None
+
+
+OPTIONS = declared_in(Options)
+
+
+def check_options(**given: Any) -> Options:
+    """Options from what a user passed; None means not given."""
+    if unknown := [name for name in given if name not in OPTIONS]:
+        raise CallError(f"Got an unexpected keyword argument {unknown[0]!r}.")
+    return options_of(given)
+
+
+def options_of(given: Mapping[str, Any]) -> Options:
+    """The options, from among an entry point's arguments."""
+    parsed = {
+        name: parse(name, value) if (parse := OPTIONS[name].parse) else value
+        for name, value in given.items()
+        if name in OPTIONS and value is not None
+    }
+    return Options(**parsed)

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-import numpy as np
-
-from fourfold.errors import InputError
+from fourfold.errors import InputError, option
 
 DAY = 86_400
 _SECONDS = {
@@ -32,18 +30,18 @@ class Time:
 
 def parse_duration(name: str, value: Any) -> Time:
     """`60d`, `8 weeks`, a timedelta or a plain number."""
-    if isinstance(value, np.timedelta64):
+    if getattr(getattr(value, "dtype", None), "kind", "") == "m":  # NumPy's, without importing it
         value = value.astype("timedelta64[s]").item()
     if isinstance(value, timedelta):
         value = f"{value / timedelta(days=1):.10g}d"
-    found = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*([a-z]*)", str(value).strip().lower())
-    if not found or found[2] not in ("", *_UNITS):
+    typed = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*([a-z]*)", str(value).strip().lower())
+    if not typed or typed[2] not in ("", *_UNITS):
         raise InputError(
-            f"--{name} cannot be {value!r}.",
+            f"{option(name)} cannot be {value!r}.",
             fix="write a duration such as 36h, 60d, 8w or 3mo; or a plain number, where the times "
             "are plain numbers.",
         )
-    return Time(float(found[1]) * _UNITS.get(found[2], 1), bool(found[2]), found[0])
+    return Time(float(typed[1]) * _UNITS.get(typed[2], 1), bool(typed[2]), typed[0])
 
 
 def parse_moment(name: str, value: Any) -> Time:
@@ -55,6 +53,6 @@ def parse_moment(name: str, value: Any) -> Time:
         moment = datetime.fromisoformat(text).replace(tzinfo=None)
     except ValueError:
         raise InputError(
-            f"--{name.replace('_', '-')} cannot be {value!r}.", fix="write it as 2026-12-31."
+            f"{option(name)} cannot be {value!r}.", fix="write it as 2026-12-31."
         ) from None
     return Time((moment - _EPOCH).total_seconds(), True, text.removesuffix(" 00:00:00"))

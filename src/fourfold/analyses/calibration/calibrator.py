@@ -1,6 +1,6 @@
 """A report's calibration, with the map that corrects new scores."""
 
-from typing import Any
+from typing import Any, SupportsFloat
 
 import numpy as np
 
@@ -12,24 +12,60 @@ from fourfold.measures.result import Label
 from fourfold.prepare.fresh import from_confidence
 from fourfold.prepare.result import Derivation
 from fourfold.records import record
+from fourfold.spec.aliases import Column, Data
 from fourfold.stats.logistic import LogisticFit, from_log_odds, log_odds
 
 
 @record
 class Calibrator(Calibration):
-    """What `report.calibration` is: the fields of its JSON, and `apply`."""
+    """A report's `calibration`: how far its scores are true probabilities, and a map to `apply`.
+
+    Its attributes are the keys of `calibration` in the JSON.
+
+    Examples
+    --------
+    >>> import fourfold as ff
+    >>> report = ff.evaluate(truth=[0, 0, 1, 1], score=[0.1, 0.6, 0.4, 0.7])
+    >>> round(report.calibration.claimed, 2), report.calibration.observed.value
+    (0.45, 0.5)
+    """
 
     derivation: Derivation | None = None
     """Set where the report's scores came from a predicted label and its confidence."""
     labels: tuple[Label | None, ...] = (0, 1)
     """The negative class, then the positive one."""
 
-    def apply(self, scores: Any = None, *, prediction: Any = None, confidence: Any = None) -> Array:
+    def apply(
+        self,
+        scores: Data | SupportsFloat | None = None,
+        *,
+        prediction: Column | None = None,
+        confidence: Column | None = None,
+    ) -> Array:
         """The same model's scores for new rows, as probabilities that fitted the report's rows.
 
-        A higher score never gets a lower probability, and none is exactly 0 or 1. Where the
-        report read a confidence, pass a table with both its columns, or `prediction` and
-        `confidence`; the result is still the positive class's probability.
+        A higher score never gets a lower probability, and none is exactly 0 or 1.
+
+        Parameters
+        ----------
+        scores
+            The positive class's score for each new row. Where the report read a confidence: a
+            table with both its columns.
+        prediction, confidence
+            Where the report read a confidence, in place of that table.
+
+        Returns
+        -------
+        numpy.ndarray
+            The positive class's probability for each row.
+
+        Examples
+        --------
+        >>> import fourfold as ff
+        >>> truth = [1] * 10 + [0] * 90 + [1] * 50 + [0] * 50
+        >>> report = ff.evaluate(truth=truth, score=[0.3] * 100 + [0.9] * 100)
+        >>> report.calibration.apply([0.3, 0.9]).round(1).tolist()
+        [0.1, 0.5]
         """
         fitted = self.recalibration
         if fitted is None:

@@ -1,17 +1,18 @@
 """Summaries of shards or days, which can be saved, added up and reported on."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import fields, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import reduce
-from os import PathLike
+from inspect import signature
 from pathlib import Path
-from typing import Any
+from typing import Any, Self, Unpack
 
 from fourfold.checks.gate import requirements_of
 from fourfold.checks.run import examine
 from fourfold.commands.summary.build import take
-from fourfold.commands.summary.data import SummaryData, to_document
+from fourfold.commands.summary.command import COMMAND
+from fourfold.commands.summary.data import SummaryData, from_document, to_document
 from fourfold.commands.summary.merging import merge
 from fourfold.commands.summary.questions import cannot_answer, needs_rows
 from fourfold.commands.summary.reporting import report_on
@@ -20,32 +21,78 @@ from fourfold.io.opening import open_table
 from fourfold.io.writing import check_destination, write_whole
 from fourfold.measures.context import Context
 from fourfold.prepare.pipeline import prepare
-from fourfold.report.report import Report
-from fourfold.spec.options import check_options
-from fourfold.spec.roles import Outputs, Roles
-from fourfold.tasks.registry import TaskName
+from fourfold.report.output import NO_FILE, Origin
+from fourfold.report.report import Report, finished
+from fourfold.report.saving import damaged
+from fourfold.spec.aliases import Data, FilePath
+from fourfold.spec.entry import entry_point, unexpected_keyword
+from fourfold.spec.keywords import ReportKeywords, SummarizeKeywords
+from fourfold.spec.options import OPTIONS, options_of
+from fourfold.spec.parameters import FINISHING, READING, reading_of, taken_by
+from fourfold.spec.roles import OUTPUTS, ROLES, outputs_of, roles_of
+from fourfold.tasks.registry import TASKS, TaskName
 
-_ROLES = {field.name for kind in (Roles, Outputs) for field in fields(kind)} | {"sheet", "encoding"}
 
-
+@dataclass(frozen=True, eq=False, repr=False)
 class Summary:
-    """What `summarize` returns: sums on a grid, with no id. Add summaries with `+`."""
+    """Sums on a grid, with no id, which `summarize` returns. Add summaries with `+` or `sum`.
 
-    def __init__(self, digest: SummaryData, inputs: Sequence[Path] = ()) -> None:
-        self.digest = digest
-        self.inputs = tuple(inputs)
+    Examples
+    --------
+    >>> import fourfold as ff
+    >>> monday = ff.summarize(truth=[0, 1, 1], score=[0.2, 0.9, 0.4])
+    >>> tuesday = ff.summarize(truth=[0, 1], score=[0.6, 0.7])
+    >>> monday + tuesday
+    A binary summary of 5 rows, from 2 shards.
+    """
+
+    digest: SummaryData
+    origin: Origin = NO_FILE
+
+    @classmethod
+    def from_document(cls, saved: Mapping[str, Any], name: str, source: Path) -> Self:
+        """The summary that a saved document holds. For `load`."""
+        sums = from_document(saved, name)
+        classes = sums.header.classes
+        two = len(classes) == 2 and classes[1] is not None
+        if TASKS[sums.header.task].reader.boolean_truth and not two:
+            raise damaged(name, "it does not name two classes")
+        return cls(sums, Origin((source,)))
 
     @property
     def task(self) -> TaskName:
+        """The kind of prediction that was summarized.
+
+        Examples
+        --------
+        >>> import fourfold as ff
+        >>> ff.summarize(grade=[1, 0, 1]).task
+        'graded'
+        """
         return self.digest.header.task
 
     @property
     def rows(self) -> int:
+        """How many rows it stands for.
+
+        Examples
+        --------
+        >>> import fourfold as ff
+        >>> ff.summarize(grade=[1, 0, 1]).rows
+        3
+        """
         return self.digest.header.rows
 
     @property
     def cannot_answer(self) -> tuple[str, ...]:
-        """The parts of a report that need the rows themselves."""
+        """The parts of a report that need the rows themselves.
+
+        Examples
+        --------
+        >>> import fourfold as ff
+        >>> "slices" in ff.summarize(grade=[1, 0, 1]).cannot_answer
+        True
+        """
         return cannot_answer(self.digest.header)
 
     def __repr__(self) -> str:
@@ -60,81 +107,136 @@ class Summary:
         return self if other == 0 else NotImplemented
 
     def merge(self, *others: "Summary") -> "Summary":
-        """The summary of all their rows. Raises `InputError` for summaries that are not alike."""
-        merged = reduce(merge, (other.digest for other in others), self.digest)
-        return Summary(merged, [path for one in (self, *others) for path in one.inputs])
+        """The summary of all their rows.
 
-    def report(
-        self,
-        *,
-        require: str | Sequence[str] = (),
-        title: str | None = None,
-        positive_name: str | None = None,
-        **options: Any,
-    ) -> Report:
-        """The report on all the rows.
+        Parameters
+        ----------
+        *others
+            Summaries of other rows. One that is not alike, or is here twice, is an `InputError`.
 
-        Takes these options of `evaluate`: `threshold`, `sweep`, `top`, flat `costs`, `capacity`,
-        `min_precision`, `min_recall`, `prevalence`, `level` and `seed`.
+        Returns
+        -------
+        Summary
+            A new one. The order makes no difference.
+
+        Examples
+        --------
+        >>> import fourfold as ff
+        >>> ff.summarize(grade=[1, 0, 1]).merge(ff.summarize(grade=[0, 1])).rows
+        5
         """
-        requirements = requirements_of(require, comparing=False)
-        for name in sorted(_ROLES.intersection(options)):
-            raise needs_rows(option(name))
-        result = examine(report_on(self.digest, check_options(**options)))
+        merged = reduce(merge, (other.digest for other in others), self.digest)
+        inputs = tuple(path for one in (self, *others) for path in one.origin.inputs)
+        return Summary(merged, Origin(inputs))
+
+    @entry_point(
+        taken_by("Summary.report"), usage="summary.report(threshold=0.3)", refuses_unknown=False
+    )
+    def report(self, **given: Unpack[ReportKeywords]) -> Report:
+        """The report on all the rows. Its options are those of `evaluate` that need no row.
+
+        Parameters
+        ----------
+        costs
+            The price of each outcome, each as one number.
+        capacity
+            The most rows to flag: 500, or "2%".
+
+        Returns
+        -------
+        Report
+            Without the parts in `cannot_answer`.
+
+        Examples
+        --------
+        >>> import fourfold as ff
+        >>> summary = ff.summarize(truth=[0, 1, 1], score=[0.2, 0.9, 0.4])
+        >>> summary.report(threshold=0.3).counts.caught
+        2
+        """
+        requirements_of(given.get("require"), comparing=False)
+        for name in sorted(given.keys() - {*OPTIONS, *FINISHING}):
+            if name in (*OUTPUTS, *ROLES, *READING):
+                raise needs_rows(option(name))
+            raise unexpected_keyword("Summary.report()", name, signature(self.report).parameters)
+        result = examine(report_on(self.digest, options_of(given)))
         if "outlier-dominates" in result.not_checked:
             needs = {**result.not_checked, "outlier-dominates": "the rows themselves"}
             result = replace(result, not_checked=needs)
-        report = Report(result, self.inputs).with_requirements(requirements)
-        return report.with_words(title=title, positive_name=positive_name)
+        return finished(Report.of(result, self.origin), given)
 
     def to_dict(self) -> dict[str, Any]:
-        """Strict JSON values."""
+        """The summary as strict JSON values.
+
+        Returns
+        -------
+        dict
+            What it says of its rows, and its `tables` of sums.
+
+        Examples
+        --------
+        >>> import fourfold as ff
+        >>> ff.summarize(grade=[1, 0, 1]).to_dict()["kind"]
+        'summary'
+        """
         return to_document(self.digest)
 
-    def save(self, path: str | PathLike[str]) -> Path:
-        """Write JSON that `load` opens: whole or not at all, and never over an input."""
-        target = check_destination(path, [".json"], self.inputs)
+    def save(self, path: FilePath) -> Path:
+        """Write JSON that `load` opens: whole or not at all, and never over an input.
+
+        Parameters
+        ----------
+        path
+            It must end in .json.
+
+        Returns
+        -------
+        pathlib.Path
+            The file written.
+
+        Examples
+        --------
+        >>> import fourfold as ff
+        >>> ff.load(ff.summarize(grade=[1, 0, 1]).save("monday.json"))
+        A graded summary of 3 rows, from 1 shard.
+        """
+        target = check_destination(path, [".json"], self.origin.inputs)
         text = json.dumps(self.to_dict(), allow_nan=False, separators=(",", ":"))
         write_whole(target, f"{text}\n".encode())
         return target
 
 
-def summarize(
-    data: Any = None,
-    *,
-    truth: Any = None,
-    score: Any = None,
-    prediction: Any = None,
-    confidence: Any = None,
-    grade: Any = None,
-    weight: Any = None,
-    id: Any = None,
-    task: str | None = None,
-    positive: Any = None,
-    classes: Any = None,
-    threshold: float | None = None,
-    sweep: Any = None,
-    tolerance: float | str | None = None,
-    missing: str | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-) -> Summary:
-    """Reduce one shard or day to a summary. The arguments are `evaluate`'s.
+@entry_point(
+    COMMAND.parameters,
+    usage="ff.summarize(truth=y_test, prediction=y_pred), with score= for probabilities; or, for "
+    'columns, ff.summarize(data, truth="label", score="score")',
+)
+def summarize(data: Data | None = None, **given: Unpack[SummarizeKeywords]) -> Summary:
+    """Reduce one shard or day to a summary. The roles and options are `evaluate`'s.
 
     Counts stay exact at `threshold`, at each of `sweep` and, for probabilities, at every
-    hundredth. `id` only joins several inputs.
+    hundredth.
+
+    Parameters
+    ----------
+    data
+        A path, a glob, any dataframe or a dict of columns. Leave it out if every role is values.
+    id
+        The column that joins several inputs. No id is kept.
+
+    Returns
+    -------
+    Summary
+        To `save`, to add to others, and to `report` on.
+
+    Examples
+    --------
+    >>> import fourfold as ff
+    >>> summary = ff.summarize(truth=[0, 0, 1, 1], score=[0.1, 0.6, 0.4, 0.7])
+    >>> summary.report().metrics["roc_auc"].value
+    0.75
     """
-    options = check_options(
-        task=task,
-        positive=positive,
-        classes=classes,
-        threshold=threshold,
-        sweep=sweep,
-        tolerance=tolerance,
-        missing=missing,
-    )
-    table = open_table(data, sheet=sheet, encoding=encoding, on=id)
-    sample = prepare(
-        table, Roles((Outputs(None, score, prediction, grade, confidence),), truth, weight), options
-    )
-    return Summary(take(Context(sample, sample.models[0], options), table.paths), table.paths)
+    options, table = options_of(given), open_table(data, **reading_of(given))
+    sample = prepare(table, replace(roles_of(given, outputs_of(given)), id=None), options)
+    sums = take(Context(sample, sample.models[0], options), table.paths)
+    return Summary(sums, Origin(table.paths))

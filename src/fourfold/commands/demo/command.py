@@ -1,29 +1,26 @@
-"""fourfold demo"""
+"""The declaration of `fourfold demo`, and its simulated payments."""
 
+from collections.abc import Sequence
 from typing import Any
 
-import click
-
-from fourfold.cli.delivering import deliver
-from fourfold.cli.options import shared
+from fourfold.spec.commands import Command
+from fourfold.spec.costs import Costs
 
 _ROWS = 20_000
 _PREVALENCE = 0.005
 _SEPARATION = 2.4
 
 
-@click.command("demo", params=[*shared("form output")])
-def command(**given: Any) -> None:
-    """Report on a simulated fraud model. Needs no file."""
+def _run(files: Sequence[str], arguments: dict[str, Any]) -> Any:
     import numpy as np
 
-    from fourfold import Costs, evaluate
+    from fourfold.report.evaluate import evaluate
 
     generator = np.random.default_rng(0)
     fraud = generator.random(_ROWS) < _PREVALENCE
     evidence = _SEPARATION * (generator.normal(_SEPARATION * fraud) - _SEPARATION / 2)
     score = 1 / (1 + np.exp(-evidence) * (1 - _PREVALENCE) / _PREVALENCE)
-    report = evaluate(
+    return evaluate(
         {"fraud": fraud.astype(int), "score": score},
         truth="fraud",
         score="score",
@@ -31,4 +28,6 @@ def command(**given: Any) -> None:
         title="Simulated payments",
         positive_name="fraud",
     )
-    deliver(report, given)
+
+
+COMMAND = Command("demo", "Report on a simulated fraud model. Needs no file.", run=_run)

@@ -1,0 +1,1 @@
+"""The report on one model, as a command. Its work is in `fourfold.report`."""
