@@ -10,7 +10,9 @@ from engine.agreement import differences
 import fourfold as ff
 from fourfold.engine import bucketing
 from fourfold.engine.dialects import UNITS
-from fourfold.engine.query import fetch
+from fourfold.engine.numbering import numbered, without_gaps
+from fourfold.engine.query import EngineSource, Fingerprint, fetch, row_numbers_hold
+from fourfold.engine.rows import column
 
 BY_ROW = ff.Costs(miss="price", flag=6)
 # Every row has many twins, and errors tie everywhere.
@@ -70,6 +72,16 @@ def test_a_slice_or_an_id_moves_no_overall_figure(coarse):
         assert not list(differences(more.to_dict()[part], plain.to_dict()[part]))
 
 
+def reordered(rows, engine):
+    """The same rows, in a new order in every scan."""
+    if engine == "duckdb":
+        return rows.order("random()")
+    if engine == "polars":
+        return rows.map_batches(lambda held: held.sample(fraction=1, shuffle=True))
+    # Spark would seed rand() once for all the scans.
+    return rows.selectExpr("*", "reflect('java.lang.Math', 'random') AS at").sort("at").drop("at")
+
+
 @pytest.mark.parametrize(
     ("inside", "case"),
     [*(("duckdb", case) for case in CASES), ("polars", "counts"), ("connect", "counts")],
@@ -113,6 +125,55 @@ def test_too_many_rows_to_sort_are_still_sorted_if_they_repeat_and_move(coarse, 
     moving = duckdb.connect().from_arrow(coarse.to_arrow()).order("random()")
     given = CASES["grades"]
     assert not unlike(ff.evaluate(moving, **given), ff.evaluate(coarse, **given))
+
+
+def test_buckets_that_depend_on_row_numbers_are_checked_in_every_scan(coarse, monkeypatch):
+    monkeypatch.setattr(bucketing, "MOST_SORTED_ROWS", 10)
+    current = [coarse.select(grade0="sold")]
+    frame = numbered(nw.from_native(current[0].lazy().map_batches(lambda _: current[0])))
+    with_units = bucketing.with_row_units(frame, ["grade0"], len(coarse), 0)
+    source = EngineSource(frame, True, lambda: with_units, Fingerprint(["grade0"]))
+    for _ in range(2):
+        source.reduce({"unit": column("unit")})
+    current[0] = current[0].reverse()
+    assert source.reduce({}).total("rows") == len(coarse)
+    with pytest.raises(ff.InputError, match=r"order of the rows .* changed"):
+        source.reduce({"unit": column("unit")})
+
+
+def test_repeated_rows_in_a_steady_order_pass_that_check(inside, coarse, monkeypatch):
+    monkeypatch.setattr(bucketing, "MOST_SORTED_ROWS", 10)
+    given = {"truth": "truth", "prediction": "flag", "costs": BY_ROW}
+    report = ff.evaluate(inside(coarse), **given)
+    assert report.counts == ff.evaluate(coarse, **given).counts
+
+
+def test_the_worst_rows_have_numbers_only_in_a_steady_order(inside, predictions):
+    rows = inside(predictions.select("id", "amount", "guess"))
+    given = {"truth": "amount", "prediction": "guess", "id": "id"}
+    expected = [(one.id, one.row) for one in ff.evaluate(predictions, **given).worst_rows]
+    assert [(one.id, one.row) for one in ff.evaluate(rows, **given).worst_rows] == expected
+    moving = ff.evaluate(reordered(rows, inside.engine), **given)
+    assert [(one.id, one.row) for one in moving.worst_rows] == [(at, None) for at, _ in expected]
+
+
+def test_a_bad_cell_has_a_row_number_only_in_a_steady_order(monkeypatch):
+    monkeypatch.setattr("fourfold.io.table.MOST_ROWS_IN_MEMORY", 10)
+    rows = pl.LazyFrame({"y": [0, 1] * 2500, "p": ["low", "low"] + ["0.5"] * 4998})
+    with pytest.raises(ff.InputError) as steady:
+        ff.evaluate(rows, truth="y", score="p")
+    with pytest.raises(ff.InputError) as moving:
+        ff.evaluate(reordered(rows, "polars"), truth="y", score="p")
+    assert (steady.value.found, moving.value.found) == ("'low', 'low' at rows 1, 2", "'low', 'low'")
+
+
+def test_spark_partitions_that_were_measured_wrongly_give_no_numbers(spark, monkeypatch):
+    rows = numbered(nw.from_native(spark.range(1, 101, numPartitions=4)))
+    assert row_numbers_hold(without_gaps(rows), {"row": [60], "id": [60]})
+    halves = {"_part": np.array([0, 1]), "len": np.array([50, 50])}
+    monkeypatch.setattr("fourfold.engine.numbering.fetch", lambda _: halves)
+    # The 10th row of the second quarter would pass for the 60th.
+    assert not row_numbers_hold(without_gaps(rows), {"row": [60], "id": [35]})
 
 
 def test_rows_that_tie_at_a_cut_are_left_out_pro_rata():

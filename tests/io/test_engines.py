@@ -42,3 +42,9 @@ def test_relations_are_joined_and_stacked_in_their_engine(read):
     found = read.columns([duckdb.sql(ROWS), *scores], on="id", flag="label", p="number")
     assert found == {"flag": [True, False, None], "p": [None, 0.8, 1]}
     assert len(read.last.notes) == 2
+
+
+def test_relations_that_disagree_are_told_by_id(read):
+    other = duckdb.sql("select 8 id, true flag, 0.8 p")
+    with pytest.raises(InputError, match=r"(?s)they disagree.*first at ids 8"):
+        read.columns([duckdb.sql(ROWS), other], on="id", flag="label")

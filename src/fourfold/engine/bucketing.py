@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 
 from fourfold.engine.dialects import UNITS, Frame, with_id_number
-from fourfold.engine.query import fetch
+from fourfold.engine.query import ROW, ROW_MARK, fetch
 from fourfold.engine.rows import Array
 
 # Numbering the occurrences sorts the rows. Past this many, it is avoided wherever it can be.
@@ -48,10 +48,11 @@ def with_cluster_units(frame: Frame, rows: int, seed: int) -> Frame:
 def with_row_units(frame: Frame, columns: Sequence[str], rows: int, seed: int) -> Frame:
     """Add `unit` to rows that stay in an engine."""
     frame = _with_hash(frame, columns)
-    occurrence = None if rows <= MOST_SORTED_ROWS else _occurrence_without_sorting(frame, seed)
-    if occurrence is None:
+    numbered = None if rows <= MOST_SORTED_ROWS else _numbered_without_sorting(frame, seed)
+    if numbered is None:
         occurrence = nw.col("_hash").cum_count().over("_hash", order_by=_tie_order(columns)) - 1
-    return _with_spread_units(frame.with_columns(_occurrence=occurrence.cast(nw.Int64)), seed)
+        numbered = frame.with_columns(_occurrence=occurrence.cast(nw.Int64))
+    return _with_spread_units(numbered, seed)
 
 
 def row_units(held: pl.DataFrame, seed: int) -> Array:
@@ -93,30 +94,42 @@ def _occurrences(hashes: Array, held: pl.DataFrame) -> Array:
     mixed = np.isin(runs, runs[repeats & changes.to_series().to_numpy()], kind="table")
     unsorted = values.with_columns(_run=runs, _row=rows).filter(mixed)
     rows[mixed] = unsorted.sort("_run", *values.columns)["_row"].to_numpy()
-    found = np.zeros(len(hashes), dtype=np.int64)
-    found[rows] = places - places[~repeats][runs]
-    return found
+    occurrences = np.zeros(len(hashes), dtype=np.int64)
+    occurrences[rows] = places - places[~repeats][runs]
+    return occurrences
 
 
-def _occurrence_without_sorting(frame: Frame, seed: int) -> nw.Expr | None:
-    """Zero if rows hardly repeat, else the row's number if two scans agree on it, else None.
+def _numbered_without_sorting(frame: Frame, seed: int) -> Frame | None:
+    """Add `_occurrence`: zero if rows hardly repeat, else the row number if two scans agree on it.
 
-    Equal rows in one bucket inflate a variance as they inflate that of the buckets' sizes.
+    None if neither holds. Equal rows in one bucket inflate a variance as they inflate that of the
+    buckets' sizes, which gives their design effect. With row numbers comes `ROW_MARK`, by which
+    every later scan is checked to repeat them.
     """
+    mark = (nw.col(ROW) % 1009).cast(nw.Float64)
     mixed = _with_mixed(frame, nw.col("_hash"), seed).select(
-        bucket=nw.col("_mixed") % _PROBE_BUCKETS, marks=(nw.col("row") % 1009).cast(nw.Float64)
+        bucket=nw.col("_mixed") % _PROBE_BUCKETS, marks=mark
     )
-    probe = mixed.group_by("bucket").agg(nw.len(), nw.sum("marks")).sort("bucket")
+    probe = (
+        mixed.group_by("bucket")
+        .agg(nw.len(), nw.sum("marks"), numbered=nw.col("marks").count())
+        .sort("bucket")
+    )
     first = fetch(probe)
     sizes = np.bincount(first["bucket"], first["len"], _PROBE_BUCKETS)
     if sizes.var() <= _HARMLESS_DESIGN_EFFECT * sizes.mean():
-        return nw.lit(0)
-    steady = np.array_equal(first["marks"], fetch(probe)["marks"])
-    return nw.col("row") if steady else None
+        return frame.with_columns(_occurrence=nw.lit(0, nw.Int64))
+    is_numbered = np.array_equal(first["numbered"], first["len"])
+    if not is_numbered or not np.array_equal(first["marks"], fetch(probe)["marks"]):
+        return None
+    return frame.with_columns(mark.alias(ROW_MARK), _occurrence=nw.col(ROW).cast(nw.Int64))
 
 
 def _with_spread_units(frame: Frame, seed: int) -> Frame:
-    """Each hash steps through the residues at a stride of its own, so no two keep in step."""
+    """Add `unit`, from `_hash` and `_occurrence`.
+
+    Each hash steps through the residues at a stride of its own, so no two keep in step.
+    """
     stride = (nw.col("_hash") * nw.col("_hash") + 1_343_714_438) % _PRIME
     number = (nw.col("_occurrence") % _PRIME * stride + nw.col("_hash")) % _PRIME
     return _with_units(frame, number, seed)

@@ -14,7 +14,7 @@ from fourfold.errors import InputError, first_few
 from fourfold.io.csv.dates import dates_from_numbers, parse_times
 from fourfold.io.csv.labels import BOOLEANS, MOST_LABELS_SURVEYED, absent_labels, are_codes
 from fourfold.io.csv.numbers import CELL, MISSING_WORDS, PLAIN_NUMBER, WHOLE_NUMBER
-from fourfold.io.store import ROW, Field, Store, wrong_type
+from fourfold.io.store import Field, Store, wrong_type
 from fourfold.io.table import SLICING, Kind
 from fourfold.io.values import NO_MULTILABEL
 
@@ -82,18 +82,6 @@ def unusable(field: Field, dtype: pl.DataType | nw.dtypes.DType) -> InputError:
     if field.role in ("truth", "prediction") and dtype.is_nested():
         return InputError(error.problem, found=error.found, fix=f"{error.fix} {NO_MULTILABEL}")
     return error
-
-
-def numbered(frame: nw.LazyFrame[Any], name: str = ROW) -> nw.LazyFrame[Any]:
-    """With each row's number, which costs nothing until it is selected."""
-    native = frame.to_native()
-    if frame.implementation.is_duckdb():
-        native = native.project(f'*, row_number() over () AS "{name}"')
-    elif is_engine(frame):
-        native = native.selectExpr("*", f"monotonically_increasing_id() + 1 AS `{name}`")
-    else:
-        native = native.with_row_index(name, offset=1)
-    return nw.from_native(native).lazy()  # type: ignore[no-any-return]
 
 
 def first_values(frame: nw.LazyFrame[Any], key: str, most: int = 6) -> list[Any]:

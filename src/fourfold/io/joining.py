@@ -6,8 +6,9 @@ from typing import Any
 
 import narwhals as nw
 
+from fourfold.engine.numbering import numbered
 from fourfold.errors import InputError, first_few, plural
-from fourfold.io.engines import first_values, numbered
+from fourfold.io.engines import first_values, is_engine
 from fourfold.io.stacking import common_type
 from fourfold.io.store import Read
 
@@ -126,9 +127,14 @@ def check_agreement(keys: Sequence[str], frame: nw.LazyFrame[Any], header: str, 
     """A column that several inputs have must say the same in each."""
     first = merged(keys, frame)
     differs = nw.any_horizontal((each != first for each in _alike(keys, frame)), ignore_nulls=True)
-    if rows := first_values(numbered(frame, "_at").filter(differs), "_at"):
+    # Rows in an engine have no lasting numbers, and are always matched by id.
+    if is_engine(frame):
+        noun, examples = "ids", first_values(frame.filter(differs), ID)
+    else:
+        noun, examples = "rows", first_values(numbered(frame, "_at").filter(differs), "_at")
+    if examples:
         raise InputError(
             f"Column {header!r} is in more than one input, and they disagree.",
-            found=f"first at rows {first_few(rows)}",
+            found=f"first at {noun} {first_few(examples)}",
             fix=fix,
         )

@@ -10,10 +10,11 @@ import narwhals as nw
 import numpy as np
 import polars as pl
 
+from fourfold.engine.numbering import numbered
 from fourfold.errors import InputError
 from fourfold.io import table
 from fourfold.io.csv.total_rows import fetch_without_totals
-from fourfold.io.engines import first_values, is_engine, numbered
+from fourfold.io.engines import first_values, is_engine
 from fourfold.io.frames import check_lengths, shared_index
 from fourfold.io.headers import Place, locate
 from fourfold.io.joining import ID, Side, check_agreement, join_on_ids, merged

@@ -10,11 +10,9 @@ from typing import Any
 import narwhals as nw
 import polars as pl
 
-from fourfold.engine.query import damaged
+from fourfold.engine.query import ROW, damaged, row_numbers_hold
 from fourfold.errors import InputError, first_few, plural
 from fourfold.io.table import Kind
-
-ROW = "row"
 
 Read = tuple[nw.LazyFrame[Any], tuple[str, ...]]
 """Columns, and notes on what was inferred in reading them."""
@@ -85,13 +83,19 @@ def readable(name: str | None) -> Iterator[None]:
 def bad_cells(
     cells: pl.LazyFrame, bad: pl.Expr, field: Field, problem: str, fix: str
 ) -> InputError:
-    """The error that shows the first cells of column `cell` for which `bad` holds."""
-    found = cells.with_row_index(ROW, offset=1).filter(bad)
-    count = gather(found.select(pl.len())).item()
-    first = gather(found.head(6))
+    """The error that shows the first cells of column `cell` for which `bad` holds.
+
+    Their row numbers are left out if the cells come from a query with no steady order.
+    """
+    numbered = cells.with_row_index(ROW, offset=1)
+    count = gather(numbered.filter(bad).select(pl.len())).item()
+    first = gather(numbered.filter(bad).select(ROW, "cell").head(6)).to_dict(as_series=False)
+    examples = first_few(first["cell"])
+    if row_numbers_hold(nw.from_native(numbered), first):
+        examples += f" at row{'s' * (count > 1)} {first_few(first[ROW])}"
     return InputError(
         f"Column {field.title} has {problem} in {plural(count, 'row')}.",
-        found=f"{first_few(first['cell'])} at row{'s' * (count > 1)} {first_few(first[ROW])}",
+        found=examples,
         fix=fix,
     )
 
