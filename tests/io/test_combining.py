@@ -38,7 +38,7 @@ def test_a_file_named_twice_is_not_counted_twice(read):
 def test_runs_on_the_same_items_are_not_shards(read):
     run = pl.DataFrame({"id": range(40), "y": [0, 1] * 20, "p": [0.2, 0.6, 0.7, 0.9] * 10})
     runs = [read.save(run.write_csv(), "a.csv"), read.save(run.reverse().write_ndjson(), "b.jsonl")]
-    with pytest.raises(InputError, match=r"(?s)count each item 2 times.*--cluster id"):
+    with pytest.raises(InputError, match=r"(?s)count each item 2 times.*cluster='id'"):
         ff.evaluate(runs, truth="y", score="p", id="id")
     assert ff.evaluate(runs, truth="y", score="p", cluster="id").rows == 80
     numbered_afresh = [run, run.with_columns(y=1 - pl.col("y"))]
@@ -76,7 +76,7 @@ def test_shards_of_predictions_join_one_file_of_truth(read):
 @pytest.mark.parametrize(
     ("second", "on", "message"),
     [
-        ("id,p\n1,0.5\n", None, "--id"),
+        ("id,p\n1,0.5\n", None, "id="),
         ("key,p\n1,0.5\n", "id", r"no column 'id' \(for id\) in b.csv"),
         ("id,p\n1,0.5\n1,0.6\n", "id", "(?s)b.csv has 1 id on more than one row.*repeated '1'"),
         ("id,p\n01,0.5\n", "id", "no id in common"),
@@ -105,5 +105,5 @@ def test_models_side_by_side(read, any_size, on):
 
 
 def test_side_by_side_by_position_needs_equal_lengths(read):
-    with pytest.raises(InputError, match=r"(?s)a\.csv has 1, b\.csv has 2.*--id"):
+    with pytest.raises(InputError, match=r"(?s)a\.csv has 1, b\.csv has 2.*id="):
         open_side_by_side([read.save("p\n1\n", "a.csv"), read.save("p\n1\n2\n", "b.csv")])

@@ -58,9 +58,9 @@ def test_columns_that_say_nothing_against_position(first, second):
     ("first", "second", "message"),
     [
         ({"": ROWS, "doc_id": ROWS}, {"": ROWS, "doc_id": ROWS + 99}, "no 'doc_id' in common"),
-        ({"doc_id": ROWS}, {"doc_id": ROWS + 5}, "--id doc_id"),
-        ({"doc_id": ROWS // 3}, {"doc_id": MOVED // 3}, "--id doc_id"),
-        ({"question": texts(ROWS)}, {"question": texts(ROWS + 15)}, "--id question"),
+        ({"doc_id": ROWS}, {"doc_id": ROWS + 5}, "id='doc_id'"),
+        ({"doc_id": ROWS // 3}, {"doc_id": MOVED // 3}, "id='doc_id'"),
+        ({"question": texts(ROWS)}, {"question": texts(ROWS + 15)}, "id='question'"),
     ],
 )
 def test_rows_that_cannot_be_paired_one_to_one(first, second, message):

@@ -211,8 +211,8 @@ def test_one_shop_called_all_stays(read):
 def test_truth_and_scores_under_one_header_get_a_fix_that_works(read):
     truth = read.save("id,target,Usage\n1,0,Public\n2,1,Public\n3,0,Private\n", "solution.csv")
     scores = read.save("id,target\n1,0.2\n2,0.7\n3,0.4\n", "submission.csv")
-    with pytest.raises(InputError, match=r"rename it .* --score") as refusal:
+    with pytest.raises(InputError, match=r"rename it .* score=") as refusal:
         ff.evaluate([truth, scores], id="id", truth="target", score="target")
-    assert "--id" not in str(refusal.value)
+    assert "id=" not in str(refusal.value)
     scores.write_text(scores.read_text().replace("target", "p"))
     assert ff.evaluate([truth, scores], id="id", truth="target", score="p").rows == 3

@@ -146,7 +146,7 @@ def _open_text(content: Content, name: str, encoding: str | None) -> Store:
             return _open_utf8(content, name)
     encoding = detect_encoding(content, name)
     store = _open_text(content, name, encoding)
-    store.notes += (f"{name} is not UTF-8, and was read as {encoding}; --encoding picks another.",)
+    store.note_guess(f"{name} is not UTF-8, and was read as {encoding}", "encoding")
     return store
 
 

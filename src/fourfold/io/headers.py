@@ -66,7 +66,7 @@ def _no_such_column(name: str, role: str, stores: Sequence[Store]) -> InputError
         )
     headers = list(dict.fromkeys(header for store in stores for header in store.columns))
     where = " or ".join(dict.fromkeys(store.name or "the data" for store in stores))
-    notes = "".join(f" {note}" for store in stores for note in store.notes)
+    hints = "".join(f" {hint}" for store in stores for hint in store.hints)
     if close := nearest(name, headers):
         fix = f"did you mean {' or '.join(map(repr, close))}?"
     elif headers and all(re.fullmatch(r"[-+\d.,eE]*", header) for header in headers):
@@ -75,6 +75,6 @@ def _no_such_column(name: str, role: str, stores: Sequence[Store]) -> InputError
         fix = "name one of these columns."
     return InputError(
         f"There is no column {name!r} (for {role}) in {where}.",
-        found=f"columns {first_few(headers, 20) or '(none)'}{'.' + notes if notes else ''}",
+        found=f"columns {first_few(headers, 20) or '(none)'}{'.' + hints if hints else ''}",
         fix=fix,
     )

@@ -7,7 +7,7 @@ from typing import Any
 import narwhals as nw
 
 from fourfold.engine.numbering import numbered
-from fourfold.errors import InputError, first_few, plural
+from fourfold.errors import InputError, first_few, option, plural
 from fourfold.io.engines import first_values, is_engine
 from fourfold.io.stacking import common_type
 from fourfold.io.store import Read
@@ -80,7 +80,7 @@ def _check_unique(frame: nw.LazyFrame[Any], name: str) -> None:
         raise InputError(
             f"{name} has {plural(count, 'id')} on more than one row, so rows cannot be matched.",
             found=f"repeated {first_few(first_values(repeated.sort('id'), 'id'))}",
-            fix="keep one row for each id, or give --id a column that is unique.",
+            fix=f"keep one row for each id, or give {option('id')} a column that is unique.",
         )
 
 
@@ -98,7 +98,7 @@ def _unmatched(joined: nw.LazyFrame[Any], names: Sequence[str]) -> tuple[str, ..
         raise InputError(
             "The inputs have no id in common.",
             found="; ".join(examples),
-            fix="give --id a column that is written the same way in each.",
+            fix=f"give {option('id')} a column that is written the same way in each.",
         )
     notes = []
     for at, name in enumerate(names):

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from fourfold.engine.numbering import numbered
-from fourfold.errors import InputError
+from fourfold.errors import InputError, option
 from fourfold.io import table
 from fourfold.io.csv.total_rows import fetch_without_totals
 from fourfold.io.engines import first_values, is_engine
@@ -23,8 +23,6 @@ from fourfold.io.stacking import check_one_engine
 from fourfold.io.store import Field, Read, Store, gather, readable
 from fourfold.io.table import Columns, Kind, Request
 from fourfold.io.values import as_series, index_of, name_of
-
-NEEDS_ID = "name the column that identifies a row in each with --id (id= in Python)."
 
 
 @dataclass(frozen=True)
@@ -141,11 +139,14 @@ class OpenedTable:
         if "truth" in roles and (outputs := [r for r in roles if r in ("prediction", "score")]):
             return (
                 f"rename it in the input that holds the {outputs[0]}s, and give the new name to "
-                f"--{outputs[0]} ({outputs[0]}= in Python)."
+                f"{option(outputs[0])}."
             )
         fix = "check that they hold the same rows, or rename the column in one."
         if self.on is None:
-            return f"if their rows are in different orders, match them with --id; otherwise {fix}"
+            return (
+                f"if their rows are in different orders, match them with {option('id')}; "
+                f"otherwise {fix}"
+            )
         return fix
 
     def _joined(self) -> range:
@@ -167,7 +168,7 @@ class OpenedTable:
         check_one_engine(frames)
         if self.on is None:
             if len(sides) > 1:
-                check_lengths({side.name: _height(side.frame) for side in sides}, NEEDS_ID)
+                check_lengths({side.name: _height(side.frame) for side in sides}, needs_id())
             return _beside(frames), notes
         joined, unmatched = join_on_ids(sides, collect)
         return joined, notes + unmatched
@@ -212,6 +213,11 @@ class OpenedTable:
         fields = {k: Field(0, each.kind, each.role, repr(names[k])) for k, each in given.items()}
         frame = nw.from_native(pl.DataFrame(series).lazy())
         return [typed(frame, fields, ".", collect=True)], index
+
+
+def needs_id() -> str:
+    """The fix for inputs whose rows cannot be paired by position."""
+    return f"name the column that identifies a row in each with {option('id')}."
 
 
 def _is_name(value: object) -> bool:

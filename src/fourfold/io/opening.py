@@ -17,7 +17,7 @@ from fourfold.errors import InputError, first_few
 from fourfold.io.files import FileOptions, open_files
 from fourfold.io.folders import check_outside_tables
 from fourfold.io.frames import check_lengths, is_column, open_frame, open_records, shared_index
-from fourfold.io.opened import NEEDS_ID, OpenedTable
+from fourfold.io.opened import OpenedTable, needs_id
 from fourfold.io.pairing import pairing_column
 from fourfold.io.stacking import stack_alike
 from fourfold.io.store import Store
@@ -48,7 +48,7 @@ def open_table(
         raise InputError(
             "The inputs have different columns, so their rows must be matched by an id.",
             found="; ".join(found),
-            fix=NEEDS_ID,
+            fix=needs_id(),
         )
     return OpenedTable(parts, str(on))
 
@@ -73,12 +73,12 @@ def open_side_by_side(
     if isinstance(on, str | int):
         return OpenedTable(opened.parts, str(on))
     if any(store.rows is None for store in stores):
-        raise InputError("Rows in DuckDB or Spark have no order to match them by.", fix=NEEDS_ID)
+        raise InputError("Rows in DuckDB or Spark have no order to match them by.", fix=needs_id())
     named = dict(zip(opened.part_names, stores, strict=True))
     if (column := pairing_column(named, roles)) is not None:
         note = f"The rows are in different orders, so they were paired by column {column!r}."
         return OpenedTable(opened.parts, column, (note,))
-    check_lengths({name: store.rows or 0 for name, store in named.items()}, fix=NEEDS_ID)
+    check_lengths({name: store.rows or 0 for name, store in named.items()}, fix=needs_id())
     shared_index({name: store.index for name, store in named.items()})
     return opened
 

@@ -8,7 +8,7 @@ from enum import IntEnum
 
 import polars as pl
 
-from fourfold.errors import InputError, first_few
+from fourfold.errors import InputError, first_few, in_shell, option
 from fourfold.io.csv.numbers import stripped
 from fourfold.io.headers import folded
 from fourfold.io.store import Field, Store, gather, readable
@@ -74,14 +74,15 @@ def pairing_column(stores: Mapping[str, Store], roles: Collection[str]) -> str |
             f"The inputs have no {best.column!r} in common, so they hold different items.",
             found=seen,
             fix="compare models on the same items; if this column is no id, name the one that "
-            "is with --id (id= in Python), or remove it.",
+            f"is with {option('id')}, or remove it.",
         )
     raise InputError(
         f"Column {best.column!r} differs between the inputs, so their rows cannot be paired by "
         "position.",
         found=seen,
-        fix=f"match them with --id {best.column} (id= in Python), with one row for each id, and "
-        "add --missing drop to compare on the items that they share.",
+        fix=f"match them with {option('id', best.column)}, with one row for each id, and "
+        f"{'add' if in_shell() else 'pass'} {option('missing', 'drop')} to compare on the items "
+        "that they share.",
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from fourfold.engine.query import damaged
-from fourfold.errors import InputError, first_few, plural
+from fourfold.errors import InputError, first_few, option, plural
 from fourfold.io.content import UNPACKING_ERRORS, Content, Spilled, start_of, stream
 from fourfold.io.csv.dialect import empty
 from fourfold.io.csv.layout import HEAD_ROWS, MOST_FOOTERS, Row, count_footers, header_position
@@ -63,7 +63,7 @@ def open_workbook(content: Content, name: str, sheet: str | None) -> Store:
 
     try:
         book = fastexcel.read_excel(start_of(content) if isinstance(content, Spilled) else content)
-        chosen, notes = _choose(book, name, sheet, markup_of)
+        chosen, others = _choose(book, name, sheet, markup_of)
         markup = markup_of(chosen)
         if _is_too_sparse(markup):
             raise InputError(
@@ -75,7 +75,8 @@ def open_workbook(content: Content, name: str, sheet: str | None) -> Store:
     except (fastexcel.FastExcelError, *UNPACKING_ERRORS) as error:
         raise damaged(name, error) from error
     store = _table_in(cells, markup, name)
-    store.notes += notes
+    if others:
+        store.note_guess(f"Read sheet {chosen!r} of {name}", "sheet", first_few(others))
     return store
 
 
@@ -87,6 +88,7 @@ def _is_too_sparse(markup: Markup) -> bool:
 def _choose(
     book: "ExcelReader", name: str, sheet: str | None, markup_of: Callable[[str], Markup]
 ) -> tuple[str, tuple[str, ...]]:
+    """The sheet to read and, if it was a guess, the others."""
     names = book.sheet_names
     if sheet is not None:
         matches = [each for each in names if folded(each) == folded(str(sheet))]
@@ -94,7 +96,7 @@ def _choose(
             raise InputError(
                 f"{name} has no sheet {sheet!r}.",
                 found=f"sheets {first_few(names, 20)}",
-                fix="name one of these with --sheet.",
+                fix=f"name one of these with {option('sheet')}.",
             )
         return matches[0], ()
     if not names:
@@ -112,8 +114,7 @@ def _choose(
     chosen = (tables or names)[0]
     if len(tables) == 1:
         return chosen, ()
-    others = first_few(each for each in names if each != chosen)
-    return chosen, (f"Read sheet {chosen!r} of {name}; --sheet picks another ({others}).",)
+    return chosen, tuple(each for each in names if each != chosen)
 
 
 def _cells(book: "ExcelReader", title: str) -> pl.DataFrame:

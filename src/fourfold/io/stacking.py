@@ -8,7 +8,7 @@ import narwhals as nw
 import polars as pl
 from narwhals.dtypes import DType
 
-from fourfold.errors import InputError, first_few
+from fourfold.errors import InputError, first_few, in_shell, option
 from fourfold.io.csv.total_rows import fetch_without_totals
 from fourfold.io.headers import folded, locate
 from fourfold.io.kinds import typed
@@ -29,6 +29,7 @@ class StackedStore(Store):
         self.paths = tuple(path for shard in shards for path in shard.paths)
         self.columns = first.columns
         self.notes = tuple(note for shard in shards for note in shard.notes)
+        self.hints = tuple(hint for shard in shards for hint in shard.hints)
         self.held = all(shard.held for shard in shards)
         self.is_file = all(shard.is_file for shard in shards)
         self.dots_may_group = any(shard.dots_may_group for shard in shards)
@@ -77,11 +78,12 @@ class StackedStore(Store):
         first = next(items)
         if first[keys[0]].n_unique() == len(first) > 1 and all(map(first.equals, items)):
             column = self.columns[fields[keys[0]].position]
+            compare = "fourfold compare" if in_shell() else "fourfold.compare()"
             raise InputError(
                 f"Every input has the same ids in column {column!r}, so stacking them would count "
                 f"each item {len(frames)} times.",
-                fix="for one model in each, use fourfold compare; for repeated runs of one model, "
-                f"give --cluster {column} in place of --id.",
+                fix=f"for one model in each, use {compare}; for repeated runs of one model, "
+                f"give {option('cluster', column)} in place of {option('id')}.",
             )
 
     def _within(self, shard: Store, fields: Mapping[str, Field]) -> Mapping[str, Field]:

@@ -11,7 +11,7 @@ import narwhals as nw
 import polars as pl
 
 from fourfold.engine.query import ROW, damaged, row_numbers_hold
-from fourfold.errors import InputError, first_few, plural
+from fourfold.errors import InputError, first_few, option, plural
 from fourfold.io.table import Kind
 
 Read = tuple[nw.LazyFrame[Any], tuple[str, ...]]
@@ -40,6 +40,8 @@ class Store(ABC):
     paths: tuple[Path, ...] = ()
     columns: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    hints: tuple[str, ...] = ()
+    """The guesses that may be why a column is not there, worded for an error."""
     decimal_mark: str | None = "."
     """What the data as a whole suggests, for cells such as 1,234; None if it gives no sign."""
     spells_gaps: bool = False
@@ -64,6 +66,12 @@ class Store(ABC):
     @abstractmethod
     def fetch(self, fields: Mapping[str, Field], collect: bool) -> nw.LazyFrame[Any]:
         """The fields under their keys, in the types they are kept in."""
+
+    def note_guess(self, guess: str, keyword: str, alternatives: str | None = None) -> None:
+        """Record something that was guessed in opening this, and the option that overrides it."""
+        ending = f"picks another ({alternatives})." if alternatives else "picks another."
+        self.notes += (f"{guess}; --{keyword} {ending}",)
+        self.hints += (f"{guess}; {option(keyword)} {ending}",)
 
 
 def gather(frame: pl.LazyFrame) -> pl.DataFrame:

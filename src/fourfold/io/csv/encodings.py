@@ -4,7 +4,7 @@ import io
 import re
 from itertools import islice
 
-from fourfold.errors import InputError
+from fourfold.errors import InputError, option
 from fourfold.io.content import BLOCK_BYTES, Content, not_text, spool, start_of, stream
 
 # Allowing 1250 or 1254 too makes a detector take Western accents for Polish or Turkish ones.
@@ -13,7 +13,6 @@ _CANDIDATES = (
     *("cp1252", "cp1251", "cp1253", "cp1256", "cp932", "cp949"),
 )
 _SAMPLED_LINES = 2000
-_NAME_ONE = "give the encoding it was saved in, such as --encoding cp1250 (encoding= in Python)."
 
 
 def check_encoding(encoding: str | None) -> None:
@@ -55,4 +54,5 @@ def as_utf8(content: Content, encoding: str, name: str) -> Content:
         with io.TextIOWrapper(stream(content), encoding=encoding, newline="") as text:
             return spool(iter(lambda: text.read(BLOCK_BYTES).encode(), b""))
     except UnicodeError as error:
-        raise InputError(f"{name} is not text in {encoding}.", fix=_NAME_ONE) from error
+        fix = f"give the encoding it was saved in, such as {option('encoding', 'cp1250')}."
+        raise InputError(f"{name} is not text in {encoding}.", fix=fix) from error

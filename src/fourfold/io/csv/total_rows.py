@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fourfold.errors import InputError, first_few, plural
+from fourfold.errors import InputError, first_few, in_shell, plural
 from fourfold.io.csv.layout import SUMMARY
 from fourfold.io.csv.numbers import CELL, decimal_marks, number_or_null, stripped
 from fourfold.io.store import Field, Store, gather
@@ -328,10 +328,11 @@ class _Search:
                 and ((row - means) ** 2 <= 9 * variance / rest.filled).all()
                 and _is_labelled(self.store, at, has_numbers_of_a_total=False)
             ):
+                how = "turn off margins in pandas" if in_shell() else "margins=False in pandas"
                 raise InputError(
                     f"{self._named([at])} is called {_MARGIN!r} and is near the mean of the "
                     "others, so it looks like the margin of a pivot table.",
-                    fix="remove it (margins=False in pandas) or, if it is data, rename it.",
+                    fix=f"remove it ({how}) or, if it is data, rename it.",
                 )
         return []
 
