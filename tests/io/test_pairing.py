@@ -44,6 +44,7 @@ def test_rows_in_another_order_are_paired_by_their_id(first, second, column):
         ({"request_id": texts(ROWS, "a")}, {"request_id": texts(ROWS, "b")}),
         ({"experiment_id": ["a"] * 60}, {"experiment_id": ["b"] * 60}),
         ({"answer": texts(ROWS, "a")}, {"answer": texts(ROWS, "b")}),
+        ({"idée": texts(ROWS, "a")}, {"idée": texts(ROWS, "b")}),
         ({"rank": ROWS}, {"rank": MOVED}),
         ({"seconds": ROWS / 7}, {"seconds": ROWS / 7 + 0.01}),
         ({"tokens": [[1]] * 60}, {"tokens": [[2]] * 60}),
@@ -58,6 +59,8 @@ def test_columns_that_say_nothing_against_position(first, second):
     ("first", "second", "message"),
     [
         ({"": ROWS, "doc_id": ROWS}, {"": ROWS, "doc_id": ROWS + 99}, "no 'doc_id' in common"),
+        ({"用户ID": ROWS}, {"用户ID": ROWS + 99}, "no '用户ID' in common"),
+        ({"order_id2": ROWS}, {"order_id2": ROWS + 99}, "no 'order_id2' in common"),
         ({"doc_id": ROWS}, {"doc_id": ROWS + 5}, "id='doc_id'"),
         ({"doc_id": ROWS // 3}, {"doc_id": MOVED // 3}, "id='doc_id'"),
         ({"question": texts(ROWS)}, {"question": texts(ROWS + 15)}, "id='question'"),

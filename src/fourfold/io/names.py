@@ -8,11 +8,16 @@ _SCORED = {"p", "score", "scores", "scored", "prob", "probs", "proba", "probabil
 _SCORED |= {"probabilities", "logits", "confidence", "conf", "risk"}
 OUTPUT_WORDS = frozenset(_PREDICTED | _SCORED)
 
+# Where a capital starts a word, or Latin letters meet another script, as in 用户ID.
+_OTHER_SCRIPT = r"[^\x00-\u036f\u1e00-\u1eff]"
+_WORD_BREAK = re.compile(
+    rf"(?<=[a-z])(?=[A-Z])|(?<={_OTHER_SCRIPT})(?=[A-Za-z])|(?<=[A-Za-z])(?={_OTHER_SCRIPT})"
+)
+
 
 def words(name: str) -> list[str]:
-    """In lower case: `yActual` is y and actual, and `p1` is p and 1."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return re.findall(r"\d+|[^\W\d_]+", spaced.casefold())
+    """A name's words in lower case: `yActual` is y and actual, and `p1` is p and 1."""
+    return re.findall(r"\d+|[^\W\d_]+", _WORD_BREAK.sub(" ", name).casefold())
 
 
 def is_output(name: str) -> bool:

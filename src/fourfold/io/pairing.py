@@ -11,6 +11,7 @@ import polars as pl
 from fourfold.errors import InputError, first_few, in_shell, option
 from fourfold.io.csv.numbers import stripped
 from fourfold.io.headers import folded
+from fourfold.io.names import words
 from fourfold.io.store import Field, Store, gather, readable
 from fourfold.io.table import Kind
 
@@ -86,12 +87,8 @@ def pairing_column(stores: Mapping[str, Store], roles: Collection[str]) -> str |
     )
 
 
-def _words(column: str) -> set[str]:
-    return set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).lower()))
-
-
 def _is_id(column: str) -> bool:
-    return bool(_words(column) & _ID_WORDS) and not _ROW_NUMBER.fullmatch(folded(column))
+    return bool(_ID_WORDS.intersection(words(column))) and not _ROW_NUMBER.fullmatch(folded(column))
 
 
 def _candidates(
@@ -111,9 +108,9 @@ def _candidates(
     }
     found: dict[str, dict[str, pl.Series]] = {}
     for column in sorted(headers, key=lambda each: not _is_id(each)):
-        words = _words(column)
+        terms = {word for word in words(column) if word.isascii() and word.isalpha()}
         if len(found) == _MOST_CANDIDATES or (
-            words & _NOT_OF_THE_ITEM and words != {"order", "id"}
+            terms & _NOT_OF_THE_ITEM and terms != {"order", "id"}
         ):
             continue
         with suppress(InputError):  # cells that cannot be read are no ids
