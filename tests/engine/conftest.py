@@ -150,15 +150,15 @@ def inside(request, tmp_path_factory, monkeypatch):
         if request.param == "duckdb":
             return duckdb.connect().read_parquet(str(folder / "*.parquet"))
         if not grid:  # streamed though it would fit, as the test rows of a larger split are
-            monkeypatch.setattr("fourfold.io.opened.OpenedTable._fits_memory", _held)
+            monkeypatch.setattr("fourfold.io.opening.OpenedTable._fits_memory", _in_memory)
         return pl.scan_parquet(folder / "*.parquet")
 
     put.engine = request.param
     return put
 
 
-def _held(opened):
-    return all(part.held for part in opened.parts)
+def _in_memory(opened):
+    return all(part.in_memory for part in opened.parts)
 
 
 @pytest.fixture

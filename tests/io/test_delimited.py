@@ -81,7 +81,7 @@ def test_a_group_called_total_is_data(read):
 
 @pytest.mark.parametrize("saved", [CLEAN + "\n", "\ufeff" + CLEAN, MANY + '1,0.5,"a,""b""\nc"\n'])
 def test_a_clean_file_is_neither_rewritten_nor_parsed_as_text(read, monkeypatch, saved):
-    monkeypatch.setattr(delimited, "Tidying", None)
+    monkeypatch.setattr(delimited, "CsvRewriter", None)
     monkeypatch.setattr("fourfold.io.kinds.parse_numbers", None)
     assert read.text(saved, truth="label", score="number")["score"][0] in (0.25, 0.5)
 

@@ -73,7 +73,7 @@ def with_bin(frame: Frame, name: str, key: str, edges: Sequence[float]) -> Frame
 
 
 def with_lookup(frame: Frame, name: str, key: str, table: Sequence[float]) -> Frame:
-    """table[code]."""
+    """Add `table[code]`, for the integer codes in column `key`."""
     listed = ", ".join(map(_literal, table))
     return _added(
         frame,
@@ -101,15 +101,15 @@ def recoded(frame: Frame, values: nw.Expr, table: Mapping[Any, Any], dtype: Into
 
 
 def with_seconds(frame: Frame, key: str) -> Frame:
-    """Dates become seconds since 1970, on the clock that they were written by."""
+    """Add `seconds`: the dates as seconds since 1970, on the clock that they were written by."""
     start = "TIMESTAMP_NTZ '1970-01-01 00:00:00'"
-    moment = pl.col(key)
+    time = pl.col(key)
     if getattr(frame.collect_schema()[key], "time_zone", None):
-        moment = moment.dt.replace_time_zone(None)
+        time = time.dt.replace_time_zone(None)
     return _added(
         frame,
         "seconds",
-        moment.dt.timestamp("ms") / 1000,
+        time.dt.timestamp("ms") / 1000,
         duckdb=f'epoch_ms("{key}"::TIMESTAMP) / 1000',
         spark=f"timestampdiff(MILLISECOND, {start}, CAST(`{key}` AS TIMESTAMP_NTZ)) / 1000D",
     )
@@ -170,7 +170,7 @@ def with_entries(frame: Frame, wanted: Mapping[str, str]) -> Frame:
 
 
 def _literal(number: float) -> str:
-    """As text, since both engines read a bare 0.1 as a decimal."""
+    """A double in SQL. It is cast from text, since both engines read a bare 0.1 as a decimal."""
     return f"CAST('{repr(number).replace('inf', 'Infinity').replace('nan', 'NaN')}' AS DOUBLE)"
 
 
@@ -185,14 +185,16 @@ def _added(frame: Frame, name: str, polars: pl.Expr, *, duckdb: str, spark: str)
 
 
 def _all_added(frame: Frame, columns: Mapping[str, tuple[pl.Expr, str, str]]) -> Frame:
-    """Each column is given for Polars, for DuckDB and for Spark."""
+    """Add columns, each given as an expression for Polars, for DuckDB and for Spark."""
     native = frame.to_native()
     if frame.implementation.is_polars():
-        native = native.with_columns(**{name: ways[0] for name, ways in columns.items()})
+        native = native.with_columns(**{name: forms[0] for name, forms in columns.items()})
     elif frame.implementation.is_duckdb():
-        listed = ", ".join(f"{ways[1]} AS {name}" for name, ways in columns.items())
+        listed = ", ".join(f"{forms[1]} AS {name}" for name, forms in columns.items())
         native = native.project(f"*, {listed}")
     else:
-        native = native.selectExpr("*", *(f"{ways[2]} AS {name}" for name, ways in columns.items()))
+        native = native.selectExpr(
+            "*", *(f"{forms[2]} AS {name}" for name, forms in columns.items())
+        )
     added: Frame = nw.from_native(native)
     return added

@@ -8,6 +8,8 @@ if TYPE_CHECKING:
 
 
 class Progress:
+    """Counts of the scans and rows so far, which another thread may read."""
+
     def __init__(self) -> None:
         self.scans = 0
         """How many have begun."""
@@ -17,7 +19,7 @@ class Progress:
         """The rows of the longest scan that has finished."""
 
     def begin_scan(self) -> None:
-        """A query that reads no row, as on data held in memory, does not count as one."""
+        """Count a new scan. A query that read no row, as on data in memory, was not one."""
         self.scans += bool(self.rows or not self.scans)
         self.total, self.rows = max(self.total, self.rows), 0
 

@@ -19,14 +19,14 @@ _ODD_OFFSET = re.compile(rb"\x06\0\0\0[-+]\d\d:(?!00)\d\d\0")
 
 
 def scan_parquet(content: Content, name: str) -> pl.LazyFrame:
-    """One file. The folders above it give it no columns."""
+    """Scan one Parquet file. The folders above it give it no columns."""
     if _has_odd_offset(content):
         return _through_pyarrow(content, "parquet", name)
     return pl.scan_parquet(source(content), glob=False, hive_partitioning=False)
 
 
 def scan_arrow(content: Content, name: str) -> pl.LazyFrame:
-    """Arrow's file format (Feather), or its stream format."""
+    """Scan Arrow's file format (Feather), or its stream format."""
     start = start_of(content, BLOCK_BYTES)
     is_file = start.startswith(b"ARROW1")
     if _ODD_OFFSET.search(start):

@@ -98,7 +98,7 @@ def unpacked(content: Content, name: str) -> Content:
 
 
 def _unzipped(content: Content, name: str) -> Content:
-    """A workbook is a zip archive too, and stays as it is."""
+    """The one file in a zip archive. A workbook is a zip archive too, and stays as it is."""
     with stream(content) as file, zipfile.ZipFile(file) as archive:
         names = archive.namelist()
         if _WORKBOOK_MEMBERS.intersection(names):

@@ -12,7 +12,7 @@ from fourfold.engine.dialects import quoted, recoded
 from fourfold.engine.query import engine_errors
 from fourfold.errors import InputError, first_few
 from fourfold.io.csv.dates import dates_from_numbers, parse_times
-from fourfold.io.csv.labels import BOOLEANS, MOST_LABELS_SURVEYED, absent_labels, are_codes
+from fourfold.io.csv.labels import BOOLEANS, MOST_DISTINCT_LABELS, are_codes, missing_labels
 from fourfold.io.csv.numbers import CELL, MISSING_WORDS, PLAIN_NUMBER, WHOLE_NUMBER
 from fourfold.io.store import Field, Store, wrong_type
 from fourfold.io.table import SLICING, Kind
@@ -22,7 +22,7 @@ _DAY = r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])"
 _ISO_DATE = rf"^{_DAY}([T ]([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?)?$"
 _ZONE = r" ?(Z|UTC|[-+]\d\d(:?\d\d)?)$"
 # Dates in any other spelling are read on the driver, and looked up in the engine.
-_MOST_SPELLED_DATES = 5_000
+_MOST_NON_ISO_DATES = 5_000
 _DIGITS = "%Y%m%d%H%M%S"
 
 
@@ -132,7 +132,7 @@ def _typed(frame: nw.LazyFrame[Any], key: str, field: Field) -> tuple[nw.Expr, t
 
 
 def _zone_notes(frame: nw.LazyFrame[Any], zone: str | None, field: Field) -> tuple[str, ...]:
-    """Neither engine keeps a column's own time zone: both show an instant in the session's."""
+    """A note that names the session's time zone, since neither engine keeps a column's own."""
     if zone and frame.implementation.is_spark_like():  # Narwhals remembers the first that it saw
         zone = frame.to_native().sparkSession.conf.get("spark.sql.session.timeZone")
     if zone is None or zone.removeprefix("Etc/") in ("UTC", "GMT", "Z", "+00:00"):
@@ -145,8 +145,8 @@ def _from_text(
 ) -> tuple[nw.Expr, tuple[str, ...]]:
     if field.kind is Kind.KEY:
         return text, ()
-    given = nw.when(~text.str.to_lowercase().is_in(sorted(MISSING_WORDS))).then(text)
-    cells = frame.select(cell=given)
+    non_missing = nw.when(~text.str.to_lowercase().is_in(sorted(MISSING_WORDS))).then(text)
+    cells = frame.select(cell=non_missing)
 
     def unlike(pattern: str) -> list[str]:
         return first_values(cells.filter(~nw.col("cell").str.contains(pattern)), "cell")
@@ -154,10 +154,10 @@ def _from_text(
     others = unlike(PLAIN_NUMBER)
     if not others and not (field.role in SLICING and are_codes(_distinct(cells))):
         whole = field.kind is not Kind.NUMBER and not unlike(WHOLE_NUMBER)
-        return given.cast(nw.Int64 if whole else nw.Float64), ()
+        return non_missing.cast(nw.Int64 if whole else nw.Float64), ()
     if field.kind is Kind.LABEL:
         return _labels(frame, text, field)
-    if field.kind is Kind.TIME and (dates := _dates(cells, given, field)):
+    if field.kind is Kind.TIME and (dates := _dates(cells, non_missing, field)):
         return dates
     wanted = "date" if field.kind is Kind.TIME else "number"
     raise InputError(
@@ -167,7 +167,7 @@ def _from_text(
     )
 
 
-def _distinct(cells: nw.LazyFrame[Any], most: int = MOST_LABELS_SURVEYED) -> pl.Series:
+def _distinct(cells: nw.LazyFrame[Any], most: int = MOST_DISTINCT_LABELS) -> pl.Series:
     dtype = pl.Float64 if cells.collect_schema()["cell"].is_numeric() else pl.String
     return pl.Series("cell", first_values(cells.drop_nulls().unique(), "cell", most), dtype)
 
@@ -177,14 +177,14 @@ def _dates(
 ) -> tuple[nw.Expr, tuple[str, ...]] | None:
     """Times on the clock that they were written by, as in a file. None if they are not dates."""
 
-    def local(moment: nw.Expr) -> nw.Expr:
-        bare = moment.str.replace_all(_ZONE, "")
+    def local(time: nw.Expr) -> nw.Expr:
+        bare = time.str.replace_all(_ZONE, "")
         timed = (
             nw.when(bare.str.contains(":.*:"))
             .then(bare)
             .otherwise(nw.concat_str(bare, nw.lit(":00")))
         )
-        return nw.when(moment.str.contains(":")).then(timed).otherwise(moment)
+        return nw.when(time.str.contains(":")).then(timed).otherwise(time)
 
     cell = nw.col("cell")
     if not first_values(cells.filter(~local(cell).str.contains(_ISO_DATE)), "cell"):
@@ -214,25 +214,25 @@ def _looked_up(
     parse: Callable[[pl.LazyFrame], tuple[pl.Expr, tuple[str, ...]]],
 ) -> tuple[nw.Expr, tuple[str, ...]] | None:
     """The distinct values read as a file's are. None if they are too many, or are not dates."""
-    written = _distinct(cells, _MOST_SPELLED_DATES + 1).sort().to_frame()
-    if len(written) > _MOST_SPELLED_DATES:
+    written = _distinct(cells, _MOST_NON_ISO_DATES + 1).sort().to_frame()
+    if len(written) > _MOST_NON_ISO_DATES:
         return None
     reading, notes = parse(written.lazy())
-    moments = written.select(reading).to_series()
-    if not moments.dtype.is_temporal():
+    times = written.select(reading).to_series()
+    if not times.dtype.is_temporal():
         return None
-    digits = moments.cast(pl.Datetime).dt.strftime(_DIGITS).cast(pl.Int64)
-    found = recoded(cells, values, dict(zip(written["cell"], digits, strict=True)), nw.Int64)
-    return found.cast(nw.String).str.to_datetime(_DIGITS), notes
+    digits = times.cast(pl.Datetime).dt.strftime(_DIGITS).cast(pl.Int64)
+    stamps = recoded(cells, values, dict(zip(written["cell"], digits, strict=True)), nw.Int64)
+    return stamps.cast(nw.String).str.to_datetime(_DIGITS), notes
 
 
 def _labels(
     frame: nw.LazyFrame[Any], text: nw.Expr, field: Field
 ) -> tuple[nw.Expr, tuple[str, ...]]:
     labels = set(_distinct(frame.select(cell=text)))
-    absent, notes = absent_labels(labels, field)
-    if absent:
-        text = nw.when(~text.is_in(sorted(absent))).then(text)
-    if {label.lower() for label in labels - absent} <= BOOLEANS:
+    missing, notes = missing_labels(labels, field)
+    if missing:
+        text = nw.when(~text.is_in(sorted(missing))).then(text)
+    if {label.lower() for label in labels - missing} <= BOOLEANS:
         return text.str.to_lowercase() == "true", notes
     return text, notes

@@ -65,8 +65,8 @@ def expand(typed: str) -> list[Path]:
     pattern = str(path.relative_to(base)) if typed and "\0" not in typed else ""
     for each in (pattern.replace("[", "[[]"), pattern):
         if matches := glob.glob(each, root_dir=base, recursive=True):  # noqa: PTH207
-            found = [Path(match) for match in sorted(matches, key=natural_order)]
-            return [base / one for one in [one for one in found if not _is_marker(one)] or found]
+            paths = [Path(match) for match in sorted(matches, key=natural_order)]
+            return [base / one for one in [one for one in paths if not _is_marker(one)] or paths]
     close = nearest(path.name, (each.name for each in base.iterdir()))
     raise InputError(
         f"No file matches {typed!r}." if "*" in typed else f"There is no file {typed!r}.",
@@ -75,7 +75,7 @@ def expand(typed: str) -> list[Path]:
 
 
 def _is_marker(path: Path) -> bool:
-    """Spark's _SUCCESS, checksums and unfinished parts, and the lock file of an open workbook."""
+    """Whether it is no data: Spark's _SUCCESS, checksums, unfinished parts, or a lock file."""
     if "_temporary" in path.parts:
         return True
     return path.name.startswith((".", "~$")) or (path.name.startswith("_") and not path.suffix)
@@ -105,7 +105,7 @@ def _open_standard_input(options: FileOptions) -> Store:
 
 
 def _open_folder(folder: Path, options: FileOptions) -> list[Store]:
-    """The parts that Spark and its like write."""
+    """The stores for a folder of parts, as Spark and its like write them."""
     parts = parts_in(folder)
     if parts and all(map(is_parquet, parts)):
         store = ScanStore(scan_parts(parts, folder), folder.resolve().name)
@@ -121,7 +121,10 @@ def _open_folder(folder: Path, options: FileOptions) -> list[Store]:
 
 
 def _open_content(content: Content, name: str, options: FileOptions) -> Store:
-    """Content decides, not the extension: pipes have none, and many an .xls is really text."""
+    """Open bytes in the format that they start with.
+
+    The extension is no guide: pipes have none, and many an .xls is really text.
+    """
     content = unpacked(content, name)
     start = start_of(content, 1024)
     store: Store
@@ -151,6 +154,6 @@ def _open_text(content: Content, name: str, encoding: str | None) -> Store:
 
 
 def _open_utf8(content: Content, name: str) -> Store:
-    """Raises UnicodeDecodeError if it is not."""
+    """Open JSON or delimited text. Raises UnicodeDecodeError if it is not UTF-8."""
     is_json = re.match(rb'(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*[\[{\]])', start_of(content, 1024))
     return open_json(content, name) if is_json else open_delimited(content, name)

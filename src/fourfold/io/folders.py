@@ -19,13 +19,13 @@ _TABLE_FORMATS = {
 
 
 def natural_order(name: str) -> list[str | int]:
-    """Sorts part-2 before part-10."""
+    """A natural sort key, which puts part-2 before part-10."""
     pieces = re.split(r"([0-9]+)", name)
     return [int(piece) if at % 2 else piece for at, piece in enumerate(pieces)]
 
 
 def is_parquet(path: Path) -> bool:
-    """By the file's first bytes. A pipe is not looked at, since that would use them up."""
+    """Whether a file starts as Parquet does. A pipe is not read, as that would use it up."""
     return path.is_file() and start_of(path, 4) == b"PAR1"
 
 

@@ -10,14 +10,14 @@ import polars as pl
 
 from fourfold.errors import InputError
 from fourfold.io.engines import EngineStore, is_engine, is_skipped
-from fourfold.io.store import Field, Store, gather, readable
+from fourfold.io.store import Field, Store, readable, run_query
 from fourfold.io.values import as_series, index_of, is_pandas
 
 
-class HeldStore(Store):
+class MemoryStore(Store):
     """Columns in memory, each converted only when it is asked for."""
 
-    held = True
+    in_memory = True
 
     def __init__(self, headers: Iterable[object], column: Callable[[int], Any], rows: int) -> None:
         self.columns = tuple(map(str, headers))
@@ -55,7 +55,7 @@ class ScanStore(Store):
     @cached_property
     def rows(self) -> int:
         with readable(self.name):
-            return int(gather(self._scan.select(pl.len())).item())
+            return int(run_query(self._scan.select(pl.len())).item())
 
     def fetch(self, fields: Mapping[str, Field], collect: bool) -> nw.LazyFrame[Any]:
         def column(field: Field) -> pl.Expr:
@@ -64,7 +64,7 @@ class ScanStore(Store):
 
         chosen = self._scan.select(column(field).alias(key) for key, field in fields.items())
         with readable(self.name):
-            return nw.from_native(gather(chosen).lazy() if collect else chosen)
+            return nw.from_native(run_query(chosen).lazy() if collect else chosen)
 
 
 def open_frame(data: Any) -> Store:
@@ -76,14 +76,14 @@ def open_frame(data: Any) -> Store:
     if isinstance(data, pl.LazyFrame):
         return ScanStore(data)
     if isinstance(data, pl.DataFrame):
-        return HeldStore(data.columns, data.to_series, data.height)
+        return MemoryStore(data.columns, data.to_series, data.height)
     if is_pandas(data, "DataFrame"):
         return _open_pandas(data)
     if isinstance(data, np.ndarray) and data.dtype.names:
         return open_mapping({name: data[name] for name in data.dtype.names})
     # Asked of the type, since a Spark Connect frame takes any attribute for a column.
     if hasattr(type(data), "column_names") and hasattr(type(data), "column"):
-        return HeldStore(data.column_names, data.column, len(data))
+        return MemoryStore(data.column_names, data.column, len(data))
     frame = nw.from_native(data, pass_through=True)
     if not isinstance(frame, nw.DataFrame | nw.LazyFrame):
         raise InputError(
@@ -97,14 +97,14 @@ def open_frame(data: Any) -> Store:
 
 
 def _open_pandas(data: Any) -> Store:
-    """Named levels of the index count as columns, since ids are often kept there."""
+    """A store for a pandas frame. Named index levels count as columns, as ids are often there."""
     levels = [name for name in data.index.names if name is not None and name not in data.columns]
     width = data.shape[1]
 
     def column(at: int) -> Any:
         return data.iloc[:, at] if at < width else data.index.get_level_values(levels[at - width])
 
-    store = HeldStore([*data.columns, *levels], column, len(data))
+    store = MemoryStore([*data.columns, *levels], column, len(data))
     store.index = data.index
     return store
 
@@ -120,7 +120,7 @@ def open_mapping(data: Mapping[Any, Any]) -> Store:
     columns = list(data.values())
     sized = {repr(str(name)): values for name, values in data.items() if is_column(values)}
     check_lengths({name: len(values) for name, values in sized.items()})
-    store = HeldStore(data, columns.__getitem__, max(map(len, sized.values()), default=0))
+    store = MemoryStore(data, columns.__getitem__, max(map(len, sized.values()), default=0))
     store.index = shared_index({name: index_of(values) for name, values in sized.items()})
     return store
 
@@ -128,14 +128,14 @@ def open_mapping(data: Mapping[Any, Any]) -> Store:
 def open_records(records: Sequence[Mapping[Any, Any]]) -> Store:
     """A dict for each row; a key that a row lacks is a missing value."""
     headers = list(dict.fromkeys(key for record in records for key in record))
-    return HeldStore(headers, lambda at: [row.get(headers[at]) for row in records], len(records))
+    return MemoryStore(headers, lambda at: [row.get(headers[at]) for row in records], len(records))
 
 
 def check_lengths(lengths: Mapping[str, int], fix: str = "give one value for each row.") -> None:
     """Refuse columns that cannot be rows of one table."""
     if len(set(lengths.values())) > 1:
-        found = ", ".join(f"{name} has {rows:,}" for name, rows in list(lengths.items())[:12])
-        raise InputError("The inputs have different lengths.", found=found, fix=fix)
+        counts = ", ".join(f"{name} has {rows:,}" for name, rows in list(lengths.items())[:12])
+        raise InputError("The inputs have different lengths.", found=counts, fix=fix)
 
 
 def shared_index(indexes: Mapping[str, Any]) -> Any:

@@ -22,7 +22,7 @@ def _as_words(name: str) -> str:
     return re.sub(r"[ _]+", " ", folded(name).removeprefix("# "))
 
 
-_EVER_LOOSER: tuple[Callable[[str], str], ...] = (str, folded, _as_words)
+_NORMALIZATIONS: tuple[Callable[[str], str], ...] = (str, folded, _as_words)
 
 
 def check_width(width: int, name: str | None) -> None:
@@ -43,9 +43,9 @@ def locate(name: str, role: str, stores: Sequence[Store], among: Sequence[int]) 
 
 
 def _position(name: str, store: Store) -> int | None:
-    for spelling in _EVER_LOOSER:
-        wanted = spelling(name)
-        matches = [at for at, header in enumerate(store.columns) if spelling(header) == wanted]
+    for normalize in _NORMALIZATIONS:
+        wanted = normalize(name)
+        matches = [at for at, header in enumerate(store.columns) if normalize(header) == wanted]
         if len(matches) > 1:
             raise InputError(
                 f"{store.name or 'The data'} has {len(matches)} columns called {name!r}.",

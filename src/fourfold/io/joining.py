@@ -31,7 +31,7 @@ def join_on_ids(sides: Sequence[Side], collect: bool) -> Read:
     frames = []
     for at, side in enumerate(sides):
         frame = side.frame.with_columns(_comparable(dtypes[at], dtypes, by_value).alias(_MATCH))
-        frame = _settled(numbered(frame, f"_row{at}"), collect)
+        frame = _materialized(numbered(frame, f"_row{at}"), collect)
         _check_unique(frame, side.name)
         frames.append(frame.rename({ID: f"{ID}{at}"}))
     joined = frames[0]
@@ -40,18 +40,21 @@ def join_on_ids(sides: Sequence[Side], collect: bool) -> Read:
         joined = joined.with_columns(nw.coalesce(_MATCH, f"{_MATCH}_other"))
         joined = joined.drop(f"{_MATCH}_other")
     joined = joined.sort([f"_row{at}" for at in range(len(sides))], nulls_last=True)
-    joined = _settled(joined, collect)
+    joined = _materialized(joined, collect)
     ids = merged([f"{ID}{at}" for at in range(len(sides))], joined)
     joined = joined.with_columns(ids.alias(ID))
     return joined, _unmatched(joined, [side.name for side in sides])
 
 
-def _settled(frame: nw.LazyFrame[Any], collect: bool) -> nw.LazyFrame[Any]:
+def _materialized(frame: nw.LazyFrame[Any], collect: bool) -> nw.LazyFrame[Any]:
     return frame.collect().lazy() if collect else frame
 
 
 def _comparable(dtype: nw.dtypes.DType, dtypes: Sequence[object], by_value: bool) -> nw.Expr:
-    """7, 7.0 and '7' are one id. So is '007', if the other side could not keep its zeros."""
+    """The join key of one side, by which 7, 7.0 and '7' are one id.
+
+    So is '007', if the other side could not keep its zeros.
+    """
     ids = nw.col(ID)
     if dtype != nw.String and all(other == dtype for other in dtypes):
         return ids
@@ -111,7 +114,7 @@ def _unmatched(joined: nw.LazyFrame[Any], names: Sequence[str]) -> tuple[str, ..
     return tuple(notes)
 
 
-def _alike(keys: Sequence[str], frame: nw.LazyFrame[Any]) -> list[nw.Expr]:
+def _in_common_type(keys: Sequence[str], frame: nw.LazyFrame[Any]) -> list[nw.Expr]:
     """The columns in one type."""
     schema = frame.collect_schema()
     dtype = common_type([schema[key] for key in keys])
@@ -120,13 +123,15 @@ def _alike(keys: Sequence[str], frame: nw.LazyFrame[Any]) -> list[nw.Expr]:
 
 def merged(keys: Sequence[str], frame: nw.LazyFrame[Any]) -> nw.Expr:
     """The first value that any of these columns has."""
-    return nw.coalesce(_alike(keys, frame)) if len(keys) > 1 else nw.col(keys[0])
+    return nw.coalesce(_in_common_type(keys, frame)) if len(keys) > 1 else nw.col(keys[0])
 
 
 def check_agreement(keys: Sequence[str], frame: nw.LazyFrame[Any], header: str, fix: str) -> None:
-    """A column that several inputs have must say the same in each."""
+    """Refuse a column that several inputs have, unless it says the same in each."""
     first = merged(keys, frame)
-    differs = nw.any_horizontal((each != first for each in _alike(keys, frame)), ignore_nulls=True)
+    differs = nw.any_horizontal(
+        (each != first for each in _in_common_type(keys, frame)), ignore_nulls=True
+    )
     # Rows in an engine have no lasting numbers, and are always matched by id.
     if is_engine(frame):
         noun, examples = "ids", first_values(frame.filter(differs), ID)

@@ -8,9 +8,9 @@ import polars as pl
 
 from fourfold.io.csv.dates import dates_from_numbers, parse_times
 from fourfold.io.csv.labels import BOOLEANS, parse_labels
-from fourfold.io.csv.numbers import CELL, given, parse_numbers, stripped
+from fourfold.io.csv.numbers import CELL, non_missing, parse_numbers, stripped
 from fourfold.io.engines import is_engine, is_skipped, typed_in_engine, unusable
-from fourfold.io.store import Field, Read, gather
+from fourfold.io.store import Field, Read, run_query
 from fourfold.io.table import SLICING, Kind
 
 
@@ -22,7 +22,7 @@ def typed(
         return frame, ()
     if is_engine(frame):
         queries = {key: typed_in_engine(frame, key, field) for key, field in fields.items()}
-        notes = tuple(note for _, said in queries.values() for note in said)
+        notes = tuple(note for _, more_notes in queries.values() for note in more_notes)
         return frame.with_columns(**{key: query for key, (query, _) in queries.items()}), notes
     native: pl.LazyFrame = frame.to_native()
     before = native.collect_schema()
@@ -30,13 +30,13 @@ def typed(
         key: _reading(native, key, before[key], field, mark) for key, field in fields.items()
     }
     native = native.with_columns(**{key: reading for key, (reading, _) in readings.items()})
-    notes = tuple(note for _, said in readings.values() for note in said)
+    notes = tuple(note for _, more_notes in readings.values() for note in more_notes)
     for key, field in fields.items():
         if field.kind is Kind.TIME and native.collect_schema()[key].is_numeric():
-            days, said = dates_from_numbers(native, key, field)
-            native, notes = native.with_columns(days.alias(key)), notes + said
+            days, more_notes = dates_from_numbers(native, key, field)
+            native, notes = native.with_columns(days.alias(key)), notes + more_notes
     if collect and any(_is_text(before[key]) for key in fields):
-        native = gather(native).lazy()
+        native = run_query(native).lazy()
     return nw.from_native(_without_nan(native, fields, collect)), notes
 
 
@@ -45,8 +45,8 @@ def _without_nan(frame: pl.LazyFrame, keys: Iterable[str], collect: bool) -> pl.
     floats = [key for key in keys if schema[key].is_float()]
     if collect:
         # Replacing NaN copies a column; looking for it does not.
-        found = gather(frame.select(pl.col(floats).is_nan().any()))
-        floats = [key for key in floats if found[key].item()]
+        has_nan = run_query(frame.select(pl.col(floats).is_nan().any()))
+        floats = [key for key in floats if has_nan[key].item()]
     return frame.with_columns(pl.col(key).fill_nan(None) for key in floats)
 
 
@@ -71,9 +71,9 @@ def _reading(
         return parse_labels(cells, field, mark, text)
     if field.kind is Kind.TIME:
         return parse_times(cells, field, mark, text)
-    others = cells.filter(~given(CELL).str.to_lowercase().is_in(sorted(BOOLEANS)))
-    if gather(others.head(1)).is_empty():
-        return (given(text).str.to_lowercase() == "true").cast(pl.Int64), ()
+    others = cells.filter(~non_missing(CELL).str.to_lowercase().is_in(sorted(BOOLEANS)))
+    if run_query(others.head(1)).is_empty():
+        return (non_missing(text).str.to_lowercase() == "true").cast(pl.Int64), ()
     return parse_numbers(cells, field, mark, text)
 
 

@@ -36,5 +36,5 @@ def is_prediction(name: str) -> bool:
 
 def stated_class(name: str | None) -> str | None:
     """The class in a name such as KNIME's `P (churn=yes)`."""
-    found = re.fullmatch(r"\s*P ?\([^=]+=(.+)\)[^()]*", name or "")
-    return found[1].strip() if found else None
+    match = re.fullmatch(r"\s*P ?\([^=]+=(.+)\)[^()]*", name or "")
+    return match[1].strip() if match else None

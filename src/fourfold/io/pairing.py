@@ -12,7 +12,7 @@ from fourfold.errors import InputError, first_few, in_shell, option
 from fourfold.io.csv.numbers import stripped
 from fourfold.io.headers import folded
 from fourfold.io.names import words
-from fourfold.io.store import Field, Store, gather, readable
+from fourfold.io.store import Field, Store, readable, run_query
 from fourfold.io.table import Kind
 
 _ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "key", "idx", "qid", "item", "sku"}
@@ -29,7 +29,7 @@ _FEWEST_UNNAMED_IDS = 5
 
 
 class _Strength(IntEnum):
-    """Where columns contradict each other, the strongest is believed."""
+    """The strength of a column's evidence. Where columns disagree, the strongest is believed."""
 
     ROW_NUMBERS_AGREE = 1
     NO_ID_IN_COMMON = 2
@@ -61,9 +61,9 @@ def pairing_column(stores: Mapping[str, Store], roles: Collection[str]) -> str |
 
     `roles` are the columns that hold truth or the models' outputs, and so are no ids.
     """
-    found = [_evidence(column, ids) for column, ids in _candidates(stores, roles).items()]
+    evidence = [_evidence(column, ids) for column, ids in _candidates(stores, roles).items()]
     best = max(
-        filter(None, found), key=lambda one: (one.strength, _is_id(one.column)), default=None
+        filter(None, evidence), key=lambda one: (one.strength, _is_id(one.column)), default=None
     )
     if best is None or best.agrees:
         return None
@@ -102,28 +102,30 @@ def _candidates(
     for role in roles:
         places.pop(folded(role), None)
     headers = {
-        stores[next(iter(held))].columns[next(iter(held.values()))]: held
-        for held in places.values()
-        if len(held) > 1
+        stores[next(iter(positions))].columns[next(iter(positions.values()))]: positions
+        for positions in places.values()
+        if len(positions) > 1
     }
-    found: dict[str, dict[str, pl.Series]] = {}
+    candidates: dict[str, dict[str, pl.Series]] = {}
     for column in sorted(headers, key=lambda each: not _is_id(each)):
         terms = {word for word in words(column) if word.isascii() and word.isalpha()}
-        if len(found) == _MOST_CANDIDATES or (
+        if len(candidates) == _MOST_CANDIDATES or (
             terms & _NOT_OF_THE_ITEM and terms != {"order", "id"}
         ):
             continue
         with suppress(InputError):  # cells that cannot be read are no ids
             scans = {name: _ids(stores[name], at) for name, at in headers[column].items()}
             with readable(None):
-                first = gather(next(iter(scans.values())).head(_FIRST_ROWS)).to_series()
+                first = run_query(next(iter(scans.values())).head(_FIRST_ROWS)).to_series()
                 if _is_id(column) or (first.count() and first.drop_nulls().is_unique().all()):
-                    found[column] = {name: gather(scan).to_series() for name, scan in scans.items()}
-    return found
+                    candidates[column] = {
+                        name: run_query(scan).to_series() for name, scan in scans.items()
+                    }
+    return candidates
 
 
 def _ids(store: Store, position: int) -> pl.LazyFrame:
-    """As text, with 7, 7.0 and 007 alike. Nested values are left empty."""
+    """A column of ids as text, with 7, 7.0 and 007 alike. Nested values are left empty."""
     frame: pl.LazyFrame = store.fetch(
         {"id": Field(position, Kind.KEY, "id", "")}, False
     ).to_native()
@@ -134,7 +136,10 @@ def _ids(store: Store, position: int) -> pl.LazyFrame:
 
 
 def _is_shifted(first: pl.Series, others: list[pl.Series], shared: float) -> bool:
-    """Most values are in both but on other rows; two models' like answers share their rows too."""
+    """Whether most values are in both inputs, but on other rows.
+
+    Two models' like answers are in both too, but on the same rows.
+    """
     # Numbers such as token counts overlap by chance.
     is_number = first.cast(pl.Float64, strict=False).count() == len(first)
     in_place = min((first.head(len(other)) == other.head(len(first))).sum() for other in others)

@@ -1,8 +1,15 @@
-"""Excel workbooks."""
+"""Excel workbooks: cell values from fastexcel, and from xlsx markup what it does not report.
 
-from collections.abc import Callable, Mapping
+That is a sheet's extent, its merged cells and its formulas.
+"""
+
+import dataclasses
+import re
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
+from xml.etree import ElementTree
 
 import narwhals as nw
 import numpy as np
@@ -10,13 +17,12 @@ import polars as pl
 
 from fourfold.engine.query import damaged
 from fourfold.errors import InputError, first_few, option, plural
-from fourfold.io.content import UNPACKING_ERRORS, Content, Spilled, start_of, stream
+from fourfold.io.content import UNPACKING_ERRORS, Content, Spilled, blocks, start_of, stream
 from fourfold.io.csv.dialect import empty
 from fourfold.io.csv.layout import HEAD_ROWS, MOST_FOOTERS, Row, count_footers, header_position
 from fourfold.io.csv.numbers import looks_numeric, stripped
-from fourfold.io.frames import HeldStore
+from fourfold.io.frames import MemoryStore
 from fourfold.io.headers import folded
-from fourfold.io.sheet_markup import Address, Markup, cell_name, read_markup
 from fourfold.io.store import Field, Store
 
 if TYPE_CHECKING:
@@ -30,11 +36,41 @@ _MOST_CELLS_PER_FILLED = 20
 _ROW = "row"
 _CELLS = pl.exclude(_ROW)
 
+Address = tuple[int, int]
+"""A cell's row and column, from 0."""
 
-class SheetStore(HeldStore):
+_CELL_TAG = rb'<(?:\w+:)?c\s(?:[^>]*?\s)?r="([A-Z]+)(\d+)"'
+_FILLED = re.compile(_CELL_TAG + rb"[^>]*(?<!/)><(?!/)")
+_FORMULA = re.compile(
+    _CELL_TAG + rb"([^>]*)><(?:\w+:)?f\b[^>]*?(?:/>|>([^<]*)</[^>]*>)(?:<(?:\w+:)?v>([^<]*))?"
+)
+_MERGE = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
+_DOWN_A_COLUMN = re.compile(
+    rb"SUBTOTAL\(\d+,\w*\[|(?:SUBTOTAL|SUM|AVERAGE|COUNTA?)\((?:\d+,)?\$?([A-Z]+)\$?\d+:\$?\1\$?\d+\)$",
+    re.IGNORECASE,
+)
+
+
+@dataclasses.dataclass
+class _SheetMarkup:
+    """One sheet, as far as it can be known without loading its grid."""
+
+    is_visible: bool = True
+    filled: int = 0
+    corner: Address = (0, 0)
+    """The last row and the last column that hold anything."""
+    area: int = 0
+    merged: list[tuple[Address, int]] = dataclasses.field(default_factory=list)
+    """The first cell and the last row of each merge."""
+    uncalculated: list[Address] = dataclasses.field(default_factory=list)
+    totals: set[Address] = dataclasses.field(default_factory=set)
+    """Formulas that sum or average their own column."""
+
+
+class SheetStore(MemoryStore):
     """A sheet's table, and the cells in each column that hold a formula but not its result."""
 
-    spells_gaps = True
+    has_na_strings = True
 
     def __init__(self, header: Row, body: pl.DataFrame, uncalculated: list[list[Address]]) -> None:
         super().__init__(header, body.to_series, body.height)
@@ -46,7 +82,7 @@ class SheetStore(HeldStore):
                 raise InputError(
                     f"Column {field.title} has {plural(len(cells), 'formula')} that "
                     f"{'was' if len(cells) == 1 else 'were'} never calculated.",
-                    found=f"cells {first_few(map(cell_name, cells), 3)}",
+                    found=f"cells {first_few(map(_cell_name, cells), 3)}",
                     fix="open the workbook in a spreadsheet program, recalculate it and save it.",
                 )
         return super().fetch(fields, collect)
@@ -57,9 +93,9 @@ def open_workbook(content: Content, name: str, sheet: str | None) -> Store:
     import fastexcel
 
     @cache
-    def markup_of(title: str) -> Markup:
+    def markup_of(title: str) -> _SheetMarkup:
         with stream(content) as file:
-            return read_markup(file, title)
+            return _read_markup(file, title)
 
     try:
         book = fastexcel.read_excel(start_of(content) if isinstance(content, Spilled) else content)
@@ -68,7 +104,7 @@ def open_workbook(content: Content, name: str, sheet: str | None) -> Store:
         if _is_too_sparse(markup):
             raise InputError(
                 f"Sheet {chosen!r} of {name} spans more than {MOST_EMPTY_CELLS:,} empty cells.",
-                found=f"{plural(markup.filled, 'filled cell')}, out to {cell_name(markup.corner)}",
+                found=f"{plural(markup.filled, 'filled cell')}, out to {_cell_name(markup.corner)}",
                 fix="clear the stray cells far from the table, or copy it to a new sheet.",
             )
         cells = _cells(book, chosen)
@@ -80,13 +116,13 @@ def open_workbook(content: Content, name: str, sheet: str | None) -> Store:
     return store
 
 
-def _is_too_sparse(markup: Markup) -> bool:
+def _is_too_sparse(markup: _SheetMarkup) -> bool:
     most = max(MOST_EMPTY_CELLS + markup.filled, _MOST_CELLS_PER_FILLED * markup.filled)
     return markup.area > most
 
 
 def _choose(
-    book: "ExcelReader", name: str, sheet: str | None, markup_of: Callable[[str], Markup]
+    book: "ExcelReader", name: str, sheet: str | None, markup_of: Callable[[str], _SheetMarkup]
 ) -> tuple[str, tuple[str, ...]]:
     """The sheet to read and, if it was a guess, the others."""
     names = book.sheet_names
@@ -142,7 +178,7 @@ def _rows(cells: pl.DataFrame) -> list[Row]:
     return [[cell or "" for cell in row] for row in cells.select(_CELLS).rows()]
 
 
-def _table_in(cells: pl.DataFrame, markup: Markup, name: str) -> Store:
+def _table_in(cells: pl.DataFrame, markup: _SheetMarkup, name: str) -> Store:
     cells = pl.DataFrame([column for column in cells if column.count()])
     if cells.is_empty():
         raise empty(name)
@@ -173,7 +209,7 @@ def _table_in(cells: pl.DataFrame, markup: Markup, name: str) -> Store:
     return store
 
 
-def _formula_totals(body: pl.DataFrame, markup: Markup) -> list[int]:
+def _formula_totals(body: pl.DataFrame, markup: _SheetMarkup) -> list[int]:
     """The rows in which every number is a formula that totals its column."""
     suspects = body.filter(pl.col(_ROW).is_in([row for row, _ in markup.totals]))
     return [
@@ -186,7 +222,7 @@ def _formula_totals(body: pl.DataFrame, markup: Markup) -> list[int]:
     ]
 
 
-def _unmerged(cells: pl.DataFrame, markup: Markup, header_row: int) -> list[pl.Series]:
+def _unmerged(cells: pl.DataFrame, markup: _SheetMarkup, header_row: int) -> list[pl.Series]:
     """The columns with merges under the header, each merge's value in all of its rows."""
     sources: dict[str, Any] = {}
     for (first, column), last in markup.merged:
@@ -195,3 +231,84 @@ def _unmerged(cells: pl.DataFrame, markup: Markup, header_row: int) -> list[pl.S
                 sources[key] = np.arange(cells.height)
             sources[key][first : last + 1] = first
     return [cells[key].gather(rows) for key, rows in sources.items()]
+
+
+@cache
+def _column(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters))) - 1
+
+
+def _cell_name(address: Address) -> str:
+    """(2, 27) as AB3."""
+    letters, column = "", address[1] + 1
+    while column:
+        column, last = divmod(column - 1, 26)
+        letters = chr(65 + last) + letters
+    return f"{letters}{address[0] + 1}"
+
+
+def _read_markup(file: IO[bytes], sheet: str) -> _SheetMarkup:
+    """One sheet's markup; empty for the formats that are not xlsx."""
+    if not zipfile.is_zipfile(file):
+        return _SheetMarkup()
+    with zipfile.ZipFile(file) as archive:
+        try:
+            book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+            links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+            entry = next(each for each in book.iterfind(".//{*}sheet") if each.get("name") == sheet)
+            link = next(value for key, value in entry.items() if key.endswith("}id"))
+            target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
+            member = archive.open(target[1:] if target.startswith("/") else f"xl/{target}")
+        except (KeyError, StopIteration, ElementTree.ParseError):
+            return _SheetMarkup()
+        settings = book.find("{*}calcPr")
+        is_stale = settings is not None and settings.get("fullCalcOnLoad") in ("1", "true")
+        with member:
+            markup = _parse_markup(_whole_rows(member), is_stale)
+    markup.is_visible = entry.get("state", "visible") == "visible"
+    return markup
+
+
+def _whole_rows(member: IO[bytes]) -> Iterator[bytes]:
+    rest = b""
+    for block in blocks(member):
+        rows, end, rest = (rest + block).rpartition(b"row>")
+        yield re.sub(rb">\s+<", b"><", rows + end)
+    yield rest
+
+
+def _parse_markup(pieces: Iterator[bytes], is_stale: bool) -> _SheetMarkup:
+    """The extent, merges and formulas in a sheet's XML.
+
+    A library that writes formulas stores no result, or else 0 in a workbook marked stale.
+    """
+    markup, rows, columns = _SheetMarkup(), set[int](), set[int]()
+    zeros: list[Address] = []
+    calculated = set()
+    for piece in pieces:
+        if cells := _FILLED.findall(piece):
+            letters, numbers = zip(*cells, strict=True)
+            markup.filled += len(cells)
+            columns.update(map(_column, set(letters)))
+            rows.update(each(map(int, set(numbers))) - 1 for each in (min, max))
+        for column, first, last in _MERGE.findall(piece):
+            markup.merged.append(((int(first) - 1, _column(column)), int(last) - 1))
+        has_formulas = re.search(rb"[<:]f[ >]", piece)
+        for column, row, attributes, formula, value in (
+            _FORMULA.findall(piece) if has_formulas else ()
+        ):
+            address = (int(row) - 1, _column(column))
+            # A running total sums another column than its own.
+            if (summed := _DOWN_A_COLUMN.match(formula)) and summed[1] in (None, column):
+                markup.totals.add(address)
+            if not value and b't="str"' not in attributes:
+                markup.uncalculated.append(address)
+            elif is_stale and value == b"0":
+                zeros.append(address)
+            else:
+                calculated.add(address[1])
+    markup.uncalculated += [address for address in zeros if address[1] not in calculated]
+    if rows:
+        markup.corner = (max(rows), max(columns))
+        markup.area = (max(rows) - min(rows) + 1) * (max(columns) - min(columns) + 1)
+    return markup

@@ -12,7 +12,7 @@ from fourfold.errors import InputError, first_few, in_shell, option
 from fourfold.io.csv.total_rows import fetch_without_totals
 from fourfold.io.headers import folded, locate
 from fourfold.io.kinds import typed
-from fourfold.io.store import Field, Store, gather
+from fourfold.io.store import Field, Store, run_query
 from fourfold.io.table import Kind
 
 # With one of these roles, an id may rightly come again in each input.
@@ -20,7 +20,7 @@ _REPEATS = {"time", "cluster", "fold", "split", "by"}
 
 
 class StackedStore(Store):
-    """Labels and dates get their kind after stacking, so that all shards agree on it."""
+    """Shards as one store. Labels and dates are parsed after stacking, so all shards agree."""
 
     def __init__(self, shards: Sequence[Store]) -> None:
         self._shards = [shard for shard in shards if shard.rows != 0] or [shards[0]]
@@ -30,10 +30,10 @@ class StackedStore(Store):
         self.columns = first.columns
         self.notes = tuple(note for shard in shards for note in shard.notes)
         self.hints = tuple(hint for shard in shards for hint in shard.hints)
-        self.held = all(shard.held for shard in shards)
+        self.in_memory = all(shard.in_memory for shard in shards)
         self.is_file = all(shard.is_file for shard in shards)
-        self.dots_may_group = any(shard.dots_may_group for shard in shards)
-        self.spells_gaps = any(shard.spells_gaps for shard in shards)
+        self.dot_may_be_thousands = any(shard.dot_may_be_thousands for shard in shards)
+        self.has_na_strings = any(shard.has_na_strings for shard in shards)
         marks = {shard.decimal_mark for shard in self._shards} - {None}
         self.decimal_mark = marks.pop() if len(marks) == 1 else None
 
@@ -64,7 +64,7 @@ class StackedStore(Store):
     def _check_items_differ(
         self, frames: Sequence[nw.LazyFrame[Any]], fields: Mapping[str, Field]
     ) -> None:
-        """Inputs that all hold the same ids with the same truth are runs, not shards of one run."""
+        """Refuse inputs that all hold the same ids and truth: they are runs, not shards."""
         roles = {field.role: key for key, field in fields.items()}
         if "id" not in roles or not roles.keys() & {"truth", "grade"} or roles.keys() & _REPEATS:
             return
@@ -72,7 +72,7 @@ class StackedStore(Store):
             return
         keys = [roles[role] for role in ("id", "truth") if role in roles]
         items = (
-            gather(frame.to_native().select(pl.col(keys).cast(pl.String)).sort(keys))
+            run_query(frame.to_native().select(pl.col(keys).cast(pl.String)).sort(keys))
             for frame in frames
         )
         first = next(items)
@@ -131,7 +131,7 @@ def stack_alike(stores: Sequence[Store]) -> list[Store]:
 
 
 def check_one_engine(frames: Sequence[nw.LazyFrame[Any]]) -> None:
-    """Rows never leave an engine, so they cannot meet rows that are elsewhere."""
+    """Refuse frames in different engines, since rows never leave theirs."""
     engines = sorted({str(frame.implementation) for frame in frames})
     if len(engines) > 1:
         raise InputError(

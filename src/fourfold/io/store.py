@@ -1,4 +1,4 @@
-"""One place where columns are kept, and what it hands over before cells get their kind."""
+"""The `Store` interface: one input's raw columns, before their cells are parsed by kind."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,16 +20,16 @@ Read = tuple[nw.LazyFrame[Any], tuple[str, ...]]
 
 @dataclass(frozen=True)
 class Field:
-    """A requested column, found."""
+    """A requested column, located in its store."""
 
     position: int
     kind: Kind
     role: str
     title: str
     """How messages name it: `'score'`, or `'score' of b.csv` among several inputs."""
-    spells_gaps: bool = False
+    has_na_strings: bool = False
     """As for its store."""
-    dots_may_group: bool = False
+    dot_may_be_thousands: bool = False
     """As for its store."""
 
 
@@ -43,19 +43,19 @@ class Store(ABC):
     hints: tuple[str, ...] = ()
     """The guesses that may be why a column is not there, worded for an error."""
     decimal_mark: str | None = "."
-    """What the data as a whole suggests, for cells such as 1,234; None if it gives no sign."""
-    spells_gaps: bool = False
+    """The mark that the data as a whole suggests for cells such as 1,234; None if no sign."""
+    has_na_strings: bool = False
     """True for CSV and sheets, which have no null, so that their writers put NA or the like."""
-    dots_may_group: bool = False
+    dot_may_be_thousands: bool = False
     """True with semicolons between cells, the custom where 8.730 means 8730."""
     is_file: bool = False
     footers: Sequence[Sequence[str]] = ()
     """The last rows that were left out by their wording, before any column was asked for."""
-    broken_end: InputError | None = None
-    """The refusal of ragged last rows, which stands unless they prove to follow the totals."""
+    ragged_end_error: InputError | None = None
+    """The error for ragged last rows, raised unless they prove to follow the totals."""
     index: Any = None
     """The pandas index, where there is one."""
-    held: bool = False
+    in_memory: bool = False
     """True where the rows are in memory already, however many."""
 
     @property
@@ -74,7 +74,7 @@ class Store(ABC):
         self.hints += (f"{guess}; {option(keyword)} {ending}",)
 
 
-def gather(frame: pl.LazyFrame) -> pl.DataFrame:
+def run_query(frame: pl.LazyFrame) -> pl.DataFrame:
     """Run a query without holding more of its input than a batch."""
     return frame.collect(engine="streaming")
 
@@ -96,8 +96,8 @@ def bad_cells(
     Their row numbers are left out if the cells come from a query with no steady order.
     """
     numbered = cells.with_row_index(ROW, offset=1)
-    count = gather(numbered.filter(bad).select(pl.len())).item()
-    first = gather(numbered.filter(bad).select(ROW, "cell").head(6)).to_dict(as_series=False)
+    count = run_query(numbered.filter(bad).select(pl.len())).item()
+    first = run_query(numbered.filter(bad).select(ROW, "cell").head(6)).to_dict(as_series=False)
     examples = first_few(first["cell"])
     if row_numbers_hold(nw.from_native(numbered), first):
         examples += f" at row{'s' * (count > 1)} {first_few(first[ROW])}"

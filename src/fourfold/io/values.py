@@ -103,7 +103,7 @@ def _plain(value: Any) -> Any:
 
 
 def _from_nested(rows: list[Any], title: str) -> pl.Series:
-    """Typed by all the rows, through the one constructor of Polars that looks at them all."""
+    """A series of lists or structs, by the one constructor of Polars that looks at every row."""
     try:
         records = [{"row": row} for row in rows]
         return pl.from_dicts(records, infer_schema_length=None).to_series()
@@ -181,7 +181,7 @@ def _from_pandas(values: Any, title: str) -> pl.Series:
 
 
 def _from_objects(items: list[Any], title: str) -> pl.Series:
-    """Typed by all the items: Polars would go by the first, and cut 2.5 down to 2 after a 1."""
+    """A series typed by all its items. Polars would go by the first, and cut 2.5 to 2 after 1."""
     types = set(map(type, items))
     if types <= {str, type(None)}:
         return _from_text(items, title)

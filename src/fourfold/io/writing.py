@@ -17,6 +17,7 @@ _WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 def check_destination(
     path: str | PathLike[str], suffixes: Collection[str], inputs: Sequence[Path]
 ) -> Path:
+    """The path to write to, unless it is an input, has another suffix or cannot be written."""
     with _writing(path):
         target = Path(path).expanduser()
         if target.exists() and any(one.exists() and target.samefile(one) for one in inputs):
@@ -35,11 +36,12 @@ def check_destination(
 
 
 def write_whole(target: Path, content: bytes) -> None:
+    """Write one file atomically."""
     write_together({target: content})
 
 
 def write_together(contents: Mapping[Path, bytes]) -> None:
-    """No file is replaced until every one is safely on the disk under another name."""
+    """Write several files, replacing none until all are on the disk under other names."""
     with ExitStack() as cleanup:
         staged = {}
         for path, content in contents.items():
@@ -76,7 +78,10 @@ def _discard(partial: Path) -> None:
 
 @contextmanager
 def _writing(path: str | PathLike[str]) -> Iterator[None]:
-    """pathlib raises RuntimeError for an unknown `~user`, and ValueError for a null byte."""
+    """Turn a failure to write into an InputError.
+
+    pathlib raises RuntimeError for an unknown `~user`, and ValueError for a null byte.
+    """
     try:
         yield
     except InputError:

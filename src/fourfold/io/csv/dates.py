@@ -12,8 +12,8 @@ from datetime import timedelta
 import polars as pl
 
 from fourfold.errors import InputError, first_few
-from fourfold.io.csv.numbers import CELL, given, parse_numbers
-from fourfold.io.store import Field, bad_cells, gather
+from fourfold.io.csv.numbers import CELL, non_missing, parse_numbers
+from fourfold.io.store import Field, bad_cells, run_query
 
 # These are parsed in place, with no table of distinct values.
 _ISO_FORMATS = (
@@ -52,21 +52,21 @@ def parse_times(
     cells: pl.LazyFrame, field: Field, mark: str | None, text: pl.Expr
 ) -> tuple[pl.Expr, tuple[str, ...]]:
     """The expression that reads `text` as dates, or as numbers if it holds those."""
-    present = cells.select(given(CELL)).drop_nulls()
-    first = gather(present.head(1)).to_series()
+    present = cells.select(non_missing(CELL)).drop_nulls()
+    first = run_query(present.head(1)).to_series()
     if first.str.contains(r"^[-+]?[0-9]+([.,][0-9]+)?$").all():
         return parse_numbers(cells, field, mark, text)
     for dtype, iso_format in _ISO_FORMATS:
         misfit = CELL.str.strptime(dtype, iso_format, strict=False).is_null()
         misfit |= CELL.str.slice(4, 1) != "-"
-        if gather(present.filter(misfit).head(1)).is_empty():
-            parsed = given(text).str.strptime(dtype, iso_format)
+        if run_query(present.filter(misfit).head(1)).is_empty():
+            parsed = non_missing(text).str.strptime(dtype, iso_format)
             # Spreadsheets keep a date as its midnight.
             timed = present.filter(~CELL.str.contains(r"^.{10}(.00:00:00(\.0+)?)?$"))
-            return (parsed.dt.date() if gather(timed.head(1)).is_empty() else parsed), ()
-    distinct = gather(present.unique(maintain_order=True))
+            return (parsed.dt.date() if run_query(timed.head(1)).is_empty() else parsed), ()
+    distinct = run_query(present.unique(maintain_order=True))
     times, notes = _parse_distinct(distinct, cells, field)
-    return given(text).replace_strict(distinct.to_series(), times, default=None), notes
+    return non_missing(text).replace_strict(distinct.to_series(), times, default=None), notes
 
 
 def dates_from_numbers(
@@ -76,12 +76,12 @@ def dates_from_numbers(
     days = pl.col(key)
     number = days.cast(pl.Float64).fill_nan(None)
     profile = frame.select(low=number.min(), high=number.max(), whole=(number % 1 == 0).all())
-    low, high, whole = gather(profile).row(0)
+    low, high, whole = run_query(profile).row(0)
     if low is None:
         return days, ()
     if whole and 1_011_900 <= low <= high <= 31_122_099:
         return _from_digits(frame, days, field)
-    is_named = field.spells_gaps and _DATE_HEADER.search(field.title)
+    is_named = field.has_na_strings and _DATE_HEADER.search(field.title)
     if not is_named or not _SERIAL_1990 <= low <= high <= _SERIAL_2050:
         return days, ()
     seconds = ((days.cast(pl.Float64) - _SERIAL_1970) * 86_400).round()
@@ -96,7 +96,7 @@ def _from_digits(
     """20240325, 25032024 or 3252024 as dates, if every number in the column is one."""
     digits = column.cast(pl.Int64, strict=False).cast(pl.String).str.zfill(8)
     cells = frame.select(cell=digits)
-    distinct = gather(cells.drop_nulls().unique(maintain_order=True).head(_MOST_DAYS))
+    distinct = run_query(cells.drop_nulls().unique(maintain_order=True).head(_MOST_DAYS))
     year, two = r"((?:19|20)\d\d)", r"(\d\d)"
     for shape in (f"^{year}{two}{two}$", f"^{two}{two}{year}$"):
         dashed = distinct.with_columns(day=CELL.str.replace(shape, "${1}-${2}-${3}"))
@@ -188,7 +188,9 @@ def _field_order(candidates: pl.DataFrame, cells: pl.LazyFrame, field: Field) ->
     unread = candidates.filter(pl.col(order).is_null())["cell"]
     if len(unread):
         fix = "write every date the same way, best as year-month-day: 2024-01-31."
-        raise bad_cells(cells, given(CELL).is_in(unread.to_list()), field, "no valid date", fix)
+        raise bad_cells(
+            cells, non_missing(CELL).is_in(unread.to_list()), field, "no valid date", fix
+        )
     if not candidates["month_first"].has_nulls() and not candidates["day_first"].has_nulls():
         _check_agree(_without_dotted(candidates), order, "month_first", "day and month", field)
     if not candidates["year_first"].has_nulls() and _year_may_be_first(candidates, order):

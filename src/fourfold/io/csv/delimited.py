@@ -1,4 +1,4 @@
-"""CSV and its relatives."""
+"""CSV, TSV and other delimited text, as a store that Polars scans."""
 
 import io
 import re
@@ -15,20 +15,23 @@ from fourfold.io.csv.dialect import detect_dialect
 from fourfold.io.csv.labels import BOOLEANS
 from fourfold.io.csv.numbers import PLAIN_NUMBER, WHOLE_NUMBER, decimal_marks
 from fourfold.io.csv.regularity import Extent, regular_extent
-from fourfold.io.csv.tidying import Tidying
-from fourfold.io.store import Field, Store, gather, readable
+from fourfold.io.csv.rewriting import CsvRewriter
+from fourfold.io.store import Field, Store, readable, run_query
 from fourfold.io.table import SLICING, Kind
 
 
 def open_delimited(content: Content, name: str) -> Store:
-    """A quotation mark in a cell is doubled or, failing that, has Spark's backslash before it."""
+    """Open delimited text in UTF-8.
+
+    A quotation mark in a cell is doubled or, failing that, has Spark's backslash before it.
+    """
     try:
         store = DelimitedStore(content, name)
     except InputError:
         if (other := _with_backslashes(content, name)) is None:
             raise
         return other
-    return (store.broken_end and _with_backslashes(content, name)) or store
+    return (store.ragged_end_error and _with_backslashes(content, name)) or store
 
 
 def _with_backslashes(content: Content, name: str) -> Store | None:
@@ -51,15 +54,15 @@ def _as_text(content: Content) -> IO[str]:
 
 
 class DelimitedStore(Store):
-    """A regular file is read where it lies; any other is first written again as one."""
+    """A delimited file. A regular one is read in place; any other is first rewritten as one."""
 
-    spells_gaps = True
+    has_na_strings = True
 
     def __init__(self, content: Content, name: str) -> None:
         self.name = name
         self._open(content, name)
         self.columns = self._dialect.header
-        self.dots_may_group = self._dialect.separator == ";"
+        self.dot_may_be_thousands = self._dialect.separator == ";"
         marks = decimal_marks(cell for row in self._dialect.body for cell in row[:200])
         if len(marks) == 1:
             self.decimal_mark = marks.pop()
@@ -76,10 +79,10 @@ class DelimitedStore(Store):
         extent = regular_extent(content, self._dialect)
         if extent is None:
             with _as_text(content) as text:
-                tidying = Tidying(text, self._dialect, name)
-                self._content, self._skipped = spool(tidying), 0
-            self.footers, self.broken_end = tidying.footers, tidying.broken_end
-            extent = Extent(tidying.rows, blank_tail=False)
+                rewriter = CsvRewriter(text, self._dialect, name)
+                self._content, self._skipped = spool(rewriter), 0
+            self.footers, self.ragged_end_error = rewriter.footers, rewriter.ragged_end_error
+            extent = Extent(rewriter.rows, blank_tail=False)
         self._extent = extent
 
     @property
@@ -94,11 +97,11 @@ class DelimitedStore(Store):
         with suppress(pl.exceptions.ComputeError):
             scan = self._scan(fields, likely)
             if likely and not collect:
-                gather(scan.select(pl.all().max()))
-            return nw.from_native(gather(scan).lazy() if collect else scan)
+                run_query(scan.select(pl.all().max()))
+            return nw.from_native(run_query(scan).lazy() if collect else scan)
         with readable(self.name):
             scan = self._scan(fields, {})
-            return nw.from_native(gather(scan).lazy() if collect else scan)
+            return nw.from_native(run_query(scan).lazy() if collect else scan)
 
     def _scan(self, fields: Mapping[str, Field], types: Mapping[int, pl.DataType]) -> pl.LazyFrame:
         scan = pl.scan_csv(

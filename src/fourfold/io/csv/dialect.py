@@ -21,8 +21,11 @@ _SEPARATORS = "\t;|,"
 _LONE_NUMBER = re.compile(r"(-?\d+(,\d+)?)?\s*")
 
 
-def _own_csv() -> Any:
-    """A second instance of the csv module's engine, so that its limit on a cell is ours alone."""
+def _private_csv_module() -> Any:
+    """A second instance of the csv module's parser, with a limit on a cell of its own.
+
+    `csv.field_size_limit` would change the limit for the whole process.
+    """
     spec: Any = importlib.util.find_spec("_csv")
     engine = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(engine)
@@ -30,13 +33,13 @@ def _own_csv() -> Any:
     return engine
 
 
-_CSV = _own_csv()
+_CSV = _private_csv_module()
 SplitError: type[Exception] = _CSV.Error
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """What the first lines tell."""
+    """A delimited file's separator and header, and its first rows."""
 
     separator: str
     lines_above: int
@@ -84,7 +87,7 @@ def detect_dialect(head: str, name: str) -> Dialect:
     elif "," not in lines[0] and all(_LONE_NUMBER.fullmatch(line) for line in lines[1:]):
         separators = "\t"
     readings = {separator: _first_rows(lines, separator) for separator in separators}
-    separator = max(readings, key=lambda each: _evenness(readings[each][0]))
+    separator = max(readings, key=lambda each: _width_consistency(readings[each][0]))
     rows, line_ends = readings[separator]
     if not any(map(any, rows)):
         raise empty(name)
@@ -113,7 +116,7 @@ def _first_rows(lines: list[str], separator: str) -> tuple[list[Row], list[int]]
     return rows, line_ends
 
 
-def _evenness(rows: list[Row]) -> tuple[int, bool]:
+def _width_consistency(rows: list[Row]) -> tuple[int, bool]:
     """How many rows share one width above 1, and whether the split leaves no loose quotes."""
     widths = Counter(len(row) for row in rows if any(row))
     even = max((count for width, count in widths.items() if width > 1), default=0)
@@ -121,6 +124,6 @@ def _evenness(rows: list[Row]) -> tuple[int, bool]:
 
 
 def _has_row_names(header: Row, body: tuple[Row, ...]) -> bool:
-    """R's write.table gives each row a quoted name, and the header no cell above it."""
+    """Whether each row starts with a name that has no header cell, as R's write.table has it."""
     one_more = all(len(row) == len(header) + 1 for row in body)
     return one_more and any(row[-1] for row in body) and len({row[0] for row in body}) == len(body)

@@ -30,14 +30,17 @@ def detect_encoding(content: Content, name: str) -> str:
     """The likeliest encoding of text that is not UTF-8."""
     import chardet
 
-    found = chardet.detect(_sample(content), include_encodings=_CANDIDATES, compat_names=False)
-    if found["encoding"] is None:
+    guess = chardet.detect(_sample(content), include_encodings=_CANDIDATES, compat_names=False)
+    if guess["encoding"] is None:
         raise not_text(name)
-    return found["encoding"]
+    return guess["encoding"]
 
 
 def _sample(content: Content) -> bytes:
-    """The header and the distinct cells beyond ASCII, which a table's digits would drown."""
+    """The bytes for chardet to judge: the header and the distinct cells beyond ASCII.
+
+    Given the file itself, it misses accents far down, and a table's digits drown short labels.
+    """
     if b"\0" in (start := start_of(content, 1 << 16)):  # wide characters cannot be cut at bytes
         return start
     with stream(content) as file:

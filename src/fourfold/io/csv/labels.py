@@ -1,4 +1,4 @@
-"""Labels in text, where NA may be a gap or North America and None may be a class."""
+"""Labels in text, where NA may be a missing value or North America and None may be a class."""
 
 import re
 from collections.abc import Iterable, Set
@@ -14,41 +14,41 @@ from fourfold.io.csv.numbers import (
     parse_numbers,
     stripped,
 )
-from fourfold.io.store import Field, gather
+from fourfold.io.store import Field, run_query
 from fourfold.io.table import SLICING
 
 BOOLEANS = frozenset({"true", "false"})
-MOST_LABELS_SURVEYED = 100_000
+MOST_DISTINCT_LABELS = 100_000
 MOST_VERSIONS = 100
 
 _ANSWERS = BOOLEANS | {"yes", "no", "y", "n", "t", "f"}
 _NEVER_LABELS = SPREADSHEET_ERRORS | {"nan", "<na>", "\\n", "(null)"}
-_MOSTLY_GAPS = frozenset({"na", "n/a", "n.a.", "null"})
+_USUALLY_MISSING = frozenset({"na", "n/a", "n.a.", "null"})
 
 
-def absent_labels(labels: Set[str], field: Field) -> tuple[set[str], tuple[str, ...]]:
+def missing_labels(labels: Set[str], field: Field) -> tuple[set[str], tuple[str, ...]]:
     """Those of a text column's labels that stand for a missing value, and notes that say so."""
     doubtful = {label for label in labels if label.lower() in MISSING_WORDS}
     others = labels - doubtful
-    absent = {label for label in doubtful if _is_gap(label, others, field)}
-    kept = {label for label in doubtful - absent if label.lower() in _MOSTLY_GAPS}
-    return absent, tuple(
+    missing = {label for label in doubtful if _is_missing(label, others, field)}
+    kept = {label for label in doubtful - missing if label.lower() in _USUALLY_MISSING}
+    return missing, tuple(
         f"In column {field.title}, {first_few(sorted(words))} was read as {meaning}."
-        for words, meaning in ((absent, "a missing value"), (kept, "a label, not as missing"))
+        for words, meaning in ((missing, "a missing value"), (kept, "a label, not as missing"))
         if words
     )
 
 
-def _is_gap(word: str, others: Set[str], field: Field) -> bool:
+def _is_missing(word: str, others: Set[str], field: Field) -> bool:
     if word.lower() in _NEVER_LABELS:
         return True
     if others and {label.lower() for label in others} <= _ANSWERS:
         return True
     # A slice called NA loses nothing whichever it means; a class called NA changes every figure.
-    if field.role in SLICING or not field.spells_gaps or len(others) < 2:
+    if field.role in SLICING or not field.has_na_strings or len(others) < 2:
         return False
     among_codes = word == "NA" and all(re.fullmatch("[A-Z]{2,5}", label) for label in others)
-    return word.lower() in _MOSTLY_GAPS and not among_codes
+    return word.lower() in _USUALLY_MISSING and not among_codes
 
 
 def parse_labels(
@@ -61,24 +61,24 @@ def parse_labels(
         except InputError:
             if field.role not in SLICING and could_be_numbers(cells):
                 raise
-    spellings = gather(cells.unique().head(MOST_LABELS_SURVEYED))
+    spellings = run_query(cells.unique().head(MOST_DISTINCT_LABELS))
     tidy = spellings.select(stripped(CELL)).to_series()
     labels = set(tidy.drop_nulls())
-    absent, notes = absent_labels(labels, field)
-    if len(tidy) == MOST_LABELS_SURVEYED or not tidy.equals(spellings.to_series()):
+    missing, notes = missing_labels(labels, field)
+    if len(tidy) == MOST_DISTINCT_LABELS or not tidy.equals(spellings.to_series()):
         text = stripped(text)
     # macOS keeps an accent apart from its letter, which would make two classes of one word.
     if not tidy.str.normalize("NFC").equals(tidy):
         text = text.str.normalize("NFC")
-    if absent:
-        text = pl.when(~text.is_in(sorted(absent))).then(text)
-    if {label.lower() for label in labels - absent} <= BOOLEANS:
+    if missing:
+        text = pl.when(~text.is_in(sorted(missing))).then(text)
+    if {label.lower() for label in labels - missing} <= BOOLEANS:
         return text.str.to_lowercase() == "true", notes
     return text, notes
 
 
 def _are_codes(cells: pl.LazyFrame) -> bool:
-    texts = gather(cells.unique().head(MOST_LABELS_SURVEYED).select(stripped(CELL))).to_series()
+    texts = run_query(cells.unique().head(MOST_DISTINCT_LABELS).select(stripped(CELL))).to_series()
     return are_codes(texts.drop_nulls())
 
 

@@ -35,7 +35,7 @@ def header_position(rows: Sequence[Row]) -> int:
 
 
 def _starts_a_table(rows: Sequence[Row], at: int, numeric: Sequence[int]) -> bool:
-    """A row of words after an empty row, none of which is also a value in its column."""
+    """Whether this is a row of words after an empty row, none also a value in its column."""
     row, below = rows[at], [each for each in rows[at + 1 :] if any(each)]
     if any(rows[at - 1]) or not below or _names(row) < _filled(below[0]):
         return False
@@ -56,7 +56,7 @@ def _cell(row: Row, column: int) -> str:
 
 
 def _filled(row: Row) -> int:
-    """The first cell counts even if empty: pandas and R leave their index unnamed."""
+    """How many cells are filled. The first always counts: pandas and R leave an index unnamed."""
     return 1 + sum(map(bool, row[1:]))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from fourfold.errors import InputError, first_few
-from fourfold.io.store import Field, bad_cells, gather
+from fourfold.io.store import Field, bad_cells, run_query
 
 SPREADSHEET_ERRORS = frozenset({"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"})
 MISSING_WORDS = SPREADSHEET_ERRORS | {
@@ -35,13 +35,13 @@ _DIGITS = pl.col("digits")
 
 
 def stripped(text: pl.Expr) -> pl.Expr:
-    """Without the spaces around it, visible or not; null if nothing else is there."""
+    """The text without the spaces around it, visible or not; null if nothing else is there."""
     bare = text.str.strip_chars(_SPACES)
     return pl.when(bare != "").then(bare)
 
 
-def given(text: pl.Expr) -> pl.Expr:
-    """Stripped, and null where the cell says NA or the like."""
+def non_missing(text: pl.Expr) -> pl.Expr:
+    """The stripped text, and null where the cell says NA or the like."""
     bare = text.str.strip_chars(_SPACES)
     return pl.when(~bare.is_in(_MISSING_IN_ANY_CASE)).then(bare)
 
@@ -56,8 +56,8 @@ def _pattern(mark: str) -> str:
 
 
 def _digits(text: pl.Expr) -> pl.Expr:
-    """Without currency, and with an accountant's minus moved to the front."""
-    bare = given(text).str.replace_many(_SIGNS).str.replace(r"^'", "")
+    """The text without currency, and with an accountant's minus moved to the front."""
+    bare = non_missing(text).str.replace_many(_SIGNS).str.replace(r"^'", "")
     bare = bare.str.replace(rf"^([-+(]?) *{_CURRENCY} *| *{_CURRENCY}(\)?)$|/-$", "${1}${2}")
     # What is left of "$ -", which is how accounting formats show zero.
     bare = bare.str.replace(r"^-$", "0")
@@ -79,21 +79,21 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
     proof = re.compile(
         r"[^\w.,]{0,2}(?:(?:0|\d{4,})([.,])\d+|\d+([.,])(?:\d\d?|\d{4,}))[^\w.,]{0,2}"
     )
-    return {found[1] or found[2] for cell in cells if (found := proof.fullmatch(cell))}
+    return {match[1] or match[2] for cell in cells if (match := proof.fullmatch(cell))}
 
 
 def parse_numbers(
     cells: pl.LazyFrame, field: Field, mark: str | None, text: pl.Expr
 ) -> tuple[pl.Expr, tuple[str, ...]]:
     """The expression that reads `text` as numbers, judged by every one of its `cells`."""
-    plain = given(CELL)
-    survey = cells.select(plain.alias("cell")).select(
+    plain = non_missing(CELL)
+    profile = cells.select(plain.alias("cell")).select(
         whole=(CELL.cast(pl.Int64, strict=False).is_null() == CELL.is_null()).all(),
         plain=(CELL.cast(pl.Float64, strict=False).is_null() == CELL.is_null()).all(),
     )
-    is_whole, is_plain = gather(survey).row(0)
+    is_whole, is_plain = run_query(profile).row(0)
     if is_whole or (is_plain and mark == "."):
-        return given(text).cast(pl.Int64 if is_whole else pl.Float64), ()
+        return non_missing(text).cast(pl.Int64 if is_whole else pl.Float64), ()
     cells = cells.with_columns(digits=_digits(CELL))
     mark, notes = _decimal_mark(cells, field, mark)
     _check_units(cells, field, mark)
@@ -114,14 +114,14 @@ def _value(digits: pl.Expr, mark: str, strict: bool = True) -> pl.Expr:
 def could_be_numbers(cells: pl.LazyFrame) -> bool:
     """Whether every cell is a number in some spelling, or missing."""
     others = cells.select(digits=_digits(CELL)).filter(~_fits(".") & ~_fits(","))
-    return gather(others.head(1)).is_empty()
+    return run_query(others.head(1)).is_empty()
 
 
 def _decimal_mark(
     cells: pl.LazyFrame, field: Field, suggested: str | None
 ) -> tuple[str, tuple[str, ...]]:
     marked = _DIGITS.str.contains("[.,]")
-    survey = cells.select(
+    profile = cells.select(
         point=(~_fits(".")).sum(),
         comma=(~_fits(",")).sum(),
         neither=(~_fits(".") & ~_fits(",")).sum(),
@@ -129,7 +129,7 @@ def _decimal_mark(
         marked=marked.any(),
         unmarked=(~marked).any(),
     )
-    not_point, not_comma, neither, has_commas, has_marks, has_bare = gather(survey).row(0)
+    not_point, not_comma, neither, has_commas, has_marks, has_bare = run_query(profile).row(0)
     if neither:
         fix = "correct those cells, or empty them if the value is unknown."
         raise bad_cells(cells, ~_fits(".") & ~_fits(","), field, "text that is not a number", fix)
@@ -140,7 +140,7 @@ def _decimal_mark(
     if not_point or not_comma or not has_marks:
         return ("," if not_point else "."), ()
     # 1.234 beside 851 may well be thousands; beside 5.000 it is most often three decimals.
-    if suggested is None and (has_commas or has_bare or field.dots_may_group):
+    if suggested is None and (has_commas or has_bare or field.dot_may_be_thousands):
         problem = "a mark that may stand for either decimals or thousands"
         fix = "leave out thousands separators, or write decimals with more or fewer than 3 digits."
         raise bad_cells(cells, marked, field, problem, fix)
@@ -153,10 +153,10 @@ def _decimal_mark(
 
 
 def _check_units(cells: pl.LazyFrame, field: Field, mark: str) -> None:
-    """Amounts in two currencies, or 85 among percentages, cannot be put on one scale."""
+    """Refuse amounts in two currencies, or 85 among percentages, which share no scale."""
     unit = CELL.str.extract(f"({_CURRENCY})").str.to_uppercase().str.strip_chars(".")
     signs = {"RS": "₹", "INR": "₹", "USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥"}
-    units = gather(cells.select(unit.replace(signs).drop_nulls().unique())).to_series().sort()
+    units = run_query(cells.select(unit.replace(signs).drop_nulls().unique())).to_series().sort()
     if len(units) > 1:
         raise InputError(
             f"Column {field.title} has amounts in more than one currency.",
@@ -165,6 +165,6 @@ def _check_units(cells: pl.LazyFrame, field: Field, mark: str) -> None:
         )
     percent = _DIGITS.str.ends_with("%")
     bare = ~percent & (_value(_DIGITS, mark).abs() > 1)
-    if all(gather(cells.select(percent.any(), bare.any().alias("bare"))).row(0)):
+    if all(run_query(cells.select(percent.any(), bare.any().alias("bare"))).row(0)):
         problem = "a number without % among percentages"
         raise bad_cells(cells, bare, field, problem, "write % in every cell or in none.")

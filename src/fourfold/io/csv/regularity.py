@@ -77,7 +77,7 @@ def _count_quotes(block: bytes) -> int:
 
 
 def _is_plain(block: bytes) -> bool:
-    """UTF-8 text, with no line that ends in a carriage return alone."""
+    """Whether this is UTF-8 text, with no line that ends in a carriage return alone."""
     if b"\r" in block:
         data = np.frombuffer(block, np.uint8)
         if ((data[:-1] == _RETURN) & (data[1:] != _LINE_FEED)).any():
@@ -133,7 +133,7 @@ def _swallows_rows(
 
 
 def _quotes_wrap_cells(data: NDArray[np.uint8], quotes: NDArray[np.intp], separator: int) -> bool:
-    """Each opening mark starts a cell and each closing mark ends one, or the mark is doubled."""
+    """Whether each opening mark starts a cell and each closing mark ends one, or is doubled."""
     is_edge = np.zeros(256, dtype=bool)
     is_edge[[separator, _LINE_FEED, _RETURN, _QUOTE]] = True
     # Before the block's first byte, index -1 finds the line feed that ends the block.

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from fourfold.errors import InputError, first_few, in_shell, plural
 from fourfold.io.csv.layout import SUMMARY
 from fourfold.io.csv.numbers import CELL, decimal_marks, number_or_null, stripped
-from fourfold.io.store import Field, Store, gather
+from fourfold.io.store import Field, Store, run_query
 from fourfold.io.table import Kind
 
 Floats = NDArray[np.float64]
@@ -32,11 +32,12 @@ _LAST_ROWS = 16
 _MOST_ROWS_SEARCHED = 50_000
 """Of a longer table, only this many rows at its ends are held; the others are summed in a query."""
 _MOST_ROUNDING = 0.02
-_MOST_CHANCE = 1e-3
-_MOST_CHANCE_OF_GROUPS = 1e-4
-_MOST_CHANCE_OF_SOME_GROUPS = 1e-12
+_ALPHA = 1e-3
+"""A match counts only if ordinary rows would give it with a probability below this."""
+_ALPHA_OF_GROUPS = 1e-4
+_ALPHA_OF_SOME_GROUPS = 1e-12
 """Groups that make up only part of a table need more evidence."""
-_MOST_IDLE_GROUPS = 50
+_MOST_UNINFORMATIVE_GROUPS = 50
 """The search for subtotals stops after this many with no evidence, as in rows that come twice."""
 _MARGIN = "All"
 """What pandas calls the last row of a pivot table."""
@@ -57,12 +58,12 @@ def fetch_without_totals(store: Store, fields: Mapping[str, Field], collect: boo
     frame, left_out = store.fetch(fields, collect), []
     keys = [k for k, f in fields.items() if f.role in _SUMMED or f.role.endswith(" cost")]
     # A frame is searched only for an evaluation: elsewhere the caller expects a value for each row.
-    is_evaluated = store.held and any(field.role in _OUTCOMES for field in fields.values())
+    is_evaluated = store.in_memory and any(field.role in _OUTCOMES for field in fields.values())
     if keys and (store.is_file or is_evaluated) and (store.rows or 0) > _FEWEST_ADDENDS:
         with np.errstate(all="ignore"):
             left_out = _totals_in(frame.to_native(), {key: fields[key] for key in keys}, store)
-    if store.broken_end and (store.rows or 0) - 1 not in left_out:
-        raise store.broken_end
+    if store.ragged_end_error and (store.rows or 0) - 1 not in left_out:
+        raise store.ragged_end_error
     name, notes = store.name or "the data", []
     if left_out:
         numbered = frame.to_native().with_row_index(_POSITION)
@@ -75,7 +76,7 @@ def fetch_without_totals(store: Store, fields: Mapping[str, Field], collect: boo
 
 @dataclass(frozen=True)
 class _Sums:
-    """For each column, what is known of a run of rows."""
+    """Summary statistics of a run of rows, one value for each column."""
 
     total: Floats
     squares: Floats
@@ -108,26 +109,26 @@ def _totals_in(frame: pl.LazyFrame, fields: Mapping[str, Field], store: Store) -
     cells, rows = frame.select(*fields), store.rows or 0
     skipped = max(rows - _MOST_ROWS_SEARCHED, 0)
     head = _MOST_ROWS_SEARCHED // 25 if skipped else 0
-    held = gather(cells.slice(head + skipped))
+    held = run_query(cells.slice(head + skipped))
     if head:
-        held = pl.concat([gather(cells.head(head)), held])
+        held = pl.concat([run_query(cells.head(head)), held])
     numbers, has_label = _numbers(held, store.decimal_mark)
     if not numbers:
         return []
     values = held.select(**numbers).to_numpy()
     positions = np.r_[:head, head + skipped : rows]
-    search = _Search(
-        store, values, positions, has_label, _Sums.of(values[:0]), _unit(values[-200:-1])
+    search = _TotalsSearch(
+        store, values, positions, has_label, _Sums.of(values[:0]), _resolution(values[-200:-1])
     )
     groups = search.groups(head or rows)
-    if skipped and not groups.are_sure:
+    if skipped and not groups.are_certain:
         if not _may_have_totals(values):
             return []
         search = replace(search, middle=_summed(cells.slice(head, skipped).select(**numbers)))
-    found = search.totals(groups) or search.margins()
+    totals = search.totals(groups) or search.margins()
     if store.footers:
-        search.check_footers(_footer_numbers(store, [fields[key] for key in numbers]), found)
-    return [int(positions[at]) for at in found]
+        search.check_footers(_footer_numbers(store, [fields[key] for key in numbers]), totals)
+    return [int(positions[at]) for at in totals]
 
 
 def _footer_numbers(store: Store, fields: list[Field]) -> Floats:
@@ -159,7 +160,7 @@ def _numbers(tail: pl.DataFrame, mark: str | None) -> tuple[dict[str, pl.Expr], 
 
 
 def _may_have_totals(values: Floats) -> bool:
-    """False if the first and last rows are too small beside their neighbours, as is usual."""
+    """Whether the first or last rows are large enough beside their neighbours to be totals."""
     before, last = np.nan_to_num(values[-4 * _LAST_ROWS : -_LAST_ROWS]), values[-_LAST_ROWS:]
     first, after = values[0], np.nan_to_num(values[1 : 3 * _LAST_ROWS])
     if (values < 0).any() or (np.isnan(first) | (first > after.sum(axis=0))).all():
@@ -170,11 +171,11 @@ def _may_have_totals(values: Floats) -> bool:
 def _summed(numbers: pl.LazyFrame) -> _Sums:
     each = pl.all()
     sums = (each.sum(), (each * each).sum(), each.abs().max(), (each != 0).sum(), each.count())
-    found = gather(numbers.select(one.name.prefix(f"{at}:") for at, one in enumerate(sums)))
-    return _Sums(*np.nan_to_num(found.to_numpy().astype(float)).reshape(len(sums), -1))
+    summed = run_query(numbers.select(one.name.prefix(f"{at}:") for at, one in enumerate(sums)))
+    return _Sums(*np.nan_to_num(summed.to_numpy().astype(float)).reshape(len(sums), -1))
 
 
-def _unit(values: Floats) -> Floats:
+def _resolution(values: Floats) -> Floats:
     """The last decimal place that each column's values were rounded to; 0 if there is none."""
     scales = 10.0 ** np.arange(10)[:, None, None]
     fits = ((np.rint(values * scales) / scales == values) | np.isnan(values)).all(axis=1)
@@ -189,7 +190,7 @@ def _is_labelled(store: Store, at: int, has_numbers_of_a_total: bool) -> bool:
     for position in {0, min(1, len(store.columns) - 1), len(store.columns) - 1}:
         with suppress(InputError):  # cells that cannot be read are no labels
             column = store.fetch({"cell": Field(position, Kind.KEY, "id", "")}, True)
-            labels.append(gather(column.to_native()).to_series().to_list())
+            labels.append(run_query(column.to_native()).to_series().to_list())
     named = [each for each in labels if isinstance(each[at], str) and each.count(each[at]) == 1]
     if has_numbers_of_a_total:
         return any(each[at] == _MARGIN or SUMMARY.fullmatch(str(each[at])) for each in named)
@@ -207,17 +208,20 @@ class _Groups:
 
     subtotals: list[int]
     members: list[int]
-    chance: float
+    p_value: float
     """Roughly, the probability that ordinary rows would add up as well."""
 
     @property
-    def are_sure(self) -> bool:
-        return self.chance < _MOST_CHANCE_OF_SOME_GROUPS
+    def are_certain(self) -> bool:
+        return self.p_value < _ALPHA_OF_SOME_GROUPS
 
 
 @dataclass(frozen=True)
-class _Search:
-    """A table's held rows, a column for each numeric role, with NaN where there is no number."""
+class _TotalsSearch:
+    """The search for totals among the rows of a table that are held in memory.
+
+    `values` has a column for each numeric role, with NaN where there is no number.
+    """
 
     store: Store
     values: Floats
@@ -225,7 +229,7 @@ class _Search:
     has_label: Flags
     middle: _Sums
     """The rows that are not held."""
-    unit: Floats
+    resolution: Floats
 
     @property
     def _is_whole(self) -> bool:
@@ -239,36 +243,36 @@ class _Search:
         return self.middle + _Sums.of(np.delete(self.values, rows, axis=0))
 
     def _tolerance(
-        self, total: Floats, addends: Floats | int, own_unit: Floats | float = 0
+        self, total: Floats, addends: Floats | int, own_resolution: Floats | float = 0
     ) -> Floats:
         """How far a total of unrounded values may lie from the sum of the rounded ones."""
-        rounding = self.unit * np.minimum(addends / 2, 4 * np.sqrt(addends / 12))
-        rounding = rounding + np.maximum(own_unit, self.unit) / 2
+        rounding = self.resolution * np.minimum(addends / 2, 4 * np.sqrt(addends / 12))
+        rounding = rounding + np.maximum(own_resolution, self.resolution) / 2
         capped: Floats = np.minimum(rounding, _MOST_ROUNDING * np.abs(total))
         return capped + 1e-6 * np.abs(total)
 
     def _equals(self, row: Floats, total: Floats, addends: Floats | int) -> bool:
-        near = np.abs(row - total) <= self._tolerance(total, addends, _unit(row[None]))
+        near = np.abs(row - total) <= self._tolerance(total, addends, _resolution(row[None]))
         return bool(near.any() and (near | np.isnan(row)).all())
 
     def _is_total(self, row: Floats, above: _Sums) -> bool:
-        """Equal to the sums, in a way that ordinary rows such as 0 and 1, or -1 and 1, are not."""
+        """Whether the row equals the sums, and not as rows of 0 and 1, or -1 and 1, often do."""
         if not self._equals(row, above.total, above.filled):
             return False
         filled = ~np.isnan(row)
         stands_out = (np.abs(row) > above.largest)[filled]
         addends = above.nonzero[filled]
-        solid = addends >= _FEWEST_ADDENDS
+        has_enough = addends >= _FEWEST_ADDENDS
         fewest = _FEWEST_ADDENDS if self.store.is_file else _MANY_ADDENDS
-        if addends.max() < (fewest if (solid | stands_out).all() else _MANY_ADDENDS):
+        if addends.max() < (fewest if (has_enough | stands_out).all() else _MANY_ADDENDS):
             return False
-        width = np.maximum(self._tolerance(above.total, above.filled), self.unit)
-        chance = np.minimum(width / np.sqrt(above.squares), 1)[filled][solid].prod()
-        return bool((stands_out & solid).any() or chance < _MOST_CHANCE)
+        width = np.maximum(self._tolerance(above.total, above.filled), self.resolution)
+        p_value = np.minimum(width / np.sqrt(above.squares), 1)[filled][has_enough].prod()
+        return bool((stands_out & has_enough).any() or p_value < _ALPHA)
 
     def totals(self, groups: _Groups) -> list[int]:
         """The subtotals, if their groups make up the table, and the totals at either end."""
-        if groups.chance >= _MOST_CHANCE_OF_GROUPS:
+        if groups.p_value >= _ALPHA_OF_GROUPS:
             return self._at_ends([])
         used = np.flatnonzero(~np.isnan(self.values).all(axis=1))
         loose = set(used.tolist()) - {*groups.subtotals, *groups.members}
@@ -278,7 +282,7 @@ class _Search:
                 ends += range(used[-1] + 1, len(self.values))
             if loose <= set(ends):
                 return sorted({*groups.subtotals, *ends})
-        if groups.are_sure:
+        if groups.are_certain:
             raise InputError(
                 f"{self._named(sorted(groups.subtotals))} are each the sum of the rows next to "
                 "them, so they look like subtotals, and there may be others.",
@@ -337,7 +341,7 @@ class _Search:
         return []
 
     def _doubles(self, previous: Floats, above: _Sums) -> bool:
-        """In a series that doubles, every row is about the sum of those before it."""
+        """Whether the series doubles, so that every row is about the sum of those before it."""
         return bool((np.abs(2 * previous - above.total) <= 0.05 * np.abs(previous)).all())
 
     def _are_totals(self, rows: Floats, above: _Sums, has_subtotals: bool) -> bool:
@@ -366,9 +370,9 @@ class _Search:
                 "but other rows with numbers follow.",
                 fix="remove the total, and any other rows that are not data.",
             )
-        width = np.maximum(self._tolerance(above.total, above.filled), self.unit)
-        chance = np.minimum(width / np.abs(above.total), 1)[~np.isnan(row)].prod()
-        if (above.largest > 0).all() and chance < _MOST_CHANCE:
+        width = np.maximum(self._tolerance(above.total, above.filled), self.resolution)
+        p_value = np.minimum(width / np.abs(above.total), 1)[~np.isnan(row)].prod()
+        if (above.largest > 0).all() and p_value < _ALPHA:
             self._check_counted_once(row, above, self._named([at]))
 
     def check_footers(self, footers: Floats, totals: list[int]) -> None:
@@ -395,37 +399,37 @@ class _Search:
         """The likeliest subtotals: under their groups or over them, past a grand total or not."""
         used = np.flatnonzero(~np.isnan(self.values).all(axis=1))
         orders = (used, used[1:], used[::-1], used[-2::-1])
-        found = (self._groups_along(order[:most_rows]) for order in orders)
-        return min(found, key=lambda groups: groups.chance)
+        candidates = (self._groups_along(order[:most_rows]) for order in orders)
+        return min(candidates, key=lambda groups: groups.p_value)
 
     def _groups_along(self, order: Positions) -> _Groups:
         """Rows that each sum the run since the subtotal before, or several such runs."""
         values, has_label = self.values[order], self.has_label[order]
         is_subtotal = np.zeros(len(order), dtype=bool)
-        chances: dict[bytes, float] = {}  # a pattern that repeats is evidence only once
+        p_values: dict[bytes, float] = {}  # a pattern that repeats is evidence only once
         # The sum and the count of the rows since each of the latest groups began.
         since = np.zeros((0, values.shape[1] + 1))
         start = runs = 0
-        while runs < _MOST_IDLE_GROUPS * (len(chances) + 1) and start < len(order):
+        while runs < _MOST_UNINFORMATIVE_GROUPS * (len(p_values) + 1) and start < len(order):
             nested = self._matches(values[start], since[:, :-1], since[:, -1:])
             if nested.any() and not has_label[start]:
                 end, since = start, since[: nested.argmax() + 1]
             elif length := self._run_length(values[start:], has_label[start:]):
                 end, run = start + length, np.nan_to_num(values[start : start + length])
                 since = np.pad(since, ((0, 1), (0, 0))) + np.append(run.sum(axis=0), length)
-                if (chance := self._chance(values[end], run)) < 1:
-                    chances[values[end].tobytes()] = chance
+                if (p_value := self._p_value(values[end], run)) < 1:
+                    p_values[values[end].tobytes()] = p_value
             else:
                 break
             is_subtotal[end], start, runs = True, end + 1, runs + 1
         subtotals, members = order[is_subtotal], order[:start][~is_subtotal[:start]]
-        chance = float(np.prod([*chances.values()])) if len(chances) > 1 else 1
-        return _Groups(subtotals.tolist(), members.tolist(), chance)
+        p_value = float(np.prod([*p_values.values()])) if len(p_values) > 1 else 1
+        return _Groups(subtotals.tolist(), members.tolist(), p_value)
 
     def _matches(self, rows: Floats, totals: Floats, addends: Floats) -> Flags:
         near = np.abs(rows - totals) <= self._tolerance(totals, addends)
-        found: Flags = (near | np.isnan(rows)).all(axis=1) & (near & (totals != 0)).any(axis=1)
-        return found
+        matches: Flags = (near | np.isnan(rows)).all(axis=1) & (near & (totals != 0)).any(axis=1)
+        return matches
 
     def _run_length(self, values: Floats, has_label: Flags) -> int:
         """How many rows come before the first that is their sum; 0 if none is."""
@@ -437,11 +441,11 @@ class _Search:
                 break
         return int(matches.argmax())
 
-    def _chance(self, row: Floats, run: Floats) -> float:
+    def _p_value(self, row: Floats, run: Floats) -> float:
         """Roughly, the probability that an ordinary row is as near to the sum of the run."""
         if len(run) == 1 or (len(run) > 2 and self._doubles(run[-1], _Sums.of(run))):
             return 1
-        width = np.maximum(self._tolerance(row, len(run)), self.unit)
+        width = np.maximum(self._tolerance(row, len(run)), self.resolution)
         # A sum that is all one addend proves nothing, and one of mixed signs has many tries.
         scale = np.abs(run).sum(axis=0) - np.abs(run).max(axis=0)
         tries = np.where((run < 0).any(axis=0) & (run > 0).any(axis=0), len(run) ** 1.5, 1)

@@ -18,13 +18,13 @@ def _bare(row: list[str]) -> list[str]:
     return [cell.strip() for cell in row]
 
 
-class Tidying:
-    """Iterates over the rewritten bytes; afterwards it knows the rows and what was left out."""
+class CsvRewriter:
+    """An iterator of the rewritten bytes. Once spent, it knows the rows and what was left out."""
 
     def __init__(self, text: IO[str], dialect: Dialect, name: str) -> None:
         self.rows = 0
         self.footers: list[list[str]] = []
-        self.broken_end: InputError | None = None
+        self.ragged_end_error: InputError | None = None
         self._text = text
         self._dialect = dialect
         self._name = name
@@ -89,7 +89,7 @@ class Tidying:
         blanks = []
         while last and not self._fits(last[-1][1]):
             line, row = last.pop()
-            self.broken_end = self._ragged(line, row)
+            self.ragged_end_error = self._ragged(line, row)
             blanks.append((line, [""] * len(self._dialect.header)))
         yield from (*last, *blanks)
 
