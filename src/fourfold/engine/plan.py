@@ -21,7 +21,7 @@ Kept = TypeVar("Kept")
 # Two queries share a pass while their keys have at most this many combinations: where one has all
 # the other's keys, so that the tally is no larger, and where the keys must be crossed.
 _MOST_NESTED_CELLS, _MOST_CROSSED_CELLS = 1 << 18, 1 << 15
-# Answers are kept for later queries up to this many numbers in all, the newest first.
+# Answers are kept for later queries up to this many numbers in all, the smallest first.
 _MOST_KEPT_NUMBERS = 1 << 22
 
 
@@ -37,7 +37,7 @@ class ScanPlan:
     rows, has a pass of its own.
     """
 
-    def __init__(self, source: Source, sharing: bool = False) -> None:
+    def __init__(self, source: Source, sharing: bool = True) -> None:
         """Without `sharing`, each query goes to the source as it is."""
         self.source, self._sharing = source, sharing
         self._declared: list[_Pass] = []
@@ -95,8 +95,7 @@ class ScanPlan:
         return ScanPlan(self.source.assign(columns), self._sharing)
 
     def _answer(self, asked: "_Pass") -> "_Answer | None":
-        fitting = (one for one in self._answers if _covers(one.signatures, asked.parts))
-        return min(fitting, key=lambda one: one.size, default=None)
+        return next((one for one in self._answers if _covers(one.signatures, asked.parts)), None)
 
     def _scan(self, asked: "_Pass") -> "_Answer":
         sizes = {key: size for one in self._declared for key, size in one.sizes.items()}
@@ -113,10 +112,9 @@ class ScanPlan:
             for part, each in enumerate(scan.parts)
         )
         answer = _Answer([list(part) for part in scan.parts], self.source.reduce(*exprs))
-        if answer.size <= _MOST_KEPT_NUMBERS:
-            self._answers.insert(0, answer)
-            while sum(one.size for one in self._answers) > _MOST_KEPT_NUMBERS:
-                self._answers.pop()
+        self._answers = sorted([*self._answers, answer], key=lambda one: one.size)
+        while sum(one.size for one in self._answers) > _MOST_KEPT_NUMBERS:
+            self._answers.pop()
         return answer
 
 
@@ -159,7 +157,10 @@ class _Answer:
             for part, (held, wanted) in enumerate(zip(self.signatures, named, strict=True))
         )
         tally = Tally(keys, {**{name: self.tally[name] for name in ROW_SUMS}, **sums}, maxima)
-        return tally if list(named[0].values()) == self.signatures[0] else tally.by(*keys)
+        wanted, held = list(named[0].values()), self.signatures[0]
+        if wanted == held:
+            return tally
+        return tally.merge_runs() if wanted == held[: len(wanted)] else tally.by(*keys)
 
 
 def _column(part: int, place: int) -> str:

@@ -16,11 +16,11 @@ from fourfold.measures.context import Context
 from fourfold.measures.estimates import in_order
 from fourfold.prepare.sample import Feature
 from fourfold.stats.arithmetic import ratio
+from fourfold.stats.constants import SIGNIFICANCE
 from fourfold.stats.distributions import upper_tail
 from fourfold.stats.jackknife import Jackknife, widest
 from fourfold.stats.proportions import likelihood_root
 
-_FALSE_ALARMS = 0.05
 _FEWEST_ROWS = 10
 _MOST_LISTED = 5
 # Pairs are scanned among this many columns, those that look worst alone. All pairs are paid for.
@@ -127,7 +127,7 @@ def _test(metric: str, source: Source, cut: _Cut) -> _Tests:
 def _p_values(context: Context, tests: _Tests, tried: int) -> Array:
     """Bonferroni's. Where rows depend on each other, the gap must hold across their units too."""
     corrected: Array = upper_tail(tests.z) * tried
-    if context.dependence and (corrected <= _FALSE_ALARMS).any():
+    if context.dependence and (corrected <= SIGNIFICANCE).any():
 
         def gap(sums: Mapping[str, Array]) -> Array:
             rest = {name: each.sum(-1, keepdims=True) - each for name, each in sums.items()}
@@ -157,7 +157,7 @@ def _weakest(
     found = []
     for one in tests:
         p_values = _p_values(context, one, tried)
-        weak = np.flatnonzero((p_values <= _FALSE_ALARMS) & one.material)
+        weak = np.flatnonzero((p_values <= SIGNIFICANCE) & one.material)
         found += [(one.z[code], one, int(code), float(p_values[code])) for code in weak]
     listed: list[WeakSlice] = []
     told: set[str] = set()

@@ -64,7 +64,7 @@ class MulticlassEvaluator(Evaluator):
         counts, *_, rankings = families = self.families(context)
         assert isinstance(counts, ClassCountMetrics)
         assert isinstance(rankings, MacroRankings)
-        context.source.declare([Query([_certain_and_wrong(context)])])
+        context.source.declare([Query(maxima=_least_chance(context))])
         metrics, size = overall(context, families), len(context.sample.classes)
         tally, table = counts.confusions(None), _of_one_group(context, counts.table(None))
         rows = tally.dense("rows", truth=size)
@@ -78,14 +78,13 @@ class MulticlassEvaluator(Evaluator):
             )
         confusion = answered(context, tally).dense("weight", truth=size, prediction=size)
         confusion = confusion if context.source.weighted else confusion.astype(int)
-        sure = _certain_and_wrong(context)
         return ReportResult(
             "multiclass",
             context.sample.rows,
             about,
             "macro_f1",
             metrics,
-            certain_and_wrong=int(totals(context.source, sure=sure)["rows"][1]) if sure else 0,
+            certain_and_wrong=_certain_and_wrong(context),
             classes=tuple(label for label in context.sample.classes if label is not None),
             confusion=tuple(map(tuple, confusion.tolist())),
             per_class=per_class,
@@ -112,10 +111,21 @@ class MulticlassEvaluator(Evaluator):
 EVALUATOR = MulticlassEvaluator()
 
 
-def _certain_and_wrong(context: Context) -> Key | None:
-    if not (context.model.probabilities and (true_rank := context.model.true_rank)):
-        return None
-    return Key(lambda rows: rows[true_rank.chance] < CERTAIN, 2)
+def _least_chance(context: Context) -> dict[str, Expr]:
+    """The maximum that gives the lowest probability of a true class, with its sign changed."""
+    true_rank = context.model.true_rank
+    if not (context.model.probabilities and true_rank):
+        return {}
+    return {"minus_chance": lambda rows: rows[true_rank.chance] * -1}
+
+
+def _certain_and_wrong(context: Context) -> int:
+    """Seldom any, which a maximum shows without a pass of its own."""
+    maxima = _least_chance(context)
+    if not maxima or -context.source.reduce({}, maxima=maxima)["minus_chance"][0] >= CERTAIN:
+        return 0
+    sure = Key(lambda rows: maxima["minus_chance"](rows) > -CERTAIN, 2)
+    return int(totals(context.source, sure=sure)["rows"][1])
 
 
 def _of_one_group(context: Context, table: CountTable) -> CountTable:

@@ -56,7 +56,7 @@ def diagnostic_needs(context: Context, sizes: Groups) -> Iterator[Query]:
     for units in context.units:
         yield by_unit_query(units, _band_sums(context), sizes)
         for _, constant, metric in _constants(truth_of(context)):
-            yield by_unit_query(units, _paired_losses(context, miss_size(constant), metric))
+            yield by_unit_query(units, _paired_losses(context, constant, metric))
 
 
 def diagnose(
@@ -68,6 +68,8 @@ def diagnose(
 ) -> RegressionDetail:
     """`sizes` holds bands of the prediction; `heavy` says that the errors are heavy-tailed."""
     truth, tolerance = truth_of(context), context.options.tolerance
+    largest = metrics["max_error"].value
+    context.source.declare([Query([_residual_bins(context, largest)[0]])])
     return RegressionDetail(
         truth.mean,
         truth.median,
@@ -77,7 +79,7 @@ def diagnose(
         without_worst(context, truth, worst, metrics),
         by_size(context, sizes),
         _density(context),
-        _residuals(context, metrics["max_error"].value),
+        _residuals(context, largest),
         bands_by="prediction",
     )
 
@@ -87,9 +89,11 @@ def _constants(truth: Truth) -> list[tuple[str, Expr, ErrorMetric]]:
     return [("median", always(truth.median), means.mae), ("mean", always(truth.mean), means.rmse)]
 
 
-def _paired_losses(context: Context, miss: Expr, metric: ErrorMetric) -> dict[str, Expr]:
-    own, power = miss_size(context.predicted), 1 if metric is means.mae else 2
-    return {"own": lambda rows: own(rows) ** power, "naive": lambda rows: miss(rows) ** power}
+def _paired_losses(context: Context, naive: Expr, metric: ErrorMetric) -> dict[str, Expr]:
+    """The metric's one sum, for the model and for a naive prediction."""
+    sides = {"own": context.predicted, "naive": naive}
+    [part] = metric.sums
+    return {side: error_sums(context, one, 0.0, [part])[part.name] for side, one in sides.items()}
 
 
 def _naive_baselines(context: Context, truth: Truth, heavy: Values) -> tuple[NaiveBaseline, ...]:
@@ -110,22 +114,23 @@ def _naive_baseline(
     """One huge win puts the size of the gap in doubt, but not its sign. Capping each row's win
     can only flatter the baseline, so the gap that is left bounds the true one."""
     own, miss = miss_size(context.predicted), miss_size(prediction)
-    found = _against(context, name, miss, metric, heavy)
+    found = _against(context, name, prediction, metric, heavy)
     if not found.difference.value < 0 <= found.difference.high:
         return found
 
     def capped(rows: Rows) -> Column:
-        return own(rows) + rows.clip(miss(rows) - own(rows), -np.inf, _LARGEST_WIN * found.model)
+        win = rows.clip(miss(rows) - own(rows), -np.inf, _LARGEST_WIN * found.model)
+        return rows["truth"] + (own(rows) + win)
 
     bound = _against(context, name, capped, metric, heavy).difference.high
     return replace(found, difference=replace(found.difference, high=bound)) if bound < 0 else found
 
 
 def _against(
-    context: Context, name: str, miss: Expr, metric: ErrorMetric, heavy: Values
+    context: Context, name: str, prediction: Expr, metric: ErrorMetric, heavy: Values
 ) -> NaiveBaseline:
-    """The model's MAE or RMSE, less that of a baseline whose misses have these sizes."""
-    [part], wanted = metric.sums, _paired_losses(context, miss, metric)
+    """The model's MAE or RMSE, less that of a naive prediction."""
+    [part], wanted = metric.sums, _paired_losses(context, prediction, metric)
 
     def values(sums: Mapping[str, Any]) -> list[Any]:
         return [metric({part.name: sums[side], "weight": sums["weight"]}) for side in wanted]
@@ -191,31 +196,44 @@ def by_size(context: Context, groups: Groups) -> tuple[SizeBand, ...]:
     )
 
 
-def _density(context: Context) -> Density:
+def density_need(context: Context) -> Query:
+    """It rests on nothing, so it can join the first pass."""
+    return Query(list(_squares(context)[0].values()))
+
+
+def _squares(context: Context) -> tuple[dict[str, Key], float, float]:
+    """Where each row falls on a square grid, with the grid's low end and its step."""
     ends = (*context.sample.truth_range, context.model.low, context.model.high)
     low, step = min(ends), (max(ends) - min(ends)) / _DENSITY_STEPS or 1.0
 
-    def square(values: Expr) -> Expr:
-        return lambda rows: rows.floor((values(rows) - low) / step)
+    def square(values: Expr) -> Key:
+        return Key(lambda rows: rows.floor((values(rows) - low) / step), _DENSITY_STEPS + 1)
 
-    tally = context.source.reduce(
-        {"truth": square(column("truth")), "prediction": square(context.predicted)}
-    )
-    truth, prediction = (tuple((low + (tally[name] + 0.5) * step).tolist()) for name in tally.keys)
+    return {"truth": square(column("truth")), "prediction": square(context.predicted)}, low, step
+
+
+def _density(context: Context) -> Density:
+    keys, low, step = _squares(context)
+    tally = context.source.reduce({name: key.code for name, key in keys.items()})
+    truth, prediction = (tuple((low + (tally[name] + 0.5) * step).tolist()) for name in keys)
     return Density(truth, prediction, tuple(tally["rows"].tolist()), step)
 
 
+def _residual_bins(context: Context, largest: float) -> tuple[Key, float]:
+    """Each row's bin of truth - prediction, the middle one about zero; and the bins' width."""
+    step, prediction = 2 * largest / (_RESIDUAL_BINS - 1) or 1.0, context.predicted
+
+    def code(rows: Rows) -> Column:
+        return rows.floor((rows["truth"] - prediction(rows)) / step + 0.5) + _RESIDUAL_BINS // 2
+
+    return Key(code, _RESIDUAL_BINS), step
+
+
 def _residuals(context: Context, largest: float) -> Histogram:
-    step = 2 * largest / (_RESIDUAL_BINS - 1) or 1.0
-    error = context.predicted
-    tally = context.source.reduce(
-        {"bin": lambda rows: rows.floor((rows["truth"] - error(rows)) / step + 0.5)}
-    )
-    first, counts = (
-        int(tally["bin"][0]),
-        np.bincount(tally["bin"] - tally["bin"][0], tally["weight"]),
-    )
-    edges = (np.arange(len(counts) + 1) + first - 0.5) * step
+    bins, step = _residual_bins(context, largest)
+    tally = context.source.reduce({"bin": bins.code})
+    counts = np.bincount(tally["bin"] - tally["bin"][0], tally["weight"])
+    edges = (np.arange(len(counts) + 1) + int(tally["bin"][0]) - _RESIDUAL_BINS // 2 - 0.5) * step
     return Histogram(tuple(edges.tolist()), tuple(counts.tolist()))
 
 
@@ -259,6 +277,7 @@ def without_worst(
     read = (*means.mae.sums, *means.r2.sums)
     wanted = error_sums(context, context.predicted, truth.median, read)
     bins = Key(lambda rows: rows.bin(size(rows), edges), len(edges) + 1)
+    context.source.declare([Query([bins, Key(freakish, 2)], wanted)])
     sums = totals(context.source, wanted, bin=bins, freak=Key(freakish, 2))
     sizes = sums["rows"].sum(1, keepdims=True)
     above = sizes.sum() - sizes.cumsum(0)

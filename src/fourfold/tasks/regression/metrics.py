@@ -12,7 +12,13 @@ from fourfold.measures.registry import metrics_of
 from fourfold.measures.spec import ErrorMetric, ErrorQuantile, MetricSpec
 from fourfold.report.result import About, ReportResult
 from fourfold.tasks.regression.cost import ErrorCost
-from fourfold.tasks.regression.diagnostics import diagnose, diagnostic_needs, size_bands, worst_rows
+from fourfold.tasks.regression.diagnostics import (
+    density_need,
+    diagnose,
+    diagnostic_needs,
+    size_bands,
+    worst_rows,
+)
 from fourfold.tasks.regression.errors import ErrorMetrics, deciding_metric, miss_size, truth_of
 from fourfold.tasks.regression.quantiles import ErrorQuantiles, LargestError
 
@@ -29,6 +35,7 @@ class RegressionEvaluator(Evaluator):
 
     def describe(self, context: Context, about: About) -> ReportResult:
         errors, *_ = families = self.families(context)
+        context.source.declare([density_need(context)])
         truth, model = truth_of(context), context.model
         assert isinstance(errors, ErrorMetrics)
         sizes = size_bands(context, context.predicted, model.low, model.high)
