@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fourfold.engine.counts import Values
-from fourfold.engine.rows import Array, Expr
-from fourfold.engine.units import CLUSTERS, Key, Units, sums_by_unit, totals
-from fourfold.measures.catalog import means
+from fourfold.engine.rows import Array
+from fourfold.engine.units import CLUSTERS
 from fourfold.measures.context import Context
 from fourfold.measures.result import Estimate, FourCounts
 from fourfold.measures.spec import MetricSpec
 from fourfold.stats.arithmetic import ratio
-from fourfold.stats.jackknife import UNBOUNDED, Bounds, Jackknife, design_effect, widest
+from fourfold.stats.jackknife import Bounds, Jackknife, design_effect, widest
 from fourfold.stats.proportions import WILSON, wilson
 
 JACKKNIFE = "jackknife t, corrected for skew"
@@ -133,31 +132,6 @@ def share_estimates(
         )
     return estimates(
         metric, values, wilson(values, effective, context.level), context.method(WILSON), baselines
-    )
-
-
-def cost_jackknife(context: Context, cost: Expr, units: Units, groups: Key | None) -> Jackknife:
-    """Of the bill for as many rows as each group has."""
-    sums = sums_by_unit(context.source, units, {"cost": cost}, group=groups)
-    scale = sums["weight"].sum(0)
-    return Jackknife.of(lambda rest: means.cost({**rest, "scale": scale}), sums, sums["rows"])
-
-
-def cost_estimates(
-    context: Context,
-    cost: Expr,
-    groups: Key | None,
-    baselines: Values,
-    limits: tuple[float, float] = UNBOUNDED,
-    *,
-    unseen: Bounds = (0.0, 0.0),
-    steady: Values = ONE_DOMINATES,
-) -> list[Estimate]:
-    """Each group's bill, given what each row costs."""
-    bills = totals(context.source, {"cost": cost}, group=groups)["cost"]
-    jackknives = [cost_jackknife(context, cost, units, groups) for units in context.units]
-    return mean_estimates(
-        context, means.cost, bills, jackknives, baselines, limits, unseen=unseen, steady=steady
     )
 
 

@@ -1,14 +1,11 @@
 """What the families of means share: sums by unit, and a jackknife that subtracts them."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from fourfold.engine.rows import Array, Expr
 from fourfold.engine.units import Key, Query, Units, by_unit_query, sums_by_unit
-from fourfold.measures.catalog import means
-from fourfold.measures.estimates import cost_jackknife
 from fourfold.measures.evaluator import Family
-from fourfold.measures.spec import MetricSpec
 from fourfold.stats.jackknife import Jackknife
 
 
@@ -28,21 +25,3 @@ class MeanFamily(Family):
     def jackknives(self, units: Units, groups: Key | None) -> dict[str, Jackknife]:
         sums = self.unit_sums(units, groups)
         return {metric.name: Jackknife.of(metric, sums, sums["rows"]) for metric in self.metrics}
-
-
-class CostFamily(Family):
-    """The total cost of the model's own outputs."""
-
-    @property
-    @abstractmethod
-    def row_cost(self) -> Expr: ...
-
-    @property
-    def metrics(self) -> Sequence[MetricSpec]:
-        return [means.cost]
-
-    def unit_needs(self, units: Units, groups: Key | None) -> Iterable[Query]:
-        return [by_unit_query(units, {"cost": self.row_cost}, groups)]
-
-    def jackknives(self, units: Units, groups: Key | None) -> dict[str, Jackknife]:
-        return {"cost": cost_jackknife(self.context, self.row_cost, units, groups)}

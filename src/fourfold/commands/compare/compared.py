@@ -14,8 +14,8 @@ from fourfold.engine.rows import Array, Expr
 from fourfold.engine.units import Key, Units, totals
 from fourfold.measures.catalog.counts import recall, recall_at_budget
 from fourfold.measures.context import Context
+from fourfold.measures.cost import cost_jackknife
 from fourfold.measures.counts import counts_by_unit
-from fourfold.measures.estimates import cost_jackknife
 from fourfold.measures.evaluator import family_of
 from fourfold.report.result import ReportResult
 from fourfold.stats.jackknife import Jackknife

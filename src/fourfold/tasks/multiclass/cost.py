@@ -17,8 +17,7 @@ from fourfold.errors import InputError, first_few
 from fourfold.io.opening import open_table
 from fourfold.io.table import Kind, Request
 from fourfold.measures.context import Context
-from fourfold.measures.estimates import cost_estimates
-from fourfold.measures.means import CostFamily
+from fourfold.measures.cost import CostFamily, CostTails
 from fourfold.measures.result import Estimate
 from fourfold.prepare.labels import Classes
 from fourfold.stats.arithmetic import ratio
@@ -151,16 +150,12 @@ class ClassCost(CostFamily):
     def estimates(self, groups: Key | None) -> dict[str, list[Estimate]]:
         table, prices = self.counts.table(groups), self.prices
         support = table.counts.positives
-        baseline, gains = (support @ prices).min(-1), prices.min() < 0
         # The most that one row's prediction can change the total.
         stake = np.fmax.reduce(
             np.ptp(prices, axis=1) * ratio(table.squares.positives, support), axis=-1
         )
-        limits, unseen = (-np.inf if gains else 0.0, np.inf), (stake * gains, stake)
-        each = cost_estimates(
-            self.context, self.row_cost, groups, baseline, limits, unseen=unseen, steady=0.0
-        )
-        return {"cost": each}
+        tails = CostTails.of_stake(stake, prices.min() < 0)
+        return {"cost": self.from_rows(groups, (support @ prices).min(-1), tails)}
 
 
 def class_cost(context: Context) -> tuple[Expr, Array]:

@@ -8,16 +8,17 @@ from fourfold.engine.rows import Expr
 from fourfold.engine.units import Key, Query, totals
 from fourfold.measures.catalog import means
 from fourfold.measures.context import Context
-from fourfold.measures.estimates import ONE_DOMINATES, cost_estimates
-from fourfold.measures.means import CostFamily
+from fourfold.measures.cost import CostFamily, CostTails
+from fourfold.measures.estimates import ONE_DOMINATES
 from fourfold.measures.pricing import miss_cost
 from fourfold.measures.result import Estimate
 from fourfold.spec.costs import Costs
-from fourfold.stats.jackknife import UNBOUNDED
 from fourfold.tasks.regression.errors import ErrorMetrics, always, truth_of
 
 
 class ErrorCost(CostFamily):
+    """The total cost of the errors. Its baseline is that of the cheapest constant."""
+
     def __init__(self, context: Context, costs: Costs, errors: ErrorMetrics) -> None:
         super().__init__(context)
         self.costs, self.errors = costs, errors
@@ -32,14 +33,17 @@ class ErrorCost(CostFamily):
     def estimates(self, groups: Key | None) -> dict[str, list[Estimate]]:
         context, costs = self.context, self.costs
         baseline = totals(context.source, self._baseline(), group=groups)["cost"]
-        limits = UNBOUNDED if costs.per_row or min(costs.over, costs.under) < 0 else (0.0, np.inf)
-        steady = np.maximum(
+        fewest_dof = np.maximum(
             self.errors.heavy_tailed(groups) * means.mae.heavy_tail_dof,
             ONE_DOMINATES if costs.per_row else 0,
         )
-        return {
-            "cost": cost_estimates(context, self.row_cost, groups, baseline, limits, steady=steady)
-        }
+        tails = CostTails(may_gain(costs), fewest_dof=fewest_dof)
+        return {"cost": self.from_rows(groups, baseline, tails)}
 
     def _baseline(self) -> dict[str, Expr]:
         return {"cost": miss_cost(self.costs, always(truth_of(self.context).cheapest))}
+
+
+def may_gain(costs: Costs) -> bool:
+    """Whether a row may cost less than nothing."""
+    return bool(costs.per_row) or min(costs.over, costs.under) < 0
