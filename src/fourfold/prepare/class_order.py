@@ -1,4 +1,4 @@
-"""Which numbered class an unnamed score column, or a predicted number, stands for."""
+"""Which class each score column, or each predicted number, stands for."""
 
 import math
 import re
@@ -26,6 +26,7 @@ def sorts_two_ways(labels: Sequence[Any], plan: ColumnPlan) -> bool:
 
 
 def unknown_order(what: str, labels: Sequence[Any]) -> InputError:
+    """The error for columns or rows whose order of classes cannot be told."""
     return InputError(
         f"The order of {what} is not known: the classes are numbers held as text.",
         found=f"as text they sort {first_few(sorted(map(str, labels)), 6)}",
@@ -126,7 +127,11 @@ def _sign_test(
 def match_columns(
     classes: Classes, columns: Mapping[str, str | None], options: Options
 ) -> tuple[Classes, tuple[str, ...]]:
-    """The classes, with any that only has a column, and their columns. Never by sorted order."""
+    """Match score columns to classes: by name, by the declared order, or by number.
+
+    Returns the classes, with any that only has a column, and the key of each. Text labels are never
+    matched by their sorted order.
+    """
     keys, names = list(columns), list(columns.values())
     codes = [classes.named_by(name) for name in names]
     matched = [code for code in codes if code is not None]

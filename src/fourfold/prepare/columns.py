@@ -213,6 +213,7 @@ def are_names(value: Any) -> bool:
 
 
 def has_column(columns: Sequence[str], name: str) -> bool:
+    """Whether a header has this name, whatever its case and the spaces around it."""
     return name.strip().casefold() in {column.strip().casefold() for column in columns}
 
 
@@ -245,7 +246,7 @@ def _score_columns(score: Any, headers: Sequence[str]) -> list[tuple[str | None,
 
 
 def _transposed(matrix: Array) -> Array:
-    """A block of rows at a time, which is several times as fast for a wide array."""
+    """The transpose, copied a block of rows at a time: several times as fast for a wide array."""
     if matrix.flags.f_contiguous:
         return matrix.T
     columns = np.empty(matrix.shape[::-1], dtype=matrix.dtype)
@@ -255,6 +256,7 @@ def _transposed(matrix: Array) -> Array:
 
 
 def _by_columns(table: InputTable, by: Any) -> list[tuple[str | None, Any]]:
+    """Each column to slice by, as its name if it was given one, and its header or values."""
     if by is None or (isinstance(by, list | tuple) and not by):
         return []
     if isinstance(by, Mapping):
@@ -290,6 +292,7 @@ def _unused(headers: Sequence[str], used: Sequence[str]) -> list[str]:
 
 
 def _check_complete(table: InputTable, roles: Roles) -> None:
+    """Refuse roles that contradict each other, or that leave the truth or the output unnamed."""
     for model in roles.models:
         if model.confidence is not None and (model.prediction is None or model.score is not None):
             raise InputError(

@@ -22,7 +22,7 @@ Verdict = Literal["score", "confidence", "either"]
 
 
 class _Scores(NamedTuple):
-    """Those of the rows with one predicted label."""
+    """A summary of the scores of the rows with one predicted label."""
 
     low: float
     high: float
@@ -42,6 +42,7 @@ def conversion(column: ColumnProfile) -> str | None:
 
 
 def check_confidence(profile: Profile, key: str) -> None:
+    """Refuse a confidence that is not a probability."""
     if not (column := profile.contents[key]).probabilities:
         fix = f"a confidence is a probability; {conversion(column) or 'correct those rows'}."
         raise profile.refuse(key, ~nw.col(key).is_between(0, 1), "lies outside 0 to 1", fix)
@@ -72,14 +73,20 @@ def check_not_a_score(profile: Profile, key: str, flagged: nw.Expr, positive: nw
 
 
 def positive_probability(confidence: nw.Expr, flagged: nw.Expr, is_float32: bool) -> nw.Expr:
-    """Rounded to 15 decimals, since 1 - 0.9 would fall just short of a threshold of 0.1."""
+    """The positive class's probability, from the predicted label and its confidence.
+
+    Rounded to 15 decimals, since 1 - 0.9 would fall just short of a threshold of 0.1.
+    """
     given = confidence.cast(nw.Float64)
     other = 1 - given if is_float32 else ((1 - given) * 1e15).round(0) / 1e15
     return nw.when(flagged).then(given).otherwise(other)
 
 
 def could_be_confidence(column: ColumnProfile) -> bool:
-    """By its range alone, so that an ordinary probability costs no scan."""
+    """Whether the column may be a confidence: as a probability, its logarithm or a percentage.
+
+    Judged by its range alone, so that an ordinary probability costs no scan.
+    """
     if column.high <= 0:
         return math.log(_LOWEST) < column.low < column.high
     top = 1 if column.probabilities else 100
@@ -112,7 +119,7 @@ def judge_binary(profile: Profile, key: str, flagged: nw.Expr, positive: nw.Expr
 def _by_label(
     frame: Frame, score: nw.Expr, flagged: nw.Expr, positive: nw.Expr
 ) -> tuple[Frame, _Scores | None, _Scores | None]:
-    """The rows as score, label and truth; then the passed rows' scores, and the flagged rows'."""
+    """The rows as score, label and truth; then the scores of each label, the negative first."""
     rows = frame.select(score=score.cast(nw.Float64), label=flagged, truth=positive).drop_nulls()
     facts = {"low": nw.min("score"), "high": nw.max("score"), "mean": nw.mean("score")}
     groups = collect(rows.group_by("label").agg(**facts, rows=nw.len())).rows()
@@ -121,7 +128,10 @@ def _by_label(
 
 
 def _fits_a_threshold(negatives: _Scores, positives: _Scores | None) -> bool:
-    """At any threshold t, a flagged row's confidence is at least t and a passed row's 1 - t."""
+    """Whether these could be the confidences of labels that were cut at some threshold.
+
+    At any threshold t, a flagged row's confidence is at least t and a passed row's 1 - t.
+    """
     return negatives.low + positives.low >= 1 - ROUNDING if positives else negatives.mean > 0.5
 
 
@@ -141,7 +151,7 @@ def share_high_scores(frame: Frame, key: str, label: str) -> bool:
 
 
 def _welch_t(rows: Frame) -> float:
-    """Of the positives' mean score less the negatives'; NaN with too few of either."""
+    """Welch's t for the positives' mean score less the negatives'; NaN with too few of either."""
     score = nw.col("score")
     facts = nw.len(), score.mean().alias("mean"), score.var().alias("variance")
     groups = collect(rows.group_by("truth").agg(*facts)).sort("truth").rows()

@@ -29,7 +29,10 @@ def is_table(data: Any) -> bool:
 
 
 def read_fresh(table: InputTable, requests: Mapping[str, Request]) -> dict[str, Array]:
-    """Every row gets an answer, so none may lack a value."""
+    """The requested columns of new rows, as arrays.
+
+    Every row gets an answer, so none may lack a value.
+    """
     read = table.read(requests)
     profile = profile_columns(read.frame, requests, read.names)
     for key, request in requests.items():
@@ -57,7 +60,7 @@ def positive_labels(given: Array, labels: Sequence[Any]) -> Array:
 
 
 def _meaning(label: Any) -> bool | str:
-    """Equal for two spellings of one class, and for 1, true and yes."""
+    """A key that is equal for two spellings of one class, and for 1, true and yes."""
     usual = side(label)
     return spelling(label) if usual is None else usual
 

@@ -122,7 +122,7 @@ def check_not_tags(profile: Profile) -> None:
 
 
 def _bracketed(labels: Sequence[str]) -> list[str]:
-    """A band such as `[0, 10]` is one class."""
+    """The labels that are lists in brackets. A band such as `[0, 10]` is one class."""
     if not all(re.fullmatch(r"(?s)\[.*\]|\{.*\}|\(.*\)|set\(\)", label) for label in labels):
         return []
     items = [re.split(r",|;|(?<=['\"\d])\s+(?=['\"\d])", label[1:-1]) for label in labels]
@@ -132,7 +132,10 @@ def _bracketed(labels: Sequence[str]) -> list[str]:
 
 
 def _delimited(labels: Sequence[str]) -> list[str]:
-    """A tag that follows another also leads elsewhere; the leaf of `Sport|Tennis` never does."""
+    """The labels that are tags joined by a delimiter.
+
+    A tag that follows another also leads elsewhere; the leaf of `Sport|Tennis` never does.
+    """
     for mark in "|;,":
         parts = {label: [part.strip() for part in label.split(mark)] for label in labels}
         leading = {each[0] for each in parts.values()}
@@ -157,7 +160,10 @@ def check_distinct(profile: Profile, plan: ColumnPlan) -> None:
 
 
 def _one_column(profile: Profile, key: str, truth: Any, output: Any) -> bool:
-    """Of two with one name. Series of two tables may share a name, and even their values."""
+    """Whether two columns with one name are the same column.
+
+    Series of two tables may share a name, and even their values.
+    """
     by_name = [isinstance(value, str | int) for value in (truth, output)]
     if all(by_name):
         return True

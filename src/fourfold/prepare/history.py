@@ -34,7 +34,7 @@ class History:
     def of(
         cls, frame: Frame, truth: nw.Expr, names: Mapping[str, str], headers: Sequence[str]
     ) -> "History":
-        """From all the rows that were read; `names` holds the user's name for each column."""
+        """The history in all the rows that were read; `names` has the user's name for each key."""
         keys = [key for key in ("cluster", "id") if key in frame.collect_schema()]
         timed = frame.select(*keys, "instant", _past=truth).drop_nulls("instant")
         known = timed.filter(nw.col("_past").is_finite())

@@ -31,7 +31,10 @@ def plain_label(value: Any) -> Label:
 
 
 def spelling(value: Any, keep_case: bool = False, keep_zeros: bool = False) -> str:
-    """Equal for labels of one class. Hugging Face calls an unnamed class 1 `LABEL_1`."""
+    """A label's canonical text, which is equal for labels of one class.
+
+    Hugging Face calls an unnamed class 1 `LABEL_1`.
+    """
     if type(value) is int:
         return str(value)
     text = re.sub(r"(?i)^label_(?=\d+$)", "", str(plain_label(value)))
@@ -73,9 +76,11 @@ def among(profile: Profile, key: str, labels: Sequence[Any]) -> nw.Expr:
 
 @dataclass(frozen=True)
 class Classes:
+    """A label encoding: the classes in order, and the code of any spelling of each."""
+
     labels: tuple[Label, ...]
     codes: Mapping[str, int]
-    """By spelling."""
+    """The code of each class, by its `spelling`."""
     keep_case: bool
     keep_zeros: bool
     merged: tuple[tuple[Label, Label], ...]
@@ -105,6 +110,7 @@ class Classes:
         return Classes.of(seen, self.labels)
 
     def code(self, value: Any) -> int | None:
+        """A label's place among the classes; None if it is none of them."""
         return self.codes.get(spelling(value, self.keep_case, self.keep_zeros))
 
     def answer_code(self, value: Any) -> int | None:
@@ -156,7 +162,10 @@ class Classes:
 
 
 def spelling_notes(classes: Classes) -> tuple[Note, ...]:
-    """Not shareable: a variant spelling is a cell's value, and may be one row's alone."""
+    """A note on the spellings that were merged, if any were.
+
+    It is not shareable: a variant spelling is a cell's value, and may be one row's alone.
+    """
     pairs = [f"{variant!r} as {label!r}" for variant, label in classes.merged[:3]]
     more = ", and so on" if len(classes.merged) > 3 else ""
     text = f"Spellings of one class were merged, reading {', '.join(pairs)}{more}."
@@ -164,12 +173,16 @@ def spelling_notes(classes: Classes) -> tuple[Note, ...]:
 
 
 def _case_matters(labels: Iterable[Any]) -> bool:
+    """Whether two of the labels differ only in letter case, or in a slip of typing."""
     texts = {spelling(label, keep_case=True) for label in labels}
     return len(set(map(spelling, texts))) < len(texts)
 
 
 def _natural(text: str) -> tuple[int, float, list[Any]]:
-    """Numbers by value, then text with its numbers by value: `class 2` before `class 10`."""
+    """A key for natural sort order.
+
+    Numbers by value, then text with its numbers by value: `class 2` before `class 10`.
+    """
     if re.fullmatch(r"-?\d+(\.\d+)?", text):
         return 0, float(text), [text]
     parts = re.split(r"([0-9]{1,18})", text)

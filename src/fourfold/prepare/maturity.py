@@ -66,12 +66,13 @@ def matured(
 
 
 def _calendar_codes(first: float, last: float) -> bool:
-    """Whether these read as 202511 and 202602 do."""
+    """Whether these are a year and a month or week, as 202511 and 202602 are, across New Year."""
     codes = all(199_000 < end < 210_000 and end % 100 in range(1, 54) for end in (first, last))
     return codes and first // 100 < last // 100
 
 
 def _check_units(name: str, dated: bool, matures: Time, as_of: Time | None) -> None:
+    """Refuse a duration or a date where the times are plain numbers, and the reverse."""
     holds = f"Column {name!r} holds {'dates' if dated else 'plain numbers'}"
     if matures.value and matures.dated != dated:
         raise InputError(

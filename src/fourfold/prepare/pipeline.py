@@ -1,4 +1,4 @@
-"""From opened data and its roles to a checked sample."""
+"""The steps from an opened table and its roles to a checked `Sample`."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""A first scan that finds what the columns hold."""
+"""The column profile: a first scan for the range, the gaps and the type of each column."""
 
 import math
 from collections.abc import Mapping
@@ -68,6 +68,7 @@ class Profile:
         return profile_columns(frame, self.requests, self.names)
 
     def count(self, condition: nw.Expr) -> int:
+        """How many rows meet the condition."""
         return count_rows(self.frame.filter(condition))
 
     def refuse(
@@ -85,6 +86,7 @@ class Profile:
         )
 
     def examples(self, key: str, most: int) -> list[Any]:
+        """The column's first few values that are not empty."""
         return list(collect(self.frame.select(key).drop_nulls().head(most))[key].to_list())
 
     def values(self, key: str, most: int = MOST_CLASSES) -> dict[Any, int] | None:
@@ -152,12 +154,14 @@ def _facts(key: str, dtype: nw.dtypes.DType, kind: Kind) -> dict[str, nw.Expr]:
 
 
 def require_finite(profile: Profile, key: str) -> None:
+    """Refuse a column with an infinite value."""
     if not profile.contents[key].finite:
         fix = f"correct those rows, or empty the cells and {add_option('missing', 'drop')}."
         raise profile.refuse(key, ~nw.col(key).is_finite(), "is infinite", fix)
 
 
 def quantity(profile: Profile, key: str) -> nw.Expr:
+    """The column as Float64, once it is known to hold finite numbers of a workable size."""
     column = profile.contents[key]
     if not column.numeric and column.dtype != nw.Boolean:
         number = nw.col(key).cast(nw.String).str.contains(r"^[-+]?[0-9.,]+([eE][-+]?[0-9]+)?$")

@@ -100,7 +100,10 @@ def read_with_codes(table: InputTable, columns: Mapping[str, PlannedColumn], key
 
 
 def _are_codes(typed: Set[str], as_numbers: Set[str], words: Set[str]) -> bool:
-    """Whether two of these are one number, or one is known elsewhere by the way it was typed."""
+    """Whether cells that look like numbers are codes.
+
+    They are if two of them are one number, or if one is known elsewhere by the way it was typed.
+    """
     lost = {spelling(text) for text in typed} - as_numbers
     return spell_one_number_twice(typed) or zeros_matter(typed) or not lost.isdisjoint(words)
 

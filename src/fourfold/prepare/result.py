@@ -8,7 +8,10 @@ from fourfold.records import record
 
 @record
 class Derivation:
-    """What new rows must go through too, before a threshold or a recalibration applies."""
+    """How a binary score was computed from two columns.
+
+    New rows must go through the same, before a threshold or a recalibration applies.
+    """
 
     method: Literal["confidence", "logits"]
     columns: tuple[str, str]
@@ -37,6 +40,8 @@ class LeakingColumn:
 
 @record
 class SplitChecks:
+    """The evidence on leakage and overfitting: repeats, the split, and leaking columns."""
+
     repeated_ids: Repeats | None = None
     training_rows: int | None = None
     on_both_sides: tuple[Repeats, ...] = ()

@@ -89,7 +89,7 @@ class Feature:
 
 @dataclass(frozen=True)
 class TaskColumns:
-    """What reading the truth and the predictions for one task comes to."""
+    """A task's reading of the truth and the outputs: expressions, models and classes."""
 
     columns: dict[str, nw.Expr]
     models: tuple[Model, ...]
@@ -101,11 +101,13 @@ class TaskColumns:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """The source's columns are `truth`, `row`, `unit`, the models' and the features'.
+    """The checked rows, and what their columns mean.
 
-    `truth` is a boolean, a class code or a number, by task. `unit` is the hash bucket of the
-    row, or of its cluster. Where given there are also `weight`, `time`, `price_<outcome>`, and
-    for regression in time `previous` and `has_previous`.
+    The source's columns are `truth`, `row`, `unit`, the models' and the features'.
+
+    `truth` is a boolean, a class code or a number, by task. `unit` is the hash bucket of the row,
+    or of its cluster. Where given there are also `weight`, `time`, `price_<outcome>`, and for
+    regression in time `previous` and `has_previous`.
     """
 
     source: Source
@@ -113,7 +115,7 @@ class Sample:
     rows: int
     models: tuple[Model, ...]
     classes: tuple[Label | None, ...] = ()
-    """By code. Binary: the negative class, then the positive one."""
+    """The classes, by code. Binary: the negative class, then the positive one."""
     name: str | None = None
     truth_name: str = "truth"
     id_name: str | None = None
@@ -140,4 +142,5 @@ class Sample:
         return self.task.reader.boolean_truth
 
     def noting(self, *notes: Note) -> "Sample":
+        """The same sample with more notes."""
         return replace(self, notes=(*self.notes, *notes))

@@ -101,7 +101,7 @@ def _computed(
 def source_of(
     frame: Frame, rows: int | None, *, columns: Sequence[str], in_memory: bool, seed: int
 ) -> tuple[Source, int]:
-    """The source and its rows, which are counted if they are not given."""
+    """A source over these columns, and its number of rows, which is counted if not given."""
     schema = frame.collect_schema()
     if "index" in schema and "id" not in schema:
         frame = frame.with_columns(id=nw.col("index"))

@@ -87,6 +87,7 @@ def _words(name: str, values: Iterable[Any]) -> dict[Any, str]:
 
 
 def check_splits(frame: Frame, names: Mapping[str, str], split: bool) -> SplitChecks:
+    """Look for leakage: repeated ids, units on both sides of a split, tests before training."""
     if not split:
         return SplitChecks(_repeated_ids(frame, names))
     training = nw.col("training")
@@ -122,6 +123,7 @@ def _order_in_time(test: Frame, last: Any) -> tuple[int, bool]:
 
 
 def _repeated_ids(frame: Frame, names: Mapping[str, str]) -> Repeats | None:
+    """The ids that occur on several rows; None if no id was given."""
     if "id" not in names:
         return None
     # One id at two times is a panel, not a repeat.
@@ -131,6 +133,7 @@ def _repeated_ids(frame: Frame, names: Mapping[str, str]) -> Repeats | None:
 
 
 def _on_both_sides(frame: Frame, keys: Sequence[str], name: str) -> Repeats:
+    """The values of these keys that occur in both training and test rows."""
     key = keys[0]
     marked = frame.drop_nulls(key).select(*keys, tested=(~nw.col("training")).cast(nw.Int64))
     groups = marked.group_by(keys).agg(nw.sum("tested").alias("rows"), nw.len().alias("all"))

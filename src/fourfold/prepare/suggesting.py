@@ -82,7 +82,7 @@ def _truth(table: InputTable, roles: Roles) -> tuple[str | None, str | None]:
 
 
 def _is_named_after(output: str, truth: str) -> bool:
-    """As KNIME's `P (churn=yes)` and SAS's `I_BAD` are."""
+    """Whether an output is named after the truth, like KNIME's `P (y=yes)` or SAS's `I_BAD`."""
     named = output in (f"Prediction ({truth})", f"I_{truth}", f"P_{truth}", f"P_{truth}1")
     return named or output.startswith(f"P ({truth}=")
 
@@ -93,12 +93,15 @@ def _is_called(name: str, wanted: set[str]) -> bool:
 
 
 def _rank(parts: set[str]) -> set[str]:
-    """`y_true` belongs with `true`."""
+    """The surest group of truth words among these: `y_true` belongs with `true`."""
     return next(each for each in _TRUTH_WORDS if parts & each)
 
 
 def _is_models_label(table: InputTable, name: str, roles: Roles) -> bool:
-    """Hugging Face and PyCaret 2 write `label` beside a score that is its confidence or source."""
+    """Whether a column called `label` or `class` holds the model's labels, and not the truth.
+
+    Hugging Face and PyCaret 2 write `label` beside a score that is its confidence or source.
+    """
     scores = [one for one in table.columns if words(one) in (["score"], ["confidence"])]
     if words(name) not in (["label"], ["class"]) or name == roles.truth or not scores:
         return False
@@ -115,7 +118,7 @@ def _is_models_label(table: InputTable, name: str, roles: Roles) -> bool:
 
 
 def _outputs(table: InputTable, given: Outputs, truth: str, label: str | None) -> Iterator[Outputs]:
-    """The readings to try, the fullest first."""
+    """The guesses at the model's columns, the fullest first."""
     if given.score is not None or given.prediction is not None:
         score, prediction = given.score, given.prediction or label
         values = [*(score if isinstance(score, list) else [score]), prediction, given.confidence]
@@ -156,7 +159,10 @@ def _two_labels(table: InputTable, truth: str) -> Sequence[object]:
 
 
 def _is_plausible(sample: Sample, outputs: Outputs) -> bool:
-    """Not with the other class's score, or with predictions that are mostly no class."""
+    """Whether a guess that runs also makes sense.
+
+    It does not with the other class's score, or with predictions that are mostly no class.
+    """
     [model] = sample.models
     if sample.boolean_truth and isinstance(outputs.score, list) and len(outputs.score) == 1:
         classes = Classes.of(labels := [one for one in sample.classes if one is not None], labels)
@@ -166,6 +172,7 @@ def _is_plausible(sample: Sample, outputs: Outputs) -> bool:
 
 
 def _worded(table: InputTable, truth: str, outputs: Outputs, sample: Sample, asks: bool) -> str:
+    """The fix for a guess that ran. `asks` if the user must still name the positive class."""
     [model] = sample.models
     scores = [outputs.score] if isinstance(outputs.score, str) else list(outputs.score or ())
     prediction, confidence = outputs.prediction, outputs.confidence

@@ -25,7 +25,10 @@ KeyAt = Callable[[int], str]
 
 
 def unpacked(read: Columns, key: str, key_at: KeyAt) -> tuple[Columns, dict[str, str | None]]:
-    """With numbered columns in place of `key`; and their keys, each with its class or None."""
+    """The columns with one for each class in place of `key`; and their keys, each with its class.
+
+    The class is None where only its place is known.
+    """
     frame = read.frame.rename({key: "_packed"})
     frame, labels = _unpack(frame, read.names[key], key_at)
     scores = dict(zip(_keys(key_at, len(labels)), labels, strict=True))
@@ -78,6 +81,7 @@ def _keys(key_at: KeyAt, width: int) -> list[str]:
 
 
 def _unpack(frame: Frame, name: str, key_at: KeyAt) -> tuple[Frame, Sequence[str | None]]:
+    """The frame with a column for each score in `_packed`, and each one's class if it is named."""
     dtype, packed = frame.collect_schema()["_packed"], nw.col("_packed")
     if isinstance(dtype, nw.Map) and dtype.value.is_numeric():
         return _labelled(with_keys_and_values(frame, "_packed", None), name, key_at)
@@ -115,7 +119,7 @@ def _label_and_score(dtype: object) -> tuple[str, str] | None:
 
 
 def _positional(frame: Frame, name: str, key_at: KeyAt) -> tuple[Frame, Sequence[None]]:
-    """From the list `_values`."""
+    """Unpack the list `_values`, whose classes are known only by their places."""
     width = _width(frame, nw.col("_values").list.len(), name)
     return with_elements(frame, _keys(key_at, width)), [None] * width
 
@@ -123,6 +127,7 @@ def _positional(frame: Frame, name: str, key_at: KeyAt) -> tuple[Frame, Sequence
 def _mllib_vector(
     frame: Frame, name: str, key_at: KeyAt, dtype: nw.Struct
 ) -> tuple[Frame, Sequence[None]]:
+    """Unpack a Spark MLlib vector, dense or sparse."""
     field = nw.col("_packed").struct.field
     frame = frame.with_columns(_values=field("values"))
     # JSON leaves out the fields that only a sparse vector has.
@@ -141,7 +146,7 @@ def _mllib_vector(
 
 
 def _labelled(frame: Frame, name: str, key_at: KeyAt) -> tuple[Frame, Sequence[str]]:
-    """From the lists `_keys` and `_values`, whose order may differ from row to row."""
+    """Unpack the lists `_keys` and `_values`, whose order may differ from row to row."""
     listed = frame.select("_keys").explode("_keys").drop_nulls()
     counts = collect(listed.group_by("_keys").agg(nw.len()).head(MOST_CLASSES + 1)).sort("_keys")
     _check_width(len(counts), name)

@@ -72,7 +72,10 @@ def _count_classes(profile: Profile, options: Options) -> int:
 def _beside_one_score(
     profile: Profile, key: str, score: str, is_confidence: bool, options: Options
 ) -> Inferred:
-    """Many classes, in the truth or the predictions, make one probability a confidence."""
+    """The task where one score stands beside the predicted labels in `key`.
+
+    Many classes, in the truth or the predictions, make one probability a confidence.
+    """
     column, count = profile.contents[score], _count_classes(profile, options)
     if not column.probabilities or profile.contents["truth"].fractional:
         return "binary", None
@@ -136,13 +139,16 @@ def _from_predictions(profile: Profile, plan: ColumnPlan, key: str, options: Opt
 
 
 def _check_stray_numbers(profile: Profile, key: str) -> None:
-    """Flags with a -1 or a 999 for a gap are no quantity, though counts of 0 to 3 are."""
+    """Refuse flags with a -1 or a 999 for a gap. Unlike counts of 0 to 3, they are no quantity."""
     if not 0 <= profile.contents["truth"].low <= profile.contents["truth"].high < _FEW_CLASSES:
         check_stray_labels(profile, key)
 
 
 def _of_two_classes(profile: Profile, plan: ColumnPlan, options: Options, named: bool) -> TaskName:
-    """Where many answers are neither class, four counts would hide them among the errors."""
+    """The task for two true classes: binary, unless many answers are neither class.
+
+    Four counts would hide those among the errors.
+    """
     if options.positive is not None or options.costs:
         return "binary"
     # A trial on the rows without stray words has profiled only the first model.
@@ -188,7 +194,7 @@ def class_labels(profile: Profile, key: str) -> list[object]:
 
 
 def _quantities(profile: Profile, key: str, count: int) -> bool:
-    """Whole numbers are quantities if predictions stray from the labels, or if misses land near."""
+    """Whether whole numbers are quantities: predictions leave the labels, or misses land near."""
     predicted = profile.labels(key, MOST_CLASSES)
     known = set(profile.labels("truth", MOST_CLASSES) or ())
     if predicted is None or 2 * len(known.intersection(predicted)) < len(predicted):
@@ -218,7 +224,10 @@ def _thins_out(profile: Profile, count: int) -> bool:
 
 
 def _like_counts(profile: Profile, truth: nw.Expr, prediction: nw.Expr, count: int) -> bool:
-    """Where it is 1 or more, a forecast of a count is seldom exact, and off by about its root."""
+    """Whether the misses look like those of a forecast of Poisson counts.
+
+    Where it is 1 or more, a forecast of a count is seldom exact, and off by about its root.
+    """
     miss = (truth - prediction).abs()
     facts = {"mean": prediction, "exact": miss == 0, "near": miss == 1, "squared": miss**2}
     means = {name: one.cast(nw.Float64).mean() for name, one in facts.items()}

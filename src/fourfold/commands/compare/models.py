@@ -21,7 +21,10 @@ MOST_MODELS = 100
 def open_models(
     data: Any, outputs: Mapping[str, Any], *, sheet: str | None, encoding: str | None, on: Any
 ) -> tuple[InputTable, tuple[Outputs, ...]]:
-    """`outputs` holds what was passed as `score`, `prediction` and `grade`."""
+    """The table of a comparison, and each model's columns in it.
+
+    `outputs` holds what was passed as `score`, `prediction` and `grade`.
+    """
     models = _listed(outputs)
     named = isinstance(data, Mapping) and len(data) > 1 and all(map(_is_table, data.values()))
     if not named and not (isinstance(data, list | tuple) and len(data) > 1 and _is_table(data[0])):
@@ -64,6 +67,7 @@ def _column_names(model: Outputs) -> list[str]:
 
 
 def _holds(columns: Sequence[str], model: Outputs) -> bool:
+    """Whether these headers include the model's output."""
     given = next(
         value for value in (model.score, model.prediction, model.grade) if value is not None
     )
@@ -72,7 +76,7 @@ def _holds(columns: Sequence[str], model: Outputs) -> bool:
 
 
 def _listed(outputs: Mapping[str, Any]) -> list[Outputs]:
-    """A name that has both a score and a prediction is one model."""
+    """The models that these outputs name. A name with a score and a prediction is one model."""
     models: dict[str, dict[str, Any]] = {}
     for role, given in outputs.items():
         for name, value in _named(given, len(models)):
@@ -83,6 +87,7 @@ def _listed(outputs: Mapping[str, Any]) -> list[Outputs]:
 
 
 def _named(given: Any, before: int) -> list[tuple[str, Any]]:
+    """Each model in one role's argument, with its name. `before` models are already numbered."""
     if given is None:
         return []
     if isinstance(given, Mapping):
@@ -100,6 +105,7 @@ def _named(given: Any, before: int) -> list[tuple[str, Any]]:
 
 
 def _checked(models: Sequence[Outputs]) -> tuple[Outputs, ...]:
+    """The models, with names made unique; too few or too many are refused."""
     if not 2 <= len(models) <= MOST_MODELS:
         raise InputError(
             f"A comparison takes 2 to {MOST_MODELS} models, but got {len(models):,}.",

@@ -23,6 +23,8 @@ from fourfold.tasks.registry import TASKS, task_of_estimator
 
 @dataclass(frozen=True, eq=False)
 class Examples:
+    """The features, the truth and the roles of a cross-validation, checked."""
+
     X: Any
     truth: Array
     """As the user gave it, since that is what the estimator is fitted on."""
@@ -33,7 +35,7 @@ class Examples:
     """The weights, prices, groups and clusters that were given; the last two as codes."""
 
     def held_out(self, rows: Array, models: Sequence[Outputs]) -> tuple[InputTable, Roles, Options]:
-        """For the report on these ascending rows. X's columns are there to slice by."""
+        """The input for a report on these ascending rows. X's columns are there to slice by."""
         roles = replace(self.roles, models=tuple(models))
         if len(rows) == len(self.truth):
             return _table(self.X), roles, self.options
@@ -46,7 +48,7 @@ class Examples:
     def by_fold(
         self, folds: Sequence[Array], models: Sequence[Outputs]
     ) -> tuple[InputTable, Roles, Options]:
-        """For measuring each fold: their rows end to end, so that a row may come up again."""
+        """The input for measuring each fold: their rows end to end, so a row may come up again."""
         rows = np.concatenate(folds)
         weight, cluster = (
             self.columns[name][rows] if name in self.columns else None
@@ -65,7 +67,7 @@ class Examples:
         return replace(self.options, costs=replace(costs, **prices))
 
     def _at(self, role: Any, rows: Array) -> Any:
-        """Values are cut down to the rows; columns' names stay."""
+        """A role for just these rows. Values are cut down to them; columns' names stay."""
         listed = isinstance(role, list | tuple) and len(role) != len(self.truth)
         if role is None or isinstance(role, str) or (listed and are_names(role)):
             return role
@@ -77,7 +79,10 @@ class Examples:
 def check_examples(
     estimators: Sequence[Any], X: Any, roles: Roles, groups: Any, options: Options
 ) -> Examples:
-    """Whatever `evaluate` would refuse is refused here, before any time is spent on fitting."""
+    """Check the rows and the roles, and settle the task and the classes.
+
+    Whatever `evaluate` would refuse is refused here, before any time is spent on fitting.
+    """
     X, truth = _indexable(X), np.asarray(roles.truth)
     if truth.ndim == 0 or truth.shape[1:] not in ((), (1,)):
         raise InputError(

@@ -20,7 +20,10 @@ class FoldData:
     split: Split
 
     def inputs(self, model: Any, rows: Array) -> Any:
-        """A precomputed kernel or distance has a column for each training row."""
+        """These rows of X, as the model takes them.
+
+        A precomputed kernel or distance has a column for each training row.
+        """
         chosen = take(self.X, rows)
         return take(chosen, self.split.training, axis=1) if _pairwise(model) else chosen
 

@@ -27,7 +27,7 @@ _UNFITTED = (
 
 
 def refuse_frozen(name: str, fresh: Any) -> None:
-    """For what can be told without fitting. `fresh` is a clone."""
+    """Refuse a frozen or prefit part, as far as can be told without fitting. `fresh` is a clone."""
     from sklearn.base import clone
 
     for part in parts_of(fresh):
@@ -42,8 +42,11 @@ def refuse_frozen(name: str, fresh: Any) -> None:
 
 
 def refuse_warm_start(name: str, fresh: Any, fold: FoldData) -> None:
-    """A model that is not scikit-learn's can only be copied as it is. If it comes fitted, a trial
-    on a false truth must show that fitting replaces all that it knew."""
+    """Refuse a model whose `fit` keeps some of what it had learned.
+
+    A model that is not scikit-learn's can only be copied as it is. If it comes fitted, a trial on a
+    false truth must show that fitting replaces all that it knew.
+    """
     every = np.arange(len(fold.truth))
     whole = replace(fold, split=Split(every, every))
     if not _comes_fitted(fresh, whole):
@@ -69,7 +72,10 @@ def refuse_warm_start(name: str, fresh: Any, fold: FoldData) -> None:
 
 
 def _comes_fitted(fresh: Any, whole: FoldData) -> bool:
-    """An object that follows no convention is fitted if its predictions already track the truth."""
+    """Whether a clone is already fitted.
+
+    An object that follows no convention is fitted if its predictions already track the truth.
+    """
     parts = _fitted_parts(fresh)
     if hasattr(fresh, "get_params"):
         return bool(parts)
@@ -126,7 +132,10 @@ def _supervised(part: Any) -> bool:
 
 
 def _fitted(part: Any) -> bool:
-    """By scikit-learn's convention, a name that ends in an underscore; or else by holding data."""
+    """Whether a part has been fitted.
+
+    By scikit-learn's convention, a name that ends in an underscore; or else by holding data.
+    """
     attributes = getattr(part, "__dict__", {})
     learned = (
         value for name, value in attributes.items() if name.endswith("_") and name != "classes_"
@@ -145,7 +154,10 @@ def _substantial(value: Any) -> bool:
 
 
 def _not_scikit_learn(part: Any) -> bool:
-    """Its own estimators start afresh at each fit, though not always with the same result."""
+    """Whether a part is not one of scikit-learn's.
+
+    Its own estimators start afresh at each fit, though not always with the same result.
+    """
     return not hasattr(part, "__sklearn_tags__")
 
 

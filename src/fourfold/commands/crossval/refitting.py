@@ -21,14 +21,14 @@ MOST_SCORED_TRAINING_ROWS = 100_000
 
 @dataclass(frozen=True, eq=False)
 class Refit:
-    """What one estimator said on one fold."""
+    """One estimator's outputs on one fold: for its test rows, and for its training rows."""
 
     test: Answers
     training: Answers
 
 
 def named_estimators(given: Any) -> dict[str, Any]:
-    """One estimator, a list of them, or a mapping from names to them."""
+    """The estimators by unique name, from one estimator, a list of them, or a mapping."""
     if isinstance(given, Mapping):
         names, estimators = [str(name) for name in given], list(given.values())
     else:
@@ -45,6 +45,7 @@ def named_estimators(given: Any) -> dict[str, Any]:
 
 
 def scored_training_rows(split: Split, seed: int) -> Array:
+    """The training rows on which a fold is also scored: all of them, or a seeded sample."""
     if len(split.training) <= MOST_SCORED_TRAINING_ROWS:
         return split.training
     random = np.random.default_rng(seed)
@@ -62,7 +63,7 @@ def refit_all(
     seed: int,
     n_jobs: int | None,
 ) -> Iterator[Refit]:
-    """Each estimator's folds in turn, as they finish."""
+    """Fit and test every estimator on every fold. Yields each estimator's folds in turn."""
     from sklearn.utils.parallel import Parallel, delayed
 
     folds = [FoldData(X, truth, groups, split) for split in splits]
@@ -90,6 +91,7 @@ def _refit(
 
 @contextmanager
 def _reporting_failure(what: str) -> Iterator[None]:
+    """Turn any error that the user's estimator raises into an InputError."""
     from sklearn.exceptions import NotFittedError
 
     try:

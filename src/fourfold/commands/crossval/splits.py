@@ -28,6 +28,8 @@ _NEARLY_ALL = 0.9
 
 @dataclass(frozen=True, eq=False)
 class Split:
+    """One fold's training rows and test rows, as positions."""
+
     training: Array
     test: Array
 
@@ -35,7 +37,7 @@ class Split:
 def make_splits(
     cv: Any, repeats: Any, X: Any, truth: Array, groups: Array | None, *, stratify: bool, seed: int
 ) -> list[Split]:
-    """`cv` is a number of folds, a splitter, or pairs of training and test rows."""
+    """The folds, checked. `cv` is their number, a splitter, or pairs of training and test rows."""
     repeats = parse_whole("repeats", repeats)
     counted = isinstance(cv, Integral)
     if repeats > 1 and not counted:
@@ -71,6 +73,7 @@ def make_splits(
 def _shuffled(
     folds: int, repeats: int, truth: Array, groups: Array | None, stratify: bool, seed: int
 ) -> Iterator[tuple[Array, Array]]:
+    """Repeated, shuffled k-fold splits: stratified where asked, and with groups kept whole."""
     from sklearn import model_selection as splitters
 
     if groups is None:
@@ -92,6 +95,7 @@ def _rows(given: Any, rows: int) -> Array:
 
 
 def _check(splits: list[Split], units: Array, grouped: bool) -> None:
+    """Refuse too few or too many folds, an empty one, and a unit on both sides of one."""
     if not 2 <= len(splits) <= MOST_FOLDS:
         raise InputError(
             f"Cross-validation takes 2 to {MOST_FOLDS:,} folds.",

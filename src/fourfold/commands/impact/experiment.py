@@ -27,16 +27,19 @@ MOST_ARMS = 100
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """The source's columns are `arm` (a code), `outcome` (a number) and, with clusters, `unit`."""
+    """The checked rows of a controlled experiment.
+
+    The source's columns are `arm` (a code), `outcome` (a number) and, with clusters, `unit`.
+    """
 
     source: Source
     arms: Classes
-    """The control first."""
+    """The arms' labels, the control first."""
     outcome_name: str
     event: Label | None
     """What a 1 stands for; None where the outcome is numeric."""
     clusters: tuple[int, ...] = ()
-    """How many have rows in each arm."""
+    """How many clusters have rows in each arm."""
     whole_clusters: bool = False
     """Each cluster lies in one arm, so it was clusters that were assigned."""
     notes: tuple[str, ...] = ()
@@ -45,7 +48,10 @@ class Experiment:
 def read_trial(
     table: InputTable, roles: dict[str, Any], control: Any, options: Options
 ) -> Experiment:
-    """`roles` holds `arm`, `outcome` and `cluster`, each a column's name, the values, or None."""
+    """Read and check an experiment.
+
+    `roles` holds `arm`, `outcome` and `cluster`, each a column's name, the values, or None.
+    """
     if lacking := [option(role) for role in ("arm", "outcome") if roles[role] is None]:
         raise InputError(
             "Say which column holds each row's arm and which holds its outcome.",
@@ -75,6 +81,7 @@ def read_trial(
 
 
 def _arms(profile: Profile, control: Any) -> tuple[Classes, nw.Expr]:
+    """The arms, the control first, and the expression for their codes."""
     name, labels = profile.names["arm"], profile.labels("arm", MOST_ARMS)
     if labels is None or len(Classes.of(labels).labels) < 2:
         raise InputError(
@@ -97,6 +104,7 @@ def _arms(profile: Profile, control: Any) -> tuple[Classes, nw.Expr]:
 
 
 def _outcome(profile: Profile, positive: Any) -> tuple[nw.Expr, Label | None]:
+    """The outcome as a number, and the label that a 1 stands for if it is an event."""
     column, name = profile.contents["outcome"], profile.names["outcome"]
     zero_one = column.probabilities and not column.fractional
     if column.numeric and not zero_one and positive is None:
@@ -124,6 +132,7 @@ def _outcome(profile: Profile, positive: Any) -> tuple[nw.Expr, Label | None]:
 
 
 def _clusters(frame: Frame, arms: Sequence[Label], name: str) -> tuple[tuple[int, ...], bool]:
+    """How many clusters have rows in each arm, and whether each lies in one arm only."""
     distinct = nw.col("cluster").n_unique()
     by_arm = dict(collect(frame.group_by("arm").agg(distinct)).rows())
     counts = tuple(int(by_arm[code]) for code in range(len(arms)))

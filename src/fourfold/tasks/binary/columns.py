@@ -22,6 +22,8 @@ from fourfold.tasks.inference import class_labels, non_answers
 
 
 class BinaryReader(Reader):
+    """Reads the truth and the predicted labels as booleans, and one score for each model."""
+
     has_classes = True
     boolean_truth = True
 
@@ -80,10 +82,12 @@ READER = BinaryReader()
 
 
 def _reported(profile: Profile) -> nw.Expr:
+    """Whether each row is among those that are reported on."""
     return ~nw.col("training") if "split" in profile.contents else ~nw.col("truth").is_null()
 
 
 def _holds_scores(profile: Profile, key: str, truth: Sequence[Any]) -> bool:
+    """Whether a column that was given as predicted labels holds scores."""
     column = profile.contents[key]
     if not column.numeric:
         return False
@@ -95,6 +99,7 @@ def _holds_scores(profile: Profile, key: str, truth: Sequence[Any]) -> bool:
 def _two_classes(
     profile: Profile, seen: Sequence[Any], predicted: Mapping[str, Sequence[Any]], options: Options
 ) -> Classes:
+    """The classes of the truth and the predicted labels together; more than two are refused."""
     classes = Classes.of(seen, options.classes or ())
     if len(classes.labels) > 2:
         raise InputError(
@@ -129,6 +134,7 @@ def _positive(
     options: Options,
     notes: list[Note],
 ) -> Any:
+    """The positive class: as given, by convention, or by the score column's name."""
     truth, labels, usual = profile.names["truth"], classes.labels, conventional(classes.labels)
     if (given := options.positive) is not None:
         if usual and side(given) is not None:

@@ -91,7 +91,10 @@ def binary_score(
 
 
 def _check_counted_from_1(plan: ColumnPlan, name: str) -> None:
-    """With the labels 1 and 2, `prob_1` is the second class's if `prob_0` stands beside it."""
+    """Refuse score columns that are numbered from 0 where the labels are 1 and 2.
+
+    `prob_1` is then the second class's, if `prob_0` stands beside it.
+    """
     first, last = (re.sub(r"(?<!\d)1(?!\d)", digit, name) for digit in "02")
     if has_column(plan.headers, first) and not has_column(plan.headers, last):
         raise InputError(
@@ -103,7 +106,10 @@ def _check_counted_from_1(plan: ColumnPlan, name: str) -> None:
 
 
 def _other_class(name: str, binary: BinaryClasses) -> Note:
-    """A note, since the 0 in `pred_0` may number a model; but `P (y=0)` leaves no doubt."""
+    """The note for a score that is named after the negative class.
+
+    The 0 in `pred_0` may number a model; but `P (y=0)` leaves no doubt, and is refused.
+    """
     if stated := stated_class(name):
         raise InputError(
             f"Column {name!r} is the probability of {stated!r}, but the positive class is "
@@ -119,6 +125,7 @@ def _other_class(name: str, binary: BinaryClasses) -> Note:
 
 
 def _as_given(profile: Profile, model: Model, key: str) -> TaskColumns:
+    """The model with a column as its score, unchanged."""
     column = profile.contents[key]
     if column.dtype.is_integer() and max(-column.low, column.high) > 2**53:
         fix = "subtract the lowest score from them all."
@@ -142,6 +149,7 @@ def _as_given(profile: Profile, model: Model, key: str) -> TaskColumns:
 def _computed(
     profile: Profile, model: Model, key: str, score: nw.Expr, notes: Sequence[Note]
 ) -> TaskColumns:
+    """The model with a score that is computed from its columns."""
     low, high = collect(profile.frame.select(low=score.min(), high=score.max())).row(0)
     model = replace(model, scores=(key,), low=low, high=high, column=profile.names[key])
     return TaskColumns({key: score}, (model,), notes=tuple(notes))
@@ -165,6 +173,7 @@ def _from_confidence(
 
 
 def _is_confidence(profile: Profile, model: Model, key: str, labels: Mapping[str, nw.Expr]) -> bool:
+    """Whether a score beside predicted labels is their confidence. Refused if it may be either."""
     prediction = str(model.prediction)
     verdict = confidence.judge_binary(profile, key, labels[prediction], labels["truth"])
     if verdict == "either":
@@ -236,7 +245,10 @@ def _place(
 
 
 def _from_pair(profile: Profile, model: Model, keys: Sequence[str], place: int) -> TaskColumns:
-    """Under softmax, the log-odds are the difference of two logits or log-probabilities."""
+    """The score from one column for each class; `place` is the positive one's.
+
+    Under softmax, the log-odds are the difference of two logits or log-probabilities.
+    """
     other, key = keys[1 - place], keys[place]
     model = replace(model, places=(1 - place, place))
     if _one_implies_the_other(profile, other, key):
@@ -258,7 +270,10 @@ def _from_pair(profile: Profile, model: Model, keys: Sequence[str], place: int) 
 
 
 def _one_implies_the_other(profile: Profile, *keys: str) -> bool:
-    """As with probabilities, percentages, votes, and a margin beside its negative."""
+    """Whether either column of a pair determines the other.
+
+    As with probabilities, percentages, votes, and a margin beside its negative.
+    """
     column = [profile.contents[key] for key in keys]
     if all(one.probabilities for one in column):
         return True

@@ -21,14 +21,18 @@ _GRADES = dict.fromkeys(["pass", "passed", "correct", "right", "ok", "success"],
 
 _VARIANTS = {"filter", "scorer", "metric", "judge", "grader", "model"}
 _REPLICATES = {"sample", "epoch", "seed", "run", "trial", "repeat", "rep", "repetition", "attempt"}
+_REPLICATES |= {"replicate", "rollout", "iteration", "generation", "completion", "turn", "step"}
 _NUMBERING = {"id", "idx", "index", "no", "num", "number", "n", "i", "k"}
 _ITEMS = {"doc", "item", "question", "task", "example", "instance", "problem", "prompt", "sample"}
 _SUBJECTS = {"subject", "task", "subtask", "category", "subcategory", "topic", "domain", "subset"}
+_SUBJECTS |= {"dataset", "benchmark", "suite"}
 _MOST_VARIANTS = 50
 _CROSSED = 0.9
 
 
 class GradedReader(Reader):
+    """Reads one grade for each model as Float64; a pass is 1 and a fail 0."""
+
     def columns(
         self, profile: Profile, plan: ColumnPlan, options: Options, names: Sequence[str]
     ) -> TaskColumns:
@@ -52,6 +56,7 @@ READER = GradedReader()
 
 
 def _passes(profile: Profile, key: str, options: Options) -> list[object]:
+    """The grades that count as a pass."""
     labels = profile.labels(key, 100) or []
     if options.positive is not None:
         passes = [label for label in labels if spelling(label) == spelling(options.positive)]
@@ -66,10 +71,6 @@ def _passes(profile: Profile, key: str, options: Options) -> list[object]:
         found=first_few(labels) or "more than 100 different texts",
         fix=f"name the grade that counts as a pass with {option('positive')}.",
     )
-
-
-_REPLICATES |= {"replicate", "rollout", "iteration", "generation", "completion", "turn", "step"}
-_SUBJECTS |= {"dataset", "benchmark", "suite"}
 
 
 def check_one_row_for_each_item(profile: Profile, plan: ColumnPlan) -> None:
@@ -116,11 +117,15 @@ def check_one_row_for_each_item(profile: Profile, plan: ColumnPlan) -> None:
 
 
 def _repeats(profile: Profile) -> bool:
+    """Whether any id occurs twice."""
     return bool(collect(profile.frame.select(nw.col("id").n_unique())).item() < profile.rows)
 
 
 def _may_explain(name: str, identified: bool) -> bool:
-    """Without the user's word on what an item is, only a name such as `filter` is suspect."""
+    """Whether a column may be why items repeat.
+
+    Without the user's word on what an item is, only a name such as `filter` is suspect.
+    """
     parts = set(words(name))
     if identified:
         return not (parts & _REPLICATES or parts <= _NUMBERING)

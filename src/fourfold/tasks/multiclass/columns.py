@@ -31,6 +31,8 @@ _ROUNDING = 0.03
 
 
 class MulticlassReader(Reader):
+    """Reads the truth and the predicted labels as class codes, and any score for each class."""
+
     has_classes = True
 
     def columns(
@@ -153,6 +155,7 @@ def _named(
 
 
 def _check_matrix_order(classes: Classes, plan: ColumnPlan, options: Options) -> None:
+    """Refuse a cost matrix without labels, if the classes could be in either of two orders."""
     unnamed = options.costs and is_array(options.costs.matrix) and not options.classes
     numbers = not any(isinstance(label, str) for label in classes.labels)
     if unnamed and numbers and sorts_two_ways(classes.labels, plan):
@@ -162,6 +165,7 @@ def _check_matrix_order(classes: Classes, plan: ColumnPlan, options: Options) ->
 def _check_labels(
     profile: Profile, classes: Classes, seen: Mapping[str, Sequence[object]], options: Options
 ) -> None:
+    """Refuse true labels that were not declared, and predictions that share none with the truth."""
     declared = len(options.classes or classes.labels)
     if strays := [label for label in seen["truth"] if (classes.code(label) or 0) >= declared]:
         raise InputError(
@@ -181,6 +185,7 @@ def _check_labels(
 
 
 def _first_class_at(scores: Sequence[str], best: str) -> nw.Expr:
+    """The argmax of the scores, given their maximum; a tie goes to the first class."""
     places = [
         (nw.col(key) != nw.col(best)).cast(nw.Int32) * len(scores) + code
         for code, key in enumerate(scores)
@@ -189,6 +194,7 @@ def _first_class_at(scores: Sequence[str], best: str) -> nw.Expr:
 
 
 def _true_class_rank(scores: Sequence[str], names: TrueClassRank) -> dict[str, nw.Expr]:
+    """The expressions for the columns of a `TrueClassRank`."""
     own = [nw.when(nw.col("truth") == code).then(nw.col(key)) for code, key in enumerate(scores)]
     each, chance = nw.col(scores), nw.col(names.chance)
     return {

@@ -13,6 +13,8 @@ from fourfold.spec.options import Options
 
 
 class RegressionReader(Reader):
+    """Reads the truth and one prediction for each model as Float64."""
+
     def columns(
         self, profile: Profile, plan: ColumnPlan, options: Options, names: Sequence[str]
     ) -> TaskColumns:
