@@ -9,7 +9,7 @@ import numpy as np
 from fourfold.engine.ranking import Ranking, in_precision
 from fourfold.engine.rows import Array, Column, Expr, Rows
 from fourfold.engine.source import Source
-from fourfold.engine.tally import Tally, ones, row_sums
+from fourfold.engine.tally import Tally
 
 STEPS_PER_UNIT = 1024
 
@@ -123,7 +123,7 @@ class _CellRanking(Ranking):
 
     def short_thresholds(self, scores: Sequence[float] | Array) -> Array:
         """No row lies between two cells, so any decimal there will do."""
-        ends = Tally({"score": self.ends}, row_sums(ones(len(self.ends))))
+        ends = Tally.of_rows(len(self.ends), {"score": self.ends})
         return Ranking(ends, self.single).short_thresholds(scores)
 
 

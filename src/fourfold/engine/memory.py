@@ -1,7 +1,7 @@
 """The back end for rows held in memory: NumPy."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from typing import Any
 
@@ -14,7 +14,7 @@ from fourfold.engine.plan import planned
 from fourfold.engine.query import largest_rows
 from fourfold.engine.rows import BLOCK, Array, ArrayRows, Expr, column
 from fourfold.engine.source import Source
-from fourfold.engine.tally import Tally, ones, row_sums
+from fourfold.engine.tally import Tally, row_sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,7 +146,7 @@ class ArraySource:
         scored = [key.dtype.kind for key in columns[-2:]] == ["f", "b"]
         if scored and len(keys) == 2 and not (sums or maxima or self.weighted):
             tally = tally_scores(*columns)
-            return Tally(dict(zip(keys, tally.keys.values(), strict=True)), tally.sums)
+            return replace(tally, keys=dict(zip(keys, tally.keys.values(), strict=True)))
         if scored:
             columns[-2:] = [pack(*columns[-2:]).keys]
         order = np.argsort(columns[-1]) if columns else np.arange(self.length)
@@ -160,11 +160,9 @@ class ArraySource:
         terms = {name: self.evaluate(expr)[order] for name, expr in sums.items()}
         if weight is not None:
             terms = {name: values * weight for name, values in terms.items()}
-        return Tally(
-            {name: key[order] for name, key in keys.items()},
-            {**row_sums(ones(self.length), weight), **terms},
-            {name: self.evaluate(expr)[order] for name, expr in maxima.items()},
-        ).merge_runs()
+        rows = Tally.of_rows(self.length, {name: key[order] for name, key in keys.items()}, weight)
+        largest = {name: self.evaluate(expr)[order] for name, expr in maxima.items()}
+        return replace(rows, sums={**rows.sums, **terms}, maxima=largest).merge_runs()
 
 
 def held_rows(source: Source, rows: int, names: Sequence[str]) -> ArraySource:

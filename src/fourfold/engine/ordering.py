@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fourfold.engine.rows import Array
-from fourfold.engine.tally import Tally, ones, row_sums
+from fourfold.engine.tally import Tally, row_sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,13 +66,12 @@ def tally_scores(scores: Array, labels: Array) -> Tally:
     keys.sort()
     ends = np.ones(len(keys), dtype=bool)
     np.not_equal(keys[1:], keys[:-1], out=ends[:-1])
-    if ends.all():
-        rows = ones(len(keys))
-    else:
-        last = np.flatnonzero(ends)
-        keys, rows = keys[last], np.diff(last, prepend=-1)
-    halves, positive = split_keys(keys)
-    return Tally({"score": packed.unpack(halves), "positive": positive}, row_sums(rows))
+    last = None if ends.all() else np.flatnonzero(ends)
+    halves, positive = split_keys(keys if last is None else keys[last])
+    entries = {"score": packed.unpack(halves), "positive": positive}
+    if last is None:
+        return Tally.of_rows(len(keys), entries)
+    return Tally(entries, row_sums(np.diff(last, prepend=-1)))
 
 
 def split_keys(keys: Array) -> tuple[Array, Array]:

@@ -5,7 +5,7 @@ need the same sum share it without knowing of each other.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import prod
 from typing import Any, TypeVar, cast
 
@@ -156,7 +156,8 @@ class _Answer:
             {name: self.tally[_column(part, held.index(one))] for name, one in wanted.items()}
             for part, (held, wanted) in enumerate(zip(self.signatures, named, strict=True))
         )
-        tally = Tally(keys, {**{name: self.tally[name] for name in ROW_SUMS}, **sums}, maxima)
+        sums = {name: self.tally[name] for name in ROW_SUMS} | sums
+        tally = replace(self.tally, keys=keys, sums=sums, maxima=maxima)
         wanted, held = list(named[0].values()), self.signatures[0]
         if wanted == held:
             return tally

@@ -8,7 +8,7 @@ import numpy as np
 
 from fourfold.engine.counts import Counts, Values
 from fourfold.engine.rows import Array
-from fourfold.engine.tally import Tally, all_ones, ones, run_starts
+from fourfold.engine.tally import Tally, ones, run_starts
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,10 @@ class Steps:
     false_alarms: Values
     positives: Values
     negatives: Values
+    one_each: bool = False
+    """Every step gains exactly 1, which allows shortcuts."""
+    untied: bool = False
+    """No negative shares a positive's score."""
 
     @classmethod
     def from_cells(cls, negatives: Array, positives: Array) -> "Steps":
@@ -73,7 +77,7 @@ class Ranking:
     @cached_property
     def steps(self) -> Steps:
         at, weight = self.positive_entries, self.tally.sums["weight"]
-        if all_ones(weight):
+        if one_each := "weight" in self.tally.ones:
             gained, caught = ones(len(at)), np.arange(len(at), 0, -1, dtype=float)
             false_alarms = np.subtract(len(weight), at, dtype=float)
             false_alarms -= caught
@@ -91,7 +95,9 @@ class Ranking:
             tied = np.zeros(len(at))
             tied[np.searchsorted(at, ties)] = weight[ties]
             false_alarms += tied
-        return Steps(gained, tied, caught, false_alarms, positives, negatives)
+        return Steps(
+            gained, tied, caught, false_alarms, positives, negatives, one_each, not len(ties)
+        )
 
     def _by_class(self, values: Array) -> tuple[Array, Array]:
         """A sum with the positives' entries zeroed, and with the negatives'. Each is made once."""
@@ -109,10 +115,10 @@ class Ranking:
         ends = np.append(starts[1:], len(self.tally))
         merged: dict[int, Array] = {}
         wanted = {only: self.tally.sums[only]} if only else self.tally.sums
-        for values in wanted.values():
+        for name, values in wanted.items():
             if id(values) in merged:  # without weights, three of the sums are one array
                 continue
-            if all_ones(values):
+            if name in self.tally.ones:
                 found = np.diff(np.searchsorted(self.positive_entries, np.append(starts, ends[-1])))
                 both = [ends - starts - found, found]
             else:
@@ -174,7 +180,7 @@ class Ranking:
     def from_the_top(self, amounts: Sequence[float] | Array, name: str = "rows") -> Array:
         """The score at which a sum, taken from the highest score down, reaches each amount."""
         counts = self.tally.sums[name]
-        if all_ones(counts):
+        if name in self.tally.ones:
             above = np.ceil(amounts).astype(np.intp) - 1
         else:
             above = np.searchsorted(np.cumsum(counts[::-1]), amounts)
@@ -206,7 +212,7 @@ def quantiles(ranking: Ranking, shares: Array | list[float]) -> Array:
     """Weighted quantiles of the scores; halfway between two where a share falls exactly there."""
     weight = ranking.tally.sums["weight"]
     last = len(weight) - 1
-    if all_ones(weight):
+    if "weight" in ranking.tally.ones:
         wanted = np.asarray(shares) * len(weight)
         below, above = np.ceil(wanted).astype(np.intp) - 1, np.floor(wanted).astype(np.intp)
     else:

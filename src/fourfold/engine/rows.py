@@ -53,11 +53,6 @@ def column(name: str) -> Expr:
     return lambda rows: rows[name]
 
 
-# Until glibc has seen a large array freed, it hands each block's temporaries back to the system
-# and faults them in again for the next block. This one is never touched, so it costs nothing.
-np.empty(1 << 23, dtype=np.uint8)
-
-
 def blocks(length: int, size: int = BLOCK) -> list[slice]:
     return [slice(start, start + size) for start in range(0, length, size)]
 

@@ -1,7 +1,7 @@
 """The tally: a table of sums, grouped by keys."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -21,6 +21,19 @@ class Tally:
     keys: Mapping[str, Array]
     sums: Mapping[str, Array]
     maxima: Mapping[str, Array] = field(default_factory=dict)
+    ones: Collection[str] = ()
+    """The sums that are known to be 1 in every entry, which allows shortcuts."""
+
+    @classmethod
+    def of_rows(
+        cls, length: int, keys: Mapping[str, Array], weight: Array | None = None
+    ) -> "Tally":
+        """One entry for each row. The keys are in order already."""
+        rows = ones(length)
+        if weight is None:
+            return cls(keys, row_sums(rows), ones=ROW_SUMS)
+        sums = {"rows": rows, "weight": weight, "squares": weight * weight}
+        return cls(keys, sums, ones=["rows"])
 
     def __len__(self) -> int:
         return len(self.sums["rows"])
@@ -46,11 +59,11 @@ class Tally:
         def taken(part: Mapping[str, Array]) -> dict[str, Array]:
             return {name: values[entries] for name, values in part.items()}
 
-        return Tally(taken(self.keys), taken(self.sums), taken(self.maxima))
+        return Tally(taken(self.keys), taken(self.sums), taken(self.maxima), self.ones)
 
     def by(self, *names: str) -> "Tally":
         """Sorted by these keys alone, with equal entries merged."""
-        kept = Tally({name: self.keys[name] for name in names}, self.sums, self.maxima)
+        kept = replace(self, keys={name: self.keys[name] for name in names})
         if names:
             kept = kept.take(np.lexsort([self.keys[name] for name in reversed(names)]))
         return kept.merge_runs()
@@ -101,8 +114,6 @@ def all_ones(counts: Array) -> bool:
     return counts.strides == (0,)
 
 
-def row_sums(rows: Array, weight: Array | None = None) -> dict[str, Array]:
-    """The three sums that every tally holds. With weights, each entry must be a single row."""
-    if weight is None:
-        return {"rows": rows, "weight": rows, "squares": rows}
-    return {"rows": rows, "weight": weight, "squares": weight * weight}
+def row_sums(rows: Array) -> dict[str, Array]:
+    """The three sums that every tally holds, for rows without weights."""
+    return dict.fromkeys(ROW_SUMS, rows)

@@ -12,9 +12,6 @@ from fourfold.engine.ranking import Ranking, quantiles
 from fourfold.engine.rows import Array, Expr, column
 from fourfold.engine.source import Source
 
-# Longer blocks of time hold more of the dependence; more of them give a steadier variance.
-_TIME_BLOCKS = 24
-_FEWEST_TIME_BLOCKS = 8
 _MOST_CELLS = 1 << 20
 _FEWEST_UNITS = 128
 
@@ -62,14 +59,6 @@ def even_edges(ranking: Ranking, parts: int) -> Array:
     edges = np.unique(quantiles(ranking, np.arange(1, parts) / parts))
     inner: Array = edges[edges > ranking.scores[0]]
     return inner
-
-
-def time_blocks(times: Ranking) -> Units | None:
-    """Consecutive blocks of time; None where there are too few distinct times to compare."""
-    edges = even_edges(times, _TIME_BLOCKS)
-    if len(edges) + 1 < _FEWEST_TIME_BLOCKS:
-        return None
-    return Units(lambda rows: rows.bin(rows["time"], edges), len(edges) + 1, "stretches of time")
 
 
 def codes(**keys: Key | None) -> tuple[dict[str, Expr], dict[str, int]]:

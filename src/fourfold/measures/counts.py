@@ -17,12 +17,11 @@ from fourfold.measures.registry import metrics_of
 from fourfold.measures.result import Estimate, FourCounts
 from fourfold.measures.spec import CountMetric, MetricSpec
 from fourfold.stats.arithmetic import Share, ratio
+from fourfold.stats.constants import COUNT_DRAWS, PRIOR_TILT
 from fourfold.stats.distributions import z_for
 from fourfold.stats.jackknife import Bounds, Jackknife, design_effect
 from fourfold.stats.proportions import WILSON, wilson
 
-DRAWS = 4000
-_OUTWARD = 0.15
 # Resampling is too slow, and its metrics too much to read, for more groups than this.
 _MOST_RESAMPLED_GROUPS = 200
 
@@ -158,12 +157,15 @@ class CountTable:
             gamma = np.random.default_rng(seed).standard_gamma
             self._draws[key] = centre.map(
                 lambda count, one: (
-                    one * gamma(np.nan_to_num(count / one), (DRAWS, *np.shape(count)))
+                    one * gamma(np.nan_to_num(count / one), (COUNT_DRAWS, *np.shape(count)))
                 ),
                 grain,
             )
-        values, tail = np.sort(formula(self._draws[key]), axis=0), int((1 - level) / 2 * DRAWS)
-        ways = np.reshape([0, -_OUTWARD, _OUTWARD], (3, *[1] * np.ndim(centre.caught)))
+        values, tail = (
+            np.sort(formula(self._draws[key]), axis=0),
+            int((1 - level) / 2 * COUNT_DRAWS),
+        )
+        ways = np.reshape([0, -PRIOR_TILT, PRIOR_TILT], (3, *[1] * np.ndim(centre.caught)))
         tilted = formula(
             centre.map(
                 lambda count, one, way: count + one * way, grain, Counts(ways, -ways, -ways, ways)

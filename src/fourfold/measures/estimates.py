@@ -17,8 +17,7 @@ from fourfold.stats.jackknife import Bounds, Jackknife, design_effect, widest
 from fourfold.stats.proportions import WILSON, wilson
 
 JACKKNIFE = "jackknife t, corrected for skew"
-
-# With less freedom than this, a single unit makes up nearly all of the variance.
+# With fewer degrees of freedom than this, a single unit makes up nearly all of the variance.
 ONE_DOMINATES = 2.5
 
 

@@ -6,10 +6,11 @@ import numpy as np
 
 from fourfold.engine.ranking import Ranking
 from fourfold.engine.rows import Array, Column, Rows
-from fourfold.engine.units import ROWS, Key, Units, even_edges, time_blocks
+from fourfold.engine.units import ROWS, Key, Units, even_edges
 from fourfold.stats.arithmetic import ratio
-from fourfold.stats.jackknife import TIME_BLOCKS
+from fourfold.stats.constants import TIME_BLOCKS
 
+_FEWEST_BLOCKS = 8
 _SHORT_BLOCKS = 4 * TIME_BLOCKS
 
 
@@ -25,6 +26,14 @@ class Incident:
     start: float
     end: float
     recovery: float
+
+
+def time_blocks(times: Ranking) -> Units | None:
+    """Consecutive blocks of time; None where there are too few distinct times to compare."""
+    edges = even_edges(times, TIME_BLOCKS)
+    if len(edges) + 1 < _FEWEST_BLOCKS:
+        return None
+    return Units(lambda rows: rows.bin(rows["time"], edges), len(edges) + 1, "stretches of time")
 
 
 def time_units(times: Ranking, incident: Incident | None) -> Units | None:

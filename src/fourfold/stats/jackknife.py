@@ -14,18 +14,12 @@ import numpy as np
 from fourfold.engine.counts import Counts, Values
 from fourfold.engine.rows import Array
 from fourfold.stats.arithmetic import ratio
+from fourfold.stats.constants import LEAST_DOF_IN_TIME, MOST_AUTOCORRELATION, TIME_BLOCKS
 from fourfold.stats.distributions import t_for, z_for
 
 Bounds = tuple[Values, Values]
 
 UNBOUNDED = (-np.inf, np.inf)
-
-# A variance is taken over at most this many blocks of time.
-TIME_BLOCKS = 24
-# Beyond this, neighbouring stretches of time are too alike to say how alike.
-MOST_AUTOCORRELATION = 0.8
-# A steady drift looks like the longest memory, and with less freedom would leave no interval.
-_LEAST_DOF_IN_TIME = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +129,7 @@ class Jackknife:
             # Satterthwaite: the variance is as steady as a chi-square with this freedom.
             unsteady = ratio((counted * squares).sum(0), second**2) - 1 / units
             alike = self._ar1_design_effect() if self.ordered else 1.0
-            most = np.minimum(np.maximum(units / alike - 1, _LEAST_DOF_IN_TIME), units - 1)
+            most = np.minimum(np.maximum(units / alike - 1, LEAST_DOF_IN_TIME), units - 1)
             dof, short = (
                 np.where(variance > 0, np.fmin(2 / np.maximum(each, 0), most), np.inf)
                 for each in (unsteady, unsteady - skew**2)

@@ -8,15 +8,15 @@ import numpy as np
 
 from fourfold.engine.rows import Array
 from fourfold.stats.arithmetic import ratio
+from fourfold.stats.constants import (
+    SHIFT_CLEAR,
+    SHIFT_CLEAR_FOR_ONE_BLOCK,
+    SHIFT_FREAKS,
+    SHIFT_LIKELY,
+    SHIFT_MATERIAL,
+    STEADY_DESIGN_EFFECT,
+)
 
-# These figures were set on the worlds in time of benchmarks/coverage_worlds.py.
-# The evidence that is enough where the other blocks show no memory: that is, where no series has
-# a design effect above _STEADY in them.
-_LIKELY, _STEADY = 18.0, 2.4
-# The evidence that memory alone hardly reaches; in a skewed series it often makes one high block.
-_CLEAR, _CLEAR_FOR_ONE_BLOCK = 36.0, 60.0
-# A shift must explain more than the variance of independent rows, and than four freak rows would.
-_MATERIAL, _FREAKS = 1.2, 4**2
 # A block this far toward the other level counts as wholly at it.
 _WHOLLY = 0.85
 _FEWEST_STEADY_BLOCKS = 5
@@ -48,18 +48,22 @@ def level_shifts(series: Array, independent: Callable[[], Sequence[Array]]) -> l
     asked for only when there is a shift to confirm.
     """
     fitted = [(place, _best_shift(one)) for place, one in enumerate(series)]
-    likely = [(place, shift) for place, shift in fitted if shift and shift.evidence >= _LIKELY]
+    likely = [(place, shift) for place, shift in fitted if shift and shift.evidence >= SHIFT_LIKELY]
     if not likely:
         return []
     squares = [one**2 for one in independent()]
     expected, steady, clear = np.array([one.sum() for one in squares]), [], []
     for place, shift in likely:
-        if shift.explained < max(_MATERIAL * expected[place], _FREAKS * squares[place].max()):
+        if shift.explained < max(
+            SHIFT_MATERIAL * expected[place], SHIFT_FREAKS * squares[place].max()
+        ):
             continue
         rest = series[:, shift.steady].var(1, ddof=1) * (series.shape[1] - 1)
-        if not (ratio(rest, expected) > _STEADY).any():
+        if not (ratio(rest, expected) > STEADY_DESIGN_EFFECT).any():
             steady.append(shift)
-        if shift.evidence >= (_CLEAR_FOR_ONE_BLOCK if shift.first == shift.last else _CLEAR):
+        if shift.evidence >= (
+            SHIFT_CLEAR_FOR_ONE_BLOCK if shift.first == shift.last else SHIFT_CLEAR
+        ):
             clear.append(replace(shift, amid_dependence=True))
     # A rare event bunches under memory too, but then shows in its own series alone.
     return steady or (clear if len(clear) >= min(2, len(series)) else [])

@@ -14,13 +14,9 @@ from fourfold.engine.counts import Values
 from fourfold.engine.ranking import Cells, from_top
 from fourfold.engine.rows import Array
 from fourfold.stats.arithmetic import ratio
+from fourfold.stats.constants import ROWS_TO_TRUST, THIN_BIAS_HIGH, THIN_BIAS_LOW
 from fourfold.stats.distributions import t_for, z_for
 from fourfold.stats.jackknife import Bounds
-
-# With this many rows in the smaller class, the typical and the observed variance count equally.
-_TRUST = 30
-# The bias from thinly sampled negatives is rough, so the low end drops by more than the high end.
-_SKIPPED_LOW, _SKIPPED_HIGH = 1.25, 0.6
 
 
 @dataclass(frozen=True)
@@ -103,7 +99,7 @@ def _bounds(
     fewer = np.minimum(sampling.negatives, sampling.positives)
     with np.errstate(all="ignore"):
         inside = (value > 0) & (value < 1)
-        trust = fewer / (fewer + _TRUST)
+        trust = fewer / (fewer + ROWS_TO_TRUST)
         scale = 1 + trust * (ratio(sampling.variance, typical(value, sampling)) - 1)
         allowed = z_for(level) ** 2 * np.where(inside, scale, 1.0) * deff
         low, high = _edges(lambda at: (at - value) ** 2 <= allowed * typical(at, sampling), value)
@@ -111,8 +107,8 @@ def _bounds(
         odds = np.exp(t_for(level, fewer - 1) * error)
         low = np.fmin(low, value / (value + (1 - value) * odds))
         high = np.fmax(high, value / (value + (1 - value) / odds))
-    low = np.maximum(low - _SKIPPED_LOW * sampling.skipped, 0)
-    high = high - _SKIPPED_HIGH * sampling.skipped
+    low = np.maximum(low - THIN_BIAS_LOW * sampling.skipped, 0)
+    high = high - THIN_BIAS_HIGH * sampling.skipped
     known = (fewer > 1 + 1e-9) & np.isfinite(value + sampling.variance + deff)
     return np.where(known, low, np.nan), np.where(known, high, np.nan)
 

@@ -8,7 +8,6 @@ from fourfold.analyses.calibration.ranges import Bins, Ranges
 from fourfold.analyses.calibration.result import Decomposition, Recalibration, Reliability
 from fourfold.engine.ranking import Ranking
 from fourfold.engine.rows import Array
-from fourfold.engine.tally import all_ones
 from fourfold.measures.context import Context
 from fourfold.measures.losses import EPSILON
 from fourfold.stats.isotonic import pool_violators
@@ -24,7 +23,7 @@ def isotonic_blocks(ranking: Ranking) -> Ranges:
     steps, entries = ranking.steps, ranking.positive_entries
     negatives = np.concatenate([[steps.negatives], steps.false_alarms, [0.0]])
     positives = np.concatenate([[steps.positives], steps.caught, [0.0]])
-    if not all_ones(ranking.tally["weight"]):  # a positive that weighs nothing is no step
+    if "weight" not in ranking.tally.ones:  # a positive that weighs nothing is no step
         kept = np.concatenate([[True], np.diff(positives[1:]) < 0, [True]])
         negatives, positives, entries = negatives[kept], positives[kept], entries[kept[1:-1]]
     corners = pool_violators(negatives, positives)[1:-1] - 1

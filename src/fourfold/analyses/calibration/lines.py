@@ -10,7 +10,6 @@ from fourfold.analyses.calibration.ranges import Bins
 from fourfold.engine.grid import STEPS_PER_UNIT
 from fourfold.engine.ranking import Ranking
 from fourfold.engine.rows import BLOCK, Array
-from fourfold.engine.tally import all_ones
 from fourfold.errors import plural
 from fourfold.measures.catalog.calibration import calibration_intercept, calibration_slope
 from fourfold.measures.context import Context
@@ -68,7 +67,7 @@ def _exact_sums(ranking: Ranking, lines: Sequence[LogisticFit]) -> tuple[float, 
         scores, positive, weight = (
             tally[name][start : start + BLOCK] for name in ("score", "positive", "weight")
         )
-        truth, plain = positive.astype(float), all_ones(weight)
+        truth, plain = positive.astype(float), "weight" in tally.ones
         misses = truth - scores
         # einsum, unlike a dot product, starts no threads for a block this small.
         squared += np.einsum("i,i", misses, misses if plain else misses * weight)

@@ -8,7 +8,6 @@ import numpy as np
 from fourfold.engine.counts import Values
 from fourfold.engine.ranking import Ranking, in_precision
 from fourfold.engine.rows import Array, column
-from fourfold.engine.tally import all_ones
 from fourfold.engine.units import Key, sums_by_unit
 from fourfold.measures.context import Context
 from fourfold.measures.estimates import in_order
@@ -41,7 +40,7 @@ class Ranges:
         starts = np.unique(np.append(starts[starts < len(ranking.tally)], 0))
         cells, weight = ranking.cells(starts), ranking.tally["weight"]
         claims = np.add.reduceat(
-            ranking.scores if all_ones(weight) else ranking.scores * weight, starts
+            ranking.scores if "weight" in ranking.tally.ones else ranking.scores * weight, starts
         )
         used = cells.sums["weight"].any(0)
         sums = {name: cells.sums[name][:, used] for name in ("rows", "weight", "squares")}

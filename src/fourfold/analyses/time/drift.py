@@ -10,14 +10,14 @@ import numpy as np
 from fourfold.analyses.time.result import Drift
 from fourfold.engine.ranking import quantiles
 from fourfold.engine.rows import Array, Column, Rows, column
-from fourfold.engine.units import Key, Units, sums_by_unit, time_blocks, totals
+from fourfold.engine.units import Key, Units, sums_by_unit, totals
 from fourfold.measures.bands import score_bands
 from fourfold.measures.catalog import counts as formulas
 from fourfold.measures.context import Context, moment, within_period
 from fourfold.measures.estimates import share_estimates
 from fourfold.measures.registry import METRICS
 from fourfold.measures.result import Estimate
-from fourfold.measures.time_blocks import Incident
+from fourfold.measures.time_blocks import Incident, time_blocks
 from fourfold.stats.arithmetic import ratio
 from fourfold.stats.distributions import upper_tail, z_for
 from fourfold.stats.jackknife import Jackknife

@@ -13,7 +13,8 @@ from fourfold.measures.registry import METRICS
 from fourfold.measures.result import Estimate
 from fourfold.measures.time_blocks import Incident
 from fourfold.spec.notes import Note
-from fourfold.stats.jackknife import MOST_AUTOCORRELATION, Jackknife, block_starts
+from fourfold.stats.constants import MOST_AUTOCORRELATION
+from fourfold.stats.jackknife import Jackknife, block_starts
 from fourfold.stats.level_shifts import LevelShift, level_shifts
 
 _SHARED_AUTOCORRELATION = 0.35

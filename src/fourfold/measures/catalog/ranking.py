@@ -5,7 +5,6 @@ import numpy as np
 from fourfold.engine.counts import Values
 from fourfold.engine.ranking import Steps
 from fourfold.engine.rows import Array
-from fourfold.engine.tally import all_ones
 from fourfold.measures.catalog.counts import average
 from fourfold.measures.spec import MacroRanking, RankingInterval, RankingMetric, metric
 from fourfold.stats.arithmetic import ratio
@@ -13,15 +12,18 @@ from fourfold.stats.ranking import auc_bounds, auc_variance, precision_bounds, p
 
 
 def _over_positives(steps: Steps, values: Array) -> Values:
-    if values.strides == (0,) and not values[:1].any():
-        return 0.0
-    if all_ones(steps.gained):
+    """The sum of a value for each step, over the positives."""
+    if steps.one_each:
         return values.sum()
     return np.einsum("...i,...i->...", steps.gained, values)
 
 
+def _tied_pairs(steps: Steps) -> Values:
+    return 0.0 if steps.untied else _over_positives(steps, steps.tied)
+
+
 def _auc_grid_bound(steps: Steps) -> Values:
-    return ratio(_over_positives(steps, steps.tied), 2 * steps.positives * steps.negatives)
+    return ratio(_tied_pairs(steps), 2 * steps.positives * steps.negatives)
 
 
 def _precision_grid_bound(steps: Steps) -> Values:
@@ -46,7 +48,7 @@ def _precision_grid_bound(steps: Steps) -> Values:
 def roc_auc(steps: Steps) -> Values:
     """The chance that a positive scores above a negative; a tie counts half."""
     pairs = steps.positives * steps.negatives
-    lost = _over_positives(steps, steps.false_alarms) - _over_positives(steps, steps.tied) / 2
+    lost = _over_positives(steps, steps.false_alarms) - _tied_pairs(steps) / 2
     return np.clip(ratio(pairs - lost, pairs), 0, 1)
 
 
@@ -67,7 +69,7 @@ def average_precision(steps: Steps) -> Values:
     """The mean precision at each positive's score. Never the trapezoid, which flatters."""
     flagged = steps.caught + steps.false_alarms
     precision = np.divide(steps.caught, flagged, out=flagged)
-    if steps.gained.ndim > 1 or not all_ones(steps.gained):
+    if not steps.one_each:
         precision[steps.gained == 0] = 0  # an empty bin above every row has no precision
     return np.minimum(ratio(_over_positives(steps, precision), steps.positives), 1)
 

@@ -96,7 +96,7 @@ def _packed_steps(scores: Array, labels: Array) -> Steps:
     tied[own] = at[first] - start
     steps.false_alarms[own] += tied[own]
     steps.caught[own] = len(at) - first
-    return replace(steps, tied=tied)
+    return replace(steps, tied=tied, untied=False)
 
 
 def _row_steps(at: Array, rows: int) -> Steps:
@@ -105,7 +105,16 @@ def _row_steps(at: Array, rows: int) -> Steps:
     false_alarms = np.subtract(rows, at, dtype=float)
     false_alarms -= caught
     tied, positives = _ZEROS[: len(at)], float(len(at))
-    return Steps(_ONES[: len(at)], tied, caught, false_alarms, positives, rows - positives)
+    return Steps(
+        _ONES[: len(at)],
+        tied,
+        caught,
+        false_alarms,
+        positives,
+        rows - positives,
+        one_each=True,
+        untied=True,
+    )
 
 
 def _ascending(scores: Array) -> slice | None:
