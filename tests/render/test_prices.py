@@ -1,5 +1,6 @@
 """A price typed into the page is read as the command line reads it, or gives no bill."""
 
+import re
 from numbers import Real
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 import fourfold as ff
 from fourfold.cli.arguments import arguments_of
 from fourfold.render.wording import money
+from fourfold.report.page import explorer
 
 SPELLINGS = [
     *("15000", "15,000", "1,50,000", "1,500.50", "-1,500", "12.5", ".5", "5.", "007", "0"),
@@ -58,6 +60,13 @@ def expected(text):
 def test_the_page_and_the_command_line_read_the_same_spellings(visit, html):
     shown = visit(html("priced")).eval_on_selector("[name=miss]", TYPE_EACH, SPELLINGS)
     assert dict(zip(SPELLINGS, shown, strict=True)) == {text: expected(text) for text in SPELLINGS}
+
+
+def test_the_page_has_no_rule_of_its_own_for_grouping(visit, made, monkeypatch):
+    monkeypatch.setattr(explorer, "_GROUPED", re.compile(r"\d,\d{4}"))
+    page = visit(made("priced").to_html())
+    shown = page.eval_on_selector("[name=miss]", TYPE_EACH, ["1,5000", "15,000"])
+    assert shown == [expected("15000"), expected("")]
 
 
 @pytest.mark.parametrize("typed", ["15k", "12,5", "1e30"])

@@ -12,6 +12,7 @@ from fourfold.measures.pricing import Prices
 from fourfold.render import wording
 from fourfold.render.safety import visible
 from fourfold.report.result import ReportResult
+from fourfold.spec.grouping import _GROUPED
 
 _PRICES = {
     "miss": "A miss",
@@ -73,6 +74,8 @@ def explorer_of(report: ReportResult) -> Explorer | None:
         "locale": str(locale or "en_US").replace("_", "-"),
         "code": code if locale else None,
         "unit": currency and visible(currency),
+        # The command line's own pattern. Python's \d is any script's digit, as is \p{Nd}.
+        "grouping": _GROUPED.pattern.replace(r"\d", r"\p{Nd}"),
     }
     prices = [
         Price(

@@ -14,6 +14,7 @@ if (document.getElementById("steps")) explore(document.getElementById("explorer"
 
 function explore(section) {
   const steps = JSON.parse(document.getElementById("steps").textContent);
+  const grouping = new RegExp(`^(?:${steps.grouping})$`, "u");
   const slider = section.querySelector("#slider");
   const form = section.querySelector("#prices");
   const message = section.querySelector("#unread");
@@ -34,14 +35,14 @@ function explore(section) {
 
   function update() {
     const step = slider.valueAsNumber;
-    const prices = Object.fromEntries(inputs.map((input) => [input.name, priceIn(input)]));
+    const prices = Object.fromEntries(inputs.map((input) => [input.name, priceIn(input, grouping)]));
     const costs = bills(prices);
     const unread = inputs.filter((input) => prices[input.name] === null || Math.abs(prices[input.name]) > MOST_PRICE);
     const valid = !unread.length;
     const priced = valid && (steps.by_row || costCharts.length || inputs.some((input) => input.value));
     const repriced = valid && inputs.some((input) => prices[input.name] !== Number(input.defaultValue));
     for (const input of inputs) input.setAttribute("aria-invalid", unread.includes(input));
-    const problems = unread.map(problemWith).join("\n");
+    const problems = unread.map((input) => problemWith(input, prices[input.name])).join("\n");
     if (message.textContent !== problems) message.textContent = problems; // or it is announced at every step
     section.classList.toggle("unpriced", !valid);
     for (const [name, texts] of Object.entries(steps.texts)) show(name, texts[step]);
@@ -69,11 +70,11 @@ function explore(section) {
   update();
 }
 
-// A price as the command line reads it, or null: Python's float, or digits grouped by commas.
+// A price as the command line reads it, or null: Python's float, or digits grouped as its pattern allows.
 // Only a field that began empty, and so shows a 0, may be left empty.
-function priceIn({ value, required }) {
+function priceIn({ value, required }, grouping) {
   if (!value && !required) return 0;
-  const grouped = /^[-+]?[1-9](\p{Nd}{0,2}(,\p{Nd}{3})+|\p{Nd}?(,\p{Nd}{2})+,\p{Nd}{3})(\.\p{Nd}+)?$/u.test(value.trim());
+  const grouped = grouping.test(value.trim());
   const text = (grouped ? value.replaceAll(",", "") : value).replace(/\p{Nd}/gu, digit).replace(/(\d)_(?=\d)/g, "$1");
   return /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i.test(text) ? Number(text) : null;
 }
@@ -85,9 +86,9 @@ function digit(letter) {
   return place % 10;
 }
 
-function problemWith(input) {
+function problemWith(input, price) {
   const fix = !input.value.trim() ? "has no price. Type 0 if it costs nothing"
-    : priceIn(input) === null ? "has a price that is not a number. Write it like 15000, 15,000 or 12.5"
+    : price === null ? "has a price that is not a number. Write it like 15000, 15,000 or 12.5"
     : "has a price too large to add up";
   return `No bill: “${input.labels[0].textContent.trim()}” ${fix}.`;
 }
