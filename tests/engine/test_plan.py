@@ -69,7 +69,8 @@ def test_any_queries_get_the_answers_that_the_source_gives(asked, weighted):
     for (keys, sums, maxima), _ in asked:
         query = {key: KEYS[key].code for key in keys}, named(sums), named(maxima)
         shared, alone = vars(plan.reduce(*query)), vars(rows.reduce(*query))
-        for part, columns in alone.items():
+        for part in ("keys", "sums", "maxima"):
+            columns = alone[part]
             assert list(shared[part]) == list(columns)
             for name, values in columns.items():
                 np.testing.assert_allclose(shared[part][name], values, rtol=1e-12)

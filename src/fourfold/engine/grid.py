@@ -127,7 +127,7 @@ class _CellRanking(Ranking):
         return Ranking(ends, self.single).short_thresholds(scores)
 
 
-def _from_cells(tally: Tally, single: bool) -> Ranking:
+def _from_cells(tally: Tally, is_float32: bool) -> Ranking:
     """Each cell takes the lowest score in it, so that any of them works as a threshold.
 
     Where no cell holds two different scores, nothing has been lost.
@@ -138,7 +138,7 @@ def _from_cells(tally: Tally, single: bool) -> Ranking:
     keys["score"] = low[np.searchsorted(cells["cell"], tally["cell"])]
     keys["positive"] = tally["positive"]
     ranked = Tally(keys, tally.sums).by(*keys)
-    return _CellRanking(ranked, single, bool((low == high).all()), ends=np.union1d(low, high))
+    return _CellRanking(ranked, is_float32, bool((low == high).all()), ends=np.union1d(low, high))
 
 
 def _on_grid(

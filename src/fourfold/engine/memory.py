@@ -120,11 +120,11 @@ class ArraySource:
                 else:
                     np.maximum.at(largest[name], place, expr(rows))
         used = np.flatnonzero(counts)
-        found = np.unravel_index(used, [len(span) for span in ranges]) if keys else ()
+        indexes = np.unravel_index(used, [len(span) for span in ranges]) if keys else ()
         return Tally(
             {
                 name: (index + span.start).astype(bool if key.dtype == bool else np.int64)
-                for (name, key), index, span in zip(keys.items(), found, ranges, strict=True)
+                for (name, key), index, span in zip(keys.items(), indexes, ranges, strict=True)
             },
             {**row_sums(counts[used]), **{name: total[used] for name, total in totals.items()}},
             {name: values[used] for name, values in largest.items()},
@@ -170,8 +170,8 @@ def held_rows(source: Source, rows: int, names: Sequence[str]) -> ArraySource:
     if isinstance(rows_of := planned(source).source, ArraySource):
         return rows_of
     shown = {name: column(name) for name in names}
-    found = source.largest(lambda each: each.number(each[names[0]]), rows, shown)
-    return ArraySource({name: np.array(values) for name, values in found.items()}, rows)
+    columns = source.largest(lambda each: each.number(each[names[0]]), rows, shown)
+    return ArraySource({name: np.array(values) for name, values in columns.items()}, rows)
 
 
 def _places(keys: Sequence[Array], ranges: Sequence[range]) -> Array:

@@ -119,8 +119,10 @@ class Ranking:
             if id(values) in merged:  # without weights, three of the sums are one array
                 continue
             if name in self.tally.ones:
-                found = np.diff(np.searchsorted(self.positive_entries, np.append(starts, ends[-1])))
-                both = [ends - starts - found, found]
+                positives = np.diff(
+                    np.searchsorted(self.positive_entries, np.append(starts, ends[-1]))
+                )
+                both = [ends - starts - positives, positives]
             else:
                 both = [np.add.reduceat(side, starts) for side in self._by_class(values)]
             merged[id(values)] = np.array(both, dtype=float)
@@ -188,10 +190,10 @@ class Ranking:
         return scores
 
 
-def in_precision(thresholds: Sequence[float] | Array, single: bool) -> Array:
+def in_precision(thresholds: Sequence[float] | Array, is_float32: bool) -> Array:
     """Thresholds as they compare with the scores: a float32 score of 0.7 meets 0.7."""
     with np.errstate(over="ignore"):
-        return np.asarray(thresholds, dtype=np.float32 if single else float).astype(float)
+        return np.asarray(thresholds, dtype=np.float32 if is_float32 else float).astype(float)
 
 
 def from_top(values: Array) -> Array:

@@ -39,6 +39,8 @@ _TIME_ZOOM = 5
 
 @dataclass(frozen=True, eq=False)
 class Context:
+    """What every measure and analysis is given: the sample, one model in it, and the options."""
+
     sample: Sample
     model: Model
     options: Options
@@ -194,7 +196,7 @@ def time_distribution(sample: Sample) -> Ranking:
 
 
 def within_period(context: Context) -> Context:
-    """One period spans too few stretches of time for an interval across them."""
+    """The context without its order in time, as one period spans too few blocks for that."""
     return replace(context, sample=replace(context.sample, timed=False))
 
 

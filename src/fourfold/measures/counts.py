@@ -30,7 +30,7 @@ TRUTH = Key(column("truth"), 2)
 
 @dataclass(frozen=True, eq=False)
 class CountTable:
-    """One table, or an array of them."""
+    """One table of four counts, or an array of them, with what their intervals need."""
 
     counts: Counts
     squares: Counts
@@ -76,14 +76,17 @@ class CountTable:
         return [*(each.of_blocks(False) for each in others), last.of_blocks(self.timed)]
 
     def _independent(self, metric: MetricSpec, level: float) -> Values:
-        """With its own t factor, so that a small count is not paid for again as few units."""
+        """The variance for independent rows, with its own t factor.
+
+        So a small count is not paid for again as few units.
+        """
         return (self.by_row(metric).spread().margin(level) / z_for(level)) ** 2
 
     def design_effects(self, metrics: Sequence[MetricSpec], level: float) -> Mapping[str, Values]:
         """For each metric, how many of these rows are worth one independent row."""
         if not self.per_unit:
             return dict.fromkeys((metric.name for metric in metrics), 1.0)
-        found = {
+        deffs = {
             metric.name: design_effect(
                 self._by_unit(metric), self._independent(metric, level), level
             )
@@ -91,13 +94,13 @@ class CountTable:
         }
         # A share of exactly 0 or 1 says nothing of dependence, so it takes the worst seen. With
         # nothing seen at all, each unit counts as one row.
-        worst = np.fmax.reduce(np.broadcast_arrays(*found.values()))
+        worst = np.fmax.reduce(np.broadcast_arrays(*deffs.values()))
         fewest = np.min(
             [np.count_nonzero(unit_sums.total, axis=0) for unit_sums in self.per_unit], axis=0
         )
         rows = ratio(self.counts.total**2, self.squares.total)
         worst = np.where(np.isnan(worst), np.maximum(ratio(rows, fewest), 1), worst)
-        return {name: np.where(np.isnan(value), worst, value) for name, value in found.items()}
+        return {name: np.where(np.isnan(value), worst, value) for name, value in deffs.items()}
 
     def bounds(
         self, metrics: Sequence[MetricSpec], level: float, seed: int

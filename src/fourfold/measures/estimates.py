@@ -48,29 +48,29 @@ def estimates(
     caution = (
         "unreliable: a few extreme rows make up most of the spread, so the truth may lie outside"
     )
-    found = []
+    result = []
     for value, low, high, baseline, unsteady in zip(*columns, strict=True):
         if math.isnan(value):
-            found.append(
+            result.append(
                 Estimate(value, baseline=baseline, undefined=undefined or metric.undefined_when)
             )
         elif math.isnan(low + high):
             why = "no interval" + (": too few independent rows" if method else "")
-            found.append(Estimate(value, baseline=baseline, method=why))
+            result.append(Estimate(value, baseline=baseline, method=why))
         else:
-            found.append(
+            result.append(
                 Estimate(value, low, high, baseline, method, caution=caution if unsteady else None)
             )
-    return found
+    return result
 
 
 def over_time_blocks(context: Context) -> bool:
-    """Whether the last of the study's units are consecutive stretches of time."""
+    """Whether the last of the context's units are consecutive blocks of time."""
     return any(units != CLUSTERS for units in context.dependence)
 
 
 def in_order(context: Context, jackknives: Sequence[Jackknife]) -> list[Jackknife]:
-    """Given one for each of the study's units, and then any others: mark those of its blocks."""
+    """The jackknives, of which the first are marked as over the context's clusters and times."""
     blocks = zip(jackknives, context.dependence, strict=False)
     marked = [each.of_blocks(ordered=units != CLUSTERS) for each, units in blocks]
     return [*marked, *jackknives[len(marked) :]]
@@ -90,7 +90,7 @@ def mean_estimates(
     """For a mean of row losses, or a function of such means.
 
     `unseen` is how far one bad row would move it down and up. The interval is called unreliable
-    where its variance has less freedom than `steady`, unless that is only for want of units.
+    where its variance has fewer degrees of freedom than `steady`, unless for want of units.
     """
     jackknives = in_order(context, jackknives)
     spread = widest(jackknives, context.level)

@@ -84,7 +84,7 @@ def _comparison(full: ComparisonResult) -> ComparisonResult:
 
 
 def _with_rounded_money(shared: ComparisonResult, full: ComparisonResult) -> ComparisonResult:
-    """A difference is no more exact than the bills that the models' own reports show."""
+    """A difference is no more exact than the costs that the models' own reports show."""
     priced = [one for one in full.models.values() if row_prices(one)]
     if not priced or full.decided_by != "cost":
         return shared

@@ -67,7 +67,7 @@ def price_unit(report: ReportResult) -> float:
 
 
 def _with_rule(report: ReportResult, cuts: Cuts) -> ReportResult:
-    """The rule stays. Where its exact bill would give a few prices away, that is rounded."""
+    """The rule stays. Where its exact cost would give a few prices away, that is rounded."""
     decision = report.decision
     if cuts.classes_too_small or decision is None:
         return replace(report, decision=None)
@@ -124,7 +124,7 @@ def _widened(probability: Probability) -> Probability:
 
 
 def _with_threshold(report: ReportResult, cuts: Cuts) -> ReportResult:
-    """The four counts stay. Their bill goes where it lies too near another."""
+    """The four counts stay. Their cost goes where it lies too near another."""
     cost = report.metrics.get("cost")
     if report.counts:
         cut = cuts.of(report.counts)

@@ -71,7 +71,7 @@ class Cuts:
 
     @property
     def classes_too_small(self) -> bool:
-        """Even the bill for doing nothing would be that of a few rows."""
+        """Even the cost for doing nothing would be that of a few rows."""
         negatives = self._balance.negative_rows if self._negatives_summed else 0
         sizes = (self._balance.positive_rows, negatives)
         return self.by_row and any(too_few(size, FEWEST_PRICED) for size in sizes)

@@ -89,14 +89,14 @@ LEFT_OUT = {
 
 
 def only_allowed(part: Part) -> Part:
-    found: Any = part
+    kept: Any = part
     if is_dataclass(part):
         allowed = ALLOWED[type(part).__name__].split()
-        found = type(found)(
+        kept = type(kept)(
             **{name: only_allowed(one) for name, one in vars(part).items() if name in allowed}
         )
     elif isinstance(part, Mapping):
-        found = {name: only_allowed(one) for name, one in part.items()}
+        kept = {name: only_allowed(one) for name, one in part.items()}
     elif isinstance(part, tuple) and part and is_dataclass(part[0]):
-        found = tuple(map(only_allowed, part))
-    return cast(Part, found)
+        kept = tuple(map(only_allowed, part))
+    return cast(Part, kept)

@@ -133,9 +133,11 @@ def _names_people(report: ReportResult, column: str | None, table: Sequence[Slic
 
 def _is_one_cluster(one: Slice) -> bool:
     for name in ("mae", "accuracy", "roc_auc", "mean_grade", "flag_rate"):
-        if (found := one.metrics.get(name)) and not found.undefined:
-            share = name != "mae" and 0 <= found.low <= found.high <= 1
-            return math.isnan(found.low) or (share and found.high - found.low > _NO_EVIDENCE)
+        if (estimate := one.metrics.get(name)) and not estimate.undefined:
+            share = name != "mae" and 0 <= estimate.low <= estimate.high <= 1
+            return math.isnan(estimate.low) or (
+                share and estimate.high - estimate.low > _NO_EVIDENCE
+            )
     return True
 
 
@@ -192,7 +194,7 @@ def _combinations(sums: np.ndarray, most: int) -> tuple[Callable[[int], list[int
 
 
 def _priced(table: Sequence[Measured], report: ReportResult, by_row: set[str]) -> list[Measured]:
-    """A table keeps all of its bills or none, so that none can be had by subtraction."""
+    """A table keeps all of its costs or none, so that none can be had by subtraction."""
     whole, counts = report.counts, [astuple(one.counts) for one in table if one.counts]
     if whole and counts and not (report.about.weighted or report.metrics["cost"].undefined):
         cells = np.vstack([counts, np.subtract(astuple(whole), np.sum(counts, axis=0))])

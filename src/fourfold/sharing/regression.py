@@ -29,7 +29,7 @@ def share_regression(report: ReportResult) -> ReportResult:
     detail = replace(
         detail,
         median=_blurred(detail.median, spread),
-        rivals=tuple(_rival(one, report.rows) for one in detail.rivals),
+        rivals=tuple(_naive_baseline(one, report.rows) for one in detail.rivals),
         without_worst=tuple(without_worst),
         by_size=tuple(large(detail.by_size, report.rows)),
         density=_density(detail.density),
@@ -45,14 +45,14 @@ def _blurred(quantile: float, spread: float) -> float:
     return round(quantile, 1 - math.floor(math.log10(spread))) if spread > 0 else quantile
 
 
-def _rival(rival: NaiveBaseline, rows: int) -> NaiveBaseline:
+def _naive_baseline(naive: NaiveBaseline, rows: int) -> NaiveBaseline:
     """The first row has no previous value, and the two means would differ by just its error."""
-    if not too_few(rows - rival.rows):
-        return rival
-    unit = round_unit(2 * rival.model / rows)
-    value, model = (rounded(one, unit) for one in (rival.value, rival.model))
-    difference = rounded_outward(rival.difference, unit)
-    return replace(rival, value=value, model=model, difference=difference)
+    if not too_few(rows - naive.rows):
+        return naive
+    unit = round_unit(2 * naive.model / rows)
+    value, model = (rounded(one, unit) for one in (naive.value, naive.model))
+    difference = rounded_outward(naive.difference, unit)
+    return replace(naive, value=value, model=model, difference=difference)
 
 
 def _density(density: Density) -> Density:

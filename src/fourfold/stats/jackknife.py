@@ -1,8 +1,8 @@
-"""How much a metric moves when one unit of the data is left out.
+"""The delete-one-unit jackknife: how much a metric moves when one unit of the data is left out.
 
-A unit is a row, a cluster, a stretch of time or a hash bucket of rows or clusters. A ledger is an
-array of sums with one entry for each unit along its first axis. Leaving a unit out is a
-subtraction, so the metric's own formula gives every replicate at once, with no random draws.
+A unit is a row, a cluster, a block of time or a hash bucket of rows or clusters. Sums by unit have
+one entry for each unit along their first axis. Leaving a unit out is a subtraction, so the
+metric's own formula gives every replicate at once, with no random draws.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -34,6 +34,7 @@ class Spread:
     """The same, less what the skew explains: a huge value is no reason to reach further down."""
 
     def margin(self, level: float) -> Values:
+        """The half-width of a symmetric t interval."""
         return t_for(level, self.dof) * np.sqrt(self.variance)
 
     def bounds(
@@ -53,14 +54,14 @@ class Spread:
     def _half_width(
         self, level: float, skew: Values, unseen: Values, ahead: Values, behind: Values
     ) -> Values:
-        """`ahead` and `behind` are the distances to the limits."""
+        """One side of the interval. `ahead` and `behind` are the distances to the limits."""
         error, squared = np.sqrt(self.variance), z_for(level) ** 2
         t = t_for(level, np.where(skew < 0, np.fmax(self.short_dof, self.dof), self.dof))
         # A quantity close to a limit is skewed away from it, whether or not the sample shows that.
         skew = np.fmax(np.maximum(skew, 0), np.minimum(ratio(2 * error, behind), 1))
         leaning = error * (t + skew * (2 * squared + 1) / 6)  # Cornish and Fisher's first term
         half_width = np.maximum(leaning, np.hypot(t * error, squared * unseen))
-        # Toward a limit, the arm is measured on the cube root, which makes a gamma nearly normal.
+        # Toward a limit, it is measured on the cube root, which makes a gamma nearly normal.
         used = ratio(half_width, 3 * ahead)
         bent = np.minimum(half_width * (1 - used + used**2 / 3), ahead)
         return np.where(ahead > 0, bent, 0 * half_width)
@@ -68,6 +69,8 @@ class Spread:
 
 @dataclass(frozen=True, eq=False)
 class Jackknife:
+    """The influence of each unit on an estimate, from which its variance and skew follow."""
+
     shifts: Array
     """For each unit along the first axis: the metric with it, less the metric without it."""
     units: Values
@@ -75,13 +78,13 @@ class Jackknife:
     times: Values = 1.0
     """How many units each shift stands for."""
     ordered: bool = False
-    """The units are consecutive stretches of time, so neighbours may move together."""
+    """The units are consecutive blocks of time, so neighbours may move together."""
     short_correlation: Values | None = None
     """How far the shorter blocks that these were merged from correlate, beyond noise."""
 
     @classmethod
     def of(cls, formula: Callable[[Any], Values], unit_sums: Any, rows: Array) -> "Jackknife":
-        """The ledger is an array, or counts or a mapping of them; `rows` is each unit's size."""
+        """From an array, counts, or a mapping of arrays; `rows` is each unit's size."""
         values = formula(leave_one_out(unit_sums))
         units = np.count_nonzero(rows, axis=0)
         return cls(
@@ -101,14 +104,17 @@ class Jackknife:
         return replace(self, shifts=self.shifts * factor)
 
     def of_blocks(self, ordered: bool) -> "Jackknife":
-        """For clusters or stretches of time. These are few and unequal, so the variance keeps
+        """For clusters or blocks of time. These are few and unequal, so the variance keeps
         no factor of (n - 1) / n, which only suits units that are alike."""
         blocks = self._merged() if ordered and len(self.shifts) > TIME_BLOCKS else self
         factor = np.sqrt(blocks.units / np.maximum(blocks.units - 1, 1))
         return replace(blocks.scaled(factor), ordered=ordered)
 
     def _merged(self) -> "Jackknife":
-        """Long blocks hold more of the dependence, while short ones show better how long it is."""
+        """Short blocks of time merged into long ones.
+
+        Long blocks hold more of the dependence, while short ones show better how long it is.
+        """
         count, starts = len(self.shifts), block_starts(len(self.shifts))
         shifts = np.add.reduceat(self.shifts, starts)
         units = np.logical_or.reduceat(self.shifts != 0, starts).sum(0)
@@ -119,6 +125,7 @@ class Jackknife:
         return Jackknife(shifts * larger, units, short_correlation=seen - 0.8 / np.sqrt(count))
 
     def spread(self) -> Spread:
+        """The jackknife variance, with its skew and Satterthwaite's degrees of freedom."""
         with np.errstate(all="ignore"):
             squares = self.shifts * self.shifts
             counted = squares * self.times
@@ -126,7 +133,7 @@ class Jackknife:
             units = np.asarray(self.units, dtype=float)
             variance = np.where(units > 1, second * (units - 1) / units, np.nan)
             skew = np.nan_to_num(ratio(third, second**1.5))
-            # Satterthwaite: the variance is as steady as a chi-square with this freedom.
+            # Satterthwaite: the variance is as steady as a chi-square with these degrees of freedom.
             unsteady = ratio((counted * squares).sum(0), second**2) - 1 / units
             alike = self._ar1_design_effect() if self.ordered else 1.0
             most = np.minimum(np.maximum(units / alike - 1, LEAST_DOF_IN_TIME), units - 1)
@@ -142,7 +149,10 @@ class Jackknife:
         return (1 + carried) / (1 - carried)
 
     def autocorrelation(self) -> Values:
-        """At lag 1, for time blocks. Among two dozen a little is noise, and a lot understated."""
+        """The lag-1 autocorrelation of time blocks, corrected for their small number.
+
+        Among two dozen blocks a little of it is noise, and a lot of it is understated.
+        """
         seen = self._correlation(1) - 0.1
         if self.short_correlation is None:
             return 2 * seen
@@ -171,7 +181,7 @@ def leave_one_out(unit_sums: Any) -> Any:
 
 
 def widest(jackknives: Sequence[Jackknife], level: float) -> Spread:
-    """Where rows depend on each other in two ways, the way that matters more, for each estimate."""
+    """For each estimate, the spread over whichever kind of unit gives the widest interval."""
     best, *others = (jackknife.spread() for jackknife in jackknives)
     for other in others:
         wider = (other.margin(level) > best.margin(level)) | np.isnan(best.variance)
@@ -185,7 +195,7 @@ def widest(jackknives: Sequence[Jackknife], level: float) -> Spread:
 
 
 def design_effect(jackknives: Sequence[Jackknife], independent: Values, level: float) -> Values:
-    """How many rows are worth one independent row: at least 1, or NaN where it cannot be told.
+    """The design effect: how many rows are worth one independent row. At least 1, or NaN.
 
     An interval method that is sound for few independent rows stays sound for dependent ones when
     its counts are divided by this (Korn and Graubard 1998).

@@ -39,13 +39,13 @@ def _poisson_bounds(level: float) -> list[float]:
 
 
 def combine(
-    values: Values, bounds: Bounds, weights: Values, stretch: Values = 1.0, least: Values = 0.0
+    values: Values, bounds: Bounds, weights: Values, deff: Values = 1.0, least: Values = 0.0
 ) -> Bounds:
-    """The interval of a weighted sum along the last axis, by squaring and adding its parts' arms.
+    """The interval of a weighted sum along the last axis, by Zou and Donner's MOVER.
 
-    This is Zou and Donner's MOVER. `stretch` is the sum's variance over what it would be if the
-    parts were independent. No arm is shorter than `least`: the parts' arms are lopsided, but
-    a sum of many is not. A part with no weight may be NaN.
+    The parts' half-widths are squared and added. `deff` is the sum's variance over what it would
+    be if the parts were independent. No half-width is under `least`, as the parts' are lopsided
+    while a sum of many is not. A part with no weight may be NaN.
     """
 
     def total(terms: Values) -> Values:
@@ -55,7 +55,7 @@ def combine(
     down, up = np.minimum(*half_widths), np.maximum(*half_widths)
     centre = total(weights * values)
     down, up = (
-        np.maximum(np.sqrt(stretch * total(half_width**2)), np.nan_to_num(least))
+        np.maximum(np.sqrt(deff * total(half_width**2)), np.nan_to_num(least))
         for half_width in (down, up)
     )
     return centre - down, centre + up

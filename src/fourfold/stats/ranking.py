@@ -67,8 +67,11 @@ def precision_variance(cells: Cells) -> RankingVariance:
 
 
 def _optimism(cells: Cells, false_alarms: Array, caught: Array) -> tuple[float, float]:
-    """To second order. Each positive counts itself among the caught; and where negatives are
-    sampled thinly, the few that outrank the best positives are usually not in the sample."""
+    """The two upward biases of average precision in a finite sample, to second order.
+
+    Each positive counts itself among the caught; and where negatives are sampled thinly, the few
+    that outrank the best positives are usually not in the sample.
+    """
     weights = cells.sums["weight"]
     negative, positive = np.nan_to_num(ratio(cells.sums["squares"].sum(-1), weights.sum(-1)))
     shares, heavier = ratio(weights[1], weights[1].sum()), max(negative - positive, 0.0)
@@ -95,7 +98,7 @@ def _bounds(
     deff: Values,
     level: float,
 ) -> Bounds:
-    """NaN where a class has a single row, which says nothing of its spread."""
+    """The union of the two intervals; NaN where a class has a single row."""
     fewer = np.minimum(sampling.negatives, sampling.positives)
     with np.errstate(all="ignore"):
         inside = (value > 0) & (value < 1)
@@ -127,15 +130,15 @@ def _typical_precision(precision: Values, sampling: RankingVariance) -> Values:
 
 def _edges(plausible: Callable[[Array], Array], value: Values) -> Array:
     """The lowest and the highest plausible value between 0 and 1, by halving."""
-    found = np.array([value, value], dtype=float)
+    ends = np.array([value, value], dtype=float)
     step = np.array([-value, 1 - value])
     for _ in range(26):
         step = step / 2
-        found += step * plausible(found + step)
-    return found
+        ends += step * plausible(ends + step)
+    return ends
 
 
 def effective_rows(cells: Cells) -> Array:
-    """Kish's count, for each class."""
+    """Kish's effective sample size, for each class."""
     rows: Array = ratio(cells.sums["weight"].sum(-1) ** 2, cells.sums["squares"].sum(-1))
     return rows

@@ -43,5 +43,5 @@ def _bounds(bins: Bins, counts: Counts) -> Bounds:
     rows = effective_rows(weight, squares, usual, shares) / deff
     # A row is never both, so the two shares move against each other and their difference more.
     apart = (prices**2 * shares * (1 - shares)).sum(-1)
-    stretch = 1 + np.nan_to_num(ratio(2 * _ODDS * shares.prod(-1), apart))
-    return combine(shares, wilson(shares, rows, context.level), prices, stretch)
+    widening = 1 + np.nan_to_num(ratio(2 * _ODDS * shares.prod(-1), apart))
+    return combine(shares, wilson(shares, rows, context.level), prices, widening)

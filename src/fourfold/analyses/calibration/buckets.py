@@ -34,7 +34,7 @@ def bucket_table(bins: Bins) -> tuple[Bucket, ...]:
     context, (used, members) = bins.context, bucket_members(bins)
     buckets = bins.ranges.merged(members)
     observed, rows = buckets.observed, buckets.sums["rows"]
-    effective = buckets.effective(observed) / bins.share_inflation(members, context.level)
+    effective = buckets.effective(observed) / bins.share_design_effect(members, context.level)
     bounds = wilson(observed, effective, context.level)
     shares = estimates(precision, observed, bounds, context.method(WILSON))
     return tuple(
@@ -59,7 +59,7 @@ def ece_estimate(bins: Bins) -> Estimate:
         {"positives": buckets.sums["weight"][1], "claimed": buckets.claims, "weight": weight}
     )
     # At this level the critical value is 1, so dependence counts with no margin for doubt.
-    effective = buckets.effective(claimed) / bins.share_inflation(members, math.erf(0.5**0.5))
+    effective = buckets.effective(claimed) / bins.share_design_effect(members, math.erf(0.5**0.5))
     noise = np.array(list(map(_mean_gap, np.maximum(effective, 1), claimed)))
     return Estimate(
         float(value),
@@ -83,7 +83,7 @@ def worst_range(bins: Bins) -> Mismatch | None:
     members = _candidates(bins)
     ranges = bins.ranges.merged(members)
     claimed, observed = ranges.claimed, ranges.observed
-    deff = bins.share_inflation(members, _SEARCH_LEVEL)
+    deff = bins.share_design_effect(members, _SEARCH_LEVEL)
     # Rows that move together in the whole may by luck not show it in a part.
     deff = np.maximum(deff, np.sqrt(deff[members.all(1)]))
     effective, gap = ranges.effective(claimed) / deff, np.abs(observed - claimed)
@@ -98,15 +98,15 @@ def worst_range(bins: Bins) -> Mismatch | None:
         return None
     # Counts are whole, so half a row is given back; without that, small ones look too surprising.
     nearer = observed + np.sign(claimed - observed) * np.minimum(0.5 / effective, gap)
-    surprise = np.where(material, effective * _divergence(nearer, claimed), -1)
-    worst = int(surprise.argmax())
+    log_ratio = np.where(material, effective * _divergence(nearer, claimed), -1)
+    worst = int(log_ratio.argmax())
     return Mismatch(
         float(ranges.low[worst]),
         float(ranges.high[worst]),
         int(ranges.sums["rows"][:, worst].sum()),
         float(claimed[worst]),
         float(observed[worst]),
-        min(len(members) * math.erfc(math.sqrt(surprise[worst])), 1.0),
+        min(len(members) * math.erfc(math.sqrt(log_ratio[worst])), 1.0),
     )
 
 

@@ -37,7 +37,7 @@ class Fit:
     brier: float
     certain_rows: int
     claimed: Array
-    """The log-odds in the middle of each of the study's cells; empty if any row is certain."""
+    """The log-odds in the middle of each of the context's cells; empty if any row is certain."""
     free: LogisticFit = _NO_LINE
     shifted: LogisticFit = _NO_LINE
     """With the slope fixed at 1."""
@@ -150,7 +150,7 @@ def _by_row(sums: Mapping[str, Array], pull: Array, hold: Array) -> Jackknife:
 
 
 def _binned(bins: Bins, values: Array) -> Array:
-    """The mean of each cell's value by class and bin, as the one ratio of `Bins.inflation`."""
+    """The mean of each cell's value by class and bin, as the one ratio of `Bins.design_effect`."""
     cells, size = bins.context.cells, len(bins.ranges.low)
     place = np.searchsorted(bins.ranges.low[1:], cells.low, side="right")
     means = [

@@ -136,14 +136,14 @@ class Bins:
             jackknives.append(
                 Jackknife.of(lambda rest: ratio(rest["part"], rest["whole"]), sums, sums["whole"])
             )
-        found = design_effect(in_order(self.context, jackknives), independent, level)
+        deff = design_effect(in_order(self.context, jackknives), independent, level)
         # Where dependence cannot be measured, each cluster counts as one row.
         most = ratio(rows @ (wholes != 0), np.asarray(jackknives[0].units))
         return np.where(
-            np.isnan(found), np.fmax(most, 1) if self.context.sample.clustered else 1, found
+            np.isnan(deff), np.fmax(most, 1) if self.context.sample.clustered else 1, deff
         )
 
-    def share_inflation(self, members: Array, level: float) -> Array:
+    def share_design_effect(self, members: Array, level: float) -> Array:
         """For the share of positives among each row of `members`, which marks bins."""
         wholes = members[:, None, :].astype(float)
         return self.design_effect(wholes * np.array([[0.0], [1.0]]), wholes, level)

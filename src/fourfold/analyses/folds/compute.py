@@ -50,8 +50,11 @@ def across_folds(context: Context, headline: str) -> Folds:
 def with_refits(
     report: ReportResult, tested: Context, trained: Context, sizes: Sequence[int], repeats: int
 ) -> ReportResult:
-    """The studies hold each fold's test rows and training rows; `sizes` counts the latter."""
-    # A bill for the training rows would be for other rows than the fold's.
+    """The report with its folds, from the test rows and the training rows of each.
+
+    `sizes` counts the training rows.
+    """
+    # A cost for the training rows would be for other rows than the fold's.
     training = [
         one for _, one in _measure(replace(trained, options=replace(trained.options, costs=None)))
     ]
@@ -60,7 +63,7 @@ def with_refits(
         for (label, one), own, size in zip(_measure(tested), training, sizes, strict=True)
     ]
     overlap = tested.sample.rows / sum(sizes)
-    found = replace(_gather(tested, folds, report.headline, report.rows, overlap), repeats=repeats)
+    across = replace(_gather(tested, folds, report.headline, report.rows, overlap), repeats=repeats)
     # The folds train on mostly the same rows, so their mean is no surer than one of them.
     parts = _parts([one.metrics[report.headline] for one in training])
     parts = parts[:, ~np.isnan(parts[0])]
@@ -68,7 +71,7 @@ def with_refits(
     hygiene = replace(
         report.hygiene or SplitChecks(), training=typical, training_metric=report.headline
     )
-    return without_pooling_bias(replace(report, folds=found, hygiene=hygiene), tested)
+    return without_pooling_bias(replace(report, folds=across, hygiene=hygiene), tested)
 
 
 def paired_folds(model: Folds, against: Folds, metric: str) -> tuple[float, Spread] | None:
@@ -107,8 +110,8 @@ def _values_of(measured: GroupMetrics) -> dict[str, float]:
     return {name: estimate.value for name, estimate in measured.metrics.items()}
 
 
-def _parts(found: Sequence[Estimate]) -> Array:
-    return np.array([[one.value, one.low, one.high, one.baseline] for one in found]).T
+def _parts(each: Sequence[Estimate]) -> Array:
+    return np.array([[one.value, one.low, one.high, one.baseline] for one in each]).T
 
 
 def _by_fold(folds: Sequence[Fold], name: str, rows: int) -> Array:

@@ -197,12 +197,12 @@ def _stop_after_rise(tail: Tail) -> Censoring | None:
         kept = np.fmin(ratio(inside[0][0], tail.claimed(cuts[0], near[0])), 1)
         if (claimed := tail.claimed(0, cuts[0]) * kept) >= max(expected[0], _LEAST_EXPECTED):
             expected[0], needed[0] = claimed, _WITH_CLAIMS
-    found = (expected >= np.where(clean, _LEAST_EXPECTED, _LEAST_EXPECTED_IF_DOUBTFUL)) & (
+    significant = (expected >= np.where(clean, _LEAST_EXPECTED, _LEAST_EXPECTED_IF_DOUBTFUL)) & (
         evidence >= needed
     )
-    if not found.any():
+    if not significant.any():
         return None
-    found &= likelihood_root(*inside, *rows.between(near, 0 * near - 1)) >= _RISES
+    significant &= likelihood_root(*inside, *rows.between(near, 0 * near - 1)) >= _RISES
     spans = [
         (0 * cuts, cuts),
         (rows.past(cuts, -window / 4), cuts),
@@ -211,13 +211,17 @@ def _stop_after_rise(tail: Tail) -> Censoring | None:
     ]
     for sums in (rows, tail.weight):
         outside, just_outside, at, further = (ratio(*sums.between(*span)) for span in spans)
-        found &= (np.fmax(outside, just_outside) <= _STOPS * at) & (at >= _SUSTAINED * further)
-    best = int(np.where(found, evidence, 0).argmax())
+        significant &= (np.fmax(outside, just_outside) <= _STOPS * at) & (
+            at >= _SUSTAINED * further
+        )
+    best = int(np.where(significant, evidence, 0).argmax())
     last = rows.between(cuts[best], rows.past(cuts[best], 2 * _FEWEST_IN_WINDOW))
     flagrant = beyond[1][best] * ratio(*last) >= _FLAGRANT + _FLAGRANT_FOR_EACH * beyond[0][best]
     tapers = [] if flagrant else [tail.taper(cuts[best], window // part) for part in (1, 2, 3)]
     least = _TAPERS if clean[best] else _TAPERS_TO_A_TRICKLE
-    if not found[best] or any(in_rows > 1 and in_scores > least for in_rows, in_scores in tapers):
+    if not significant[best] or any(
+        in_rows > 1 and in_scores > least for in_rows, in_scores in tapers
+    ):
         return None
     return tail.found(cuts[best], float(expected[best]))
 

@@ -58,17 +58,21 @@ def fade(context: Context) -> tuple[bool, Fade | None, tuple[float, float]]:
     )
     weighted = sums["weight"].sum(1)
     by_weight = [ratio(side @ weighted[:, 1], side @ weighted.sum(-1)) for side in (~early, early)]
-    found = (seen <= _MATERIAL * due) & (by_weight[0] <= _MATERIAL * by_weight[1])
-    found &= evidence >= z_for(1 - 2 * _SIGNIFICANCE / len(starts))
-    if rising := not found.any() and context.sample.unlabelled is not None:
+    significant = (seen <= _MATERIAL * due) & (by_weight[0] <= _MATERIAL * by_weight[1])
+    significant &= evidence >= z_for(1 - 2 * _SIGNIFICANCE / len(starts))
+    if rising := not significant.any() and context.sample.unlabelled is not None:
         # Where a row is blank until it is settled, and positives settle first, they seem to rise.
         evidence = likelihood_root(seen, later, before, earlier)
-        found = (due <= _MATERIAL * seen) & (evidence >= z_for(1 - 2 * _SIGNIFICANCE / len(starts)))
+        significant = (due <= _MATERIAL * seen) & (
+            evidence >= z_for(1 - 2 * _SIGNIFICANCE / len(starts))
+        )
         blank = totals(context.sample.unlabelled, block=block)["rows"]
-        found &= later / (later + ~early @ blank) <= _MATERIAL * earlier / (earlier + early @ blank)
-    if not found.any():
+        significant &= later / (later + ~early @ blank) <= _MATERIAL * earlier / (
+            earlier + early @ blank
+        )
+    if not significant.any():
         return True, None, _NEVER
-    best = int(np.where(found, evidence, 0).argmax())
+    best = int(np.where(significant, evidence, 0).argmax())
     young = math.ceil(_MARGIN * (block.size - starts[best]))
     kept = min(max(block.size - young, round((1 - _MOST_LEFT_OUT) * block.size), 1), starts[best])
     if not (rising or _beyond_wander(counts, expected[best], kept, starts[best])):

@@ -98,18 +98,18 @@ class Coverage:
         sparse = shares.argmin(0)
         lacking = np.ptp(shares, axis=0) * np.choose(sparse, rows)
         fewest = max(_FEWEST_LACKING, _LACKING_PER_POSITIVE * self._class_sizes.min())
-        found = (
+        significant = (
             (shares.min(0) <= _MATERIAL * shares.max(0))
             & (lacking >= fewest)
             & (evidence >= critical)
         )
-        if found.any() and self.context.source.weighted:
-            found &= self._survives_weighting(members, critical)
-        if found.any() and self.context.sample.clustered:
-            found[found] = self._survives_clustering(members[found])
-        if not found.any():
+        if significant.any() and self.context.source.weighted:
+            significant &= self._survives_weighting(members, critical)
+        if significant.any() and self.context.sample.clustered:
+            significant[significant] = self._survives_clustering(members[significant])
+        if not significant.any():
             return None
-        best = int(np.where(found, evidence, 0).argmax())
+        best = int(np.where(significant, evidence, 0).argmax())
         low = int(sparse[best])
         seen = ratio(members[best] @ self.sums["rows"], rows[:, best])
         named = words[best][low], words[best][1 - low]
@@ -198,8 +198,8 @@ def _bands(context: Context, blank: Source) -> tuple[Expr, Array]:
         return column(str(model.prediction)), np.empty(0)
 
     def marks(ranking: Ranking) -> Array:
-        found = ranking.from_the_top((1 - _SHARES) * ranking.tally.total("rows"))
-        return ranking.short_thresholds(found)
+        cuts = ranking.from_the_top((1 - _SHARES) * ranking.tally.total("rows"))
+        return ranking.short_thresholds(cuts)
 
     edges = [marks(labelled)[1:], marks(rank(blank, scores, None))]
     edges.append(np.array([] if context.threshold is None else [context.threshold]))

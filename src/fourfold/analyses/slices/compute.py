@@ -120,9 +120,11 @@ def with_rows_apart(result: ReportResult, context: Context) -> ReportResult:
         slices.append(
             Slice(context.sample.split_name, label, one.rows, one.counts, one.metrics, few)
         )
-        found = one.metrics[result.headline]
-        figure = "undefined" if found.undefined else number(found.value)
-        figure += f" ({number(found.low)} to {number(found.high)})" * (found.low <= found.high)
+        headline = one.metrics[result.headline]
+        figure = "undefined" if headline.undefined else number(headline.value)
+        figure += f" ({number(headline.low)} to {number(headline.high)})" * (
+            headline.low <= headline.high
+        )
         notes.append(
             f"The {one.rows:,} rows marked {label!r} are kept apart"
             + ("." if few else f": there, {METRICS[result.headline].title} is {figure}.")

@@ -131,8 +131,10 @@ def _p_values(context: Context, tests: _Tests, tried: int) -> Array:
 
         def gap(sums: Mapping[str, Array]) -> Array:
             rest = {name: each.sum(-1, keepdims=True) - each for name, each in sums.items()}
-            found: Array = ratio(sums["loss"], sums["weight"]) - ratio(rest["loss"], rest["weight"])
-            return found
+            difference: Array = ratio(sums["loss"], sums["weight"]) - ratio(
+                rest["loss"], rest["weight"]
+            )
+            return difference
 
         per_unit = [
             sums_by_unit(tests.source, units, _LOSS, group=tests.cut.key)
@@ -154,15 +156,15 @@ def _weakest(
     context: Context, source: Source, tests: Sequence[_Tests], tried: int
 ) -> tuple[WeakSlice, ...]:
     """The clearest first. One that shares a condition with a listed one tells the same story."""
-    found = []
+    candidates = []
     for one in tests:
         p_values = _p_values(context, one, tried)
         weak = np.flatnonzero((p_values <= SIGNIFICANCE) & one.material)
-        found += [(one.z[code], one, int(code), float(p_values[code])) for code in weak]
+        candidates += [(one.z[code], one, int(code), float(p_values[code])) for code in weak]
     listed: list[WeakSlice] = []
     told: set[str] = set()
     losses = context.evaluator.row_losses(context)
-    for _, one, code, p_value in sorted(found, key=lambda entry: -entry[0]):
+    for _, one, code, p_value in sorted(candidates, key=lambda entry: -entry[0]):
         conditions = one.cut.conditions(code)
         if len(listed) < _MOST_LISTED and told.isdisjoint(conditions):
             told.update(conditions)

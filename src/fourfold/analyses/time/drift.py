@@ -58,7 +58,7 @@ def drifts(context: Context, headline: str) -> tuple[Drift | None, tuple[Drift, 
     A change must show between two sets of rows, and stand out from the run of blocks of time.
     """
     names, within = _signals(context, headline), within_period(context)
-    # Not the study's own units, which are shorter, or stratified so as to hide an incident.
+    # Not the context's own units, which are shorter, or stratified so as to hide an incident.
     blocks = time_blocks(context.times)
     series = _series(context, blocks, names) if blocks else {}
     tested: list[tuple[Contrast, list[Drift]]] = []
@@ -76,24 +76,24 @@ def drifts(context: Context, headline: str) -> tuple[Drift | None, tuple[Drift, 
             name: _p_value(name, before[name], after[name], context.level) for name in names
         }
         p_values = {name: p for name, p in p_values.items() if not math.isnan(p)}
-        found = []
+        changes = []
         for name, p_value in p_values.items():
             p_value = min(p_value * len(p_values) * _SHAPES * contrast.tried, 1)
             if wander.get(name, 0) > _WANDER:
                 p_value = max(p_value, wander[name])
-            found.append(
+            changes.append(
                 Drift(name, *contrast.words, before[name].value, after[name].value, p_value)
             )
-        tested.append((contrast, found))
-    raised = [(contrast, list(filter(_matters, found))) for contrast, found in tested]
-    if not any(found for _, found in raised):
-        every = (one for _, found in tested for one in found)
+        tested.append((contrast, changes))
+    raised = [(contrast, list(filter(_matters, changes))) for contrast, changes in tested]
+    if not any(changes for _, changes in raised):
+        every = (one for _, changes in tested for one in changes)
         return min(every, key=lambda one: one.p_value, default=None), ()
-    contrast, found = max(raised, key=lambda pair: _strength(pair[1]))
+    contrast, changes = max(raised, key=lambda pair: _strength(pair[1]))
     if context.sample.boolean_truth:
         holds = _calibration_holds(context, contrast.groups)
-        found = [replace(one, calibration_holds=holds) for one in found]
-    return min(found, key=lambda one: one.p_value), tuple(found)
+        changes = [replace(one, calibration_holds=holds) for one in changes]
+    return min(changes, key=lambda one: one.p_value), tuple(changes)
 
 
 def _signals(context: Context, headline: str) -> list[str]:
@@ -103,12 +103,14 @@ def _signals(context: Context, headline: str) -> list[str]:
 
 def _series(context: Context, blocks: Units, names: list[str]) -> dict[str, Array]:
     """How far each block of time moves each signal."""
-    moves = context.evaluator.jackknives(context, blocks)
+    jackknives = context.evaluator.jackknives(context, blocks)
     if "prevalence" in names:
-        moves["prevalence"] = _prevalence_jackknife(
+        jackknives["prevalence"] = _prevalence_jackknife(
             sums_by_unit(context.source, blocks, truth=_TRUTH)
         )
-    return {name: np.nan_to_num(moves[name].shifts.ravel()) for name in names if name in moves}
+    return {
+        name: np.nan_to_num(jackknives[name].shifts.ravel()) for name in names if name in jackknives
+    }
 
 
 def _prevalence_jackknife(sums: Mapping[str, Array]) -> Jackknife:
@@ -119,26 +121,26 @@ def _prevalence_jackknife(sums: Mapping[str, Array]) -> Jackknife:
 
 def _estimates(context: Context, groups: Key, names: list[str]) -> list[dict[str, Estimate]]:
     """Each signal in the first two groups. The cost is for each row."""
-    found = [dict(one.metrics) for one in context.evaluator.measure(context, groups)[:2]]
+    by_group = [dict(one.metrics) for one in context.evaluator.measure(context, groups)[:2]]
     if "prevalence" in names:
         per_unit = [
             sums_by_unit(context.source, units, group=groups, truth=_TRUTH)
             for units in context.units
         ]
         weight, rows = (per_unit[0][name].sum(0) for name in ("weight", "rows"))
-        moves = list(map(_prevalence_jackknife, per_unit))
+        jackknives = list(map(_prevalence_jackknife, per_unit))
         shares = ratio(weight[:, 1], weight.sum(-1))
-        estimates = share_estimates(context, formulas.flag_rate, shares, moves, rows.sum(-1))
-        for metrics, estimate in zip(found, estimates, strict=False):
+        estimates = share_estimates(context, formulas.flag_rate, shares, jackknives, rows.sum(-1))
+        for metrics, estimate in zip(by_group, estimates, strict=False):
             metrics["prevalence"] = estimate
     if "cost" in names:
         for metrics, weight in zip(
-            found, totals(context.source, group=groups)["weight"], strict=False
+            by_group, totals(context.source, group=groups)["weight"], strict=False
         ):
-            bill = metrics["cost"]
-            value, low, high = ratio(np.array([bill.value, bill.low, bill.high]), weight).tolist()
+            cost = metrics["cost"]
+            value, low, high = ratio(np.array([cost.value, cost.low, cost.high]), weight).tolist()
             metrics["cost"] = Estimate(value, low, high)
-    return found
+    return by_group
 
 
 def _contrasts(context: Context, series: Mapping[str, Array]) -> Iterator[Contrast]:
@@ -198,7 +200,7 @@ def _beyond_wander(values: Array, patterns: Array) -> Array:
 
 
 def _p_value(name: str, before: Estimate, after: Estimate, level: float) -> float:
-    """From the arms of the two intervals that face each other; one-sided if it can be worse."""
+    """A z test from the facing half-widths of two intervals; one-sided if it can be worse."""
     if either_way := name in _OF_THE_ROWS:
         falls = after.value < before.value
     else:
@@ -218,9 +220,9 @@ def _matters(drift: Drift) -> bool:
     return drift.p_value <= _SIGNIFICANCE and abs(drift.after - drift.before) >= least
 
 
-def _strength(found: list[Drift]) -> float:
+def _strength(changes: list[Drift]) -> float:
     """The size of a span's changes, so that the span that fits an incident best is the one told."""
-    return sum(abs(one.after - one.before) / (abs(one.after) + abs(one.before)) for one in found)
+    return sum(abs(one.after - one.before) / (abs(one.after) + abs(one.before)) for one in changes)
 
 
 def _calibration_holds(context: Context, groups: Key) -> bool:

@@ -23,7 +23,7 @@ _TOO_BRIEF = "unreliable: rows move together in time, and each level is too brie
 
 
 def with_timeline(contexts: Sequence[Context]) -> list[Context]:
-    """The studies of one sample, each knowing the sample's incident and its own cautions.
+    """The contexts of one sample, each knowing the sample's incident and its own cautions.
 
     All share the incident, so that their units stay the same and they can be paired.
     """
@@ -34,13 +34,12 @@ def with_timeline(contexts: Sequence[Context]) -> list[Context]:
     if shift := max(shifts, key=lambda one: one.evidence, default=None):
         contexts = _with_incident(contexts, shift)
         series = [_series(context) for context in contexts]
-    found = []
+    cautioned = []
     for context, each in zip(contexts, series, strict=True):
         cautions = dict.fromkeys(METRICS if shift and shift.amid_dependence else (), _TOO_BRIEF)
         cautions |= dict.fromkeys(_wandering(each), _WANDERS)
-        # A study that is left as it is keeps the scans that it has cached.
-        found.append(replace(context, cautions=cautions) if cautions else context)
-    return found
+        cautioned.append(replace(context, cautions=cautions))
+    return cautioned
 
 
 def with_cautions(context: Context, metrics: Mapping[str, Estimate]) -> dict[str, Estimate]:
@@ -54,9 +53,11 @@ def with_cautions(context: Context, metrics: Mapping[str, Estimate]) -> dict[str
 
 
 def _series(context: Context) -> Mapping[str, Jackknife]:
-    found = context.evaluator.jackknives(context, context.units[-1])
+    jackknives = context.evaluator.jackknives(context, context.units[-1])
     return {
-        name: one.of_blocks(ordered=True) for name, one in found.items() if METRICS[name].smooth
+        name: one.of_blocks(ordered=True)
+        for name, one in jackknives.items()
+        if METRICS[name].smooth
     }
 
 

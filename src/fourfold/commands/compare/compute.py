@@ -21,33 +21,33 @@ def compare_reports(
     if reports[0].labels and reports[0].labels.biased:
         return _without_verdict(reports, [context.model.name for context in contexts])
     budget = _budget(contexts, reports)
-    first, *others = contenders = [
+    first, *others = models = [
         ComparedModel(*pair, budget) for pair in zip(contexts, reports, strict=True)
     ]
-    found = differences(first, others)
-    metric = _deciding_metric(reports, found)
+    compared = differences(first, others)
+    metric = _deciding_metric(reports, compared)
     sign = METRICS[metric].sign
-    deciding = [row for row in found if row.metric == metric]
+    deciding = [row for row in compared if row.metric == metric]
     best = max(
         deciding,
         key=lambda row: (row.verdict == "better", row.verdict != "worse", sign * row.value),
     )
     challenger = next(one for one in others if one.name == best.model)
     leader, trailer = (challenger, first) if sign * best.value > 0 else (first, challenger)
-    caught = {one.name: one.at_budget.caught for one in contenders if one.at_budget}
+    caught = {one.name: one.at_budget.caught for one in models if one.at_budget}
     cut = metric == "cost" and not first.report.about.from_labels
     priced_at = first.context.options.threshold if cut else None
     return ComparisonResult(
         first.report.task,
         first.report.rows,
-        replace(first.report.about, model=" against ".join(one.name for one in contenders)),
-        {one.name: one.report for one in contenders},
+        replace(first.report.about, model=" against ".join(one.name for one in models)),
+        {one.name: one.report for one in models},
         best.verdict,
         best.model,
         metric,
         None if best.verdict == "not proven" else leader.name,
-        found,
-        {one.name: one.values[metric] for one in contenders},
+        compared,
+        {one.name: one.values[metric] for one in models},
         _footing(first, priced_at) if metric == "cost" else None,
         Budget(budget, caught) if budget else None,
         reversals(leader, trailer, metric),
@@ -56,7 +56,7 @@ def compare_reports(
 
 
 def _without_verdict(reports: Sequence[ReportResult], names: Sequence[str]) -> ComparisonResult:
-    """The rows that one model let have a label flatter it, or its rival, by an unknown amount."""
+    """A comparison on rows that one model let have a label, which flatter it or the other."""
     first = reports[0]
     return ComparisonResult(
         first.task,
@@ -80,11 +80,11 @@ def _footing(first: ComparedModel, given: float | None) -> str | None:
     return f"Each model is priced at the threshold given, {wording.threshold(given)}."
 
 
-def _deciding_metric(reports: Sequence[ReportResult], found: Sequence[Difference]) -> str:
+def _deciding_metric(reports: Sequence[ReportResult], compared: Sequence[Difference]) -> str:
     """Money if priced, else the headline; where only some have scores, that of the labels."""
     headlines = [report.headline for report in reports]
     for name in ("cost", *headlines, "accuracy"):
-        if sum(row.metric == name for row in found) == len(reports) - 1:
+        if sum(row.metric == name for row in compared) == len(reports) - 1:
             return name
     raise InputError(
         "The models have no metric in common that is defined on these rows.",

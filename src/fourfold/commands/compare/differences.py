@@ -31,7 +31,7 @@ _MOST_REVERSALS = 10
 def differences(against: ComparedModel, others: Sequence[ComparedModel]) -> tuple[Difference, ...]:
     """Every metric that has a direction, for each model; Holm's correction is across the models."""
     tests = [_paired(other, against) for other in others]
-    found = []
+    result = []
     for metric in dict.fromkeys(name for each in tests for name in each):
         rows = [
             (other, each[metric])
@@ -41,10 +41,10 @@ def differences(against: ComparedModel, others: Sequence[ComparedModel]) -> tupl
         for (other, test), p_value in zip(
             rows, holm([test.p_value for _, test in rows]), strict=True
         ):
-            found.append(
+            result.append(
                 _difference(other, against, metric, test, float(p_value), other.context.sample.rows)
             )
-    return tuple(found)
+    return tuple(result)
 
 
 def reversals(leader: ComparedModel, other: ComparedModel, metric: str) -> tuple[Reversal, ...]:
@@ -52,12 +52,14 @@ def reversals(leader: ComparedModel, other: ComparedModel, metric: str) -> tuple
     context, tests = leader.context, []
     for feature in context.sample.features:
         groups = groups_of(context.source, feature)
-        (own, moves), (theirs, their_moves) = (
+        (own, jackknives), (theirs, their_jackknives) = (
             one.by_group(metric, groups) for one in (leader, other)
         )
         sizes = totals(context.source, group=groups)["rows"]
         for group in np.flatnonzero((sizes >= FEWEST_ROWS) & ~np.isnan(own - theirs)).tolist():
-            paired = [a(group) - b(group) for a, b in zip(moves, their_moves, strict=True)]
+            paired = [
+                a(group) - b(group) for a, b in zip(jackknives, their_jackknives, strict=True)
+            ]
             value = float(own[group] - theirs[group])
             test = PairedTest.of(
                 value,
@@ -78,16 +80,18 @@ def reversals(leader: ComparedModel, other: ComparedModel, metric: str) -> tuple
     )
 
 
-def _spread(context: Context, moves: Sequence[Jackknife]) -> Spread:
-    """With room for one more unit of the size that makes up the variance. Where a few rows tell
-    two models apart, the plain t test calls over 6% of ties a difference."""
-    spread = widest(in_order(context, moves), context.level)
+def _spread(context: Context, jackknives: Sequence[Jackknife]) -> Spread:
+    """The spread of a difference, with room for one more unit like those that make it up.
+
+    Where a few rows tell two models apart, the plain t test calls over 6% of ties a difference.
+    """
+    spread = widest(in_order(context, jackknives), context.level)
     return replace(spread, variance=spread.variance * (1 + 2 / np.maximum(spread.dof, 2)))
 
 
 def _paired(model: ComparedModel, against: ComparedModel) -> dict[str, PairedTest]:
     context = model.context
-    found: dict[str, PairedTest] = {}
+    by_metric: dict[str, PairedTest] = {}
     folds = model.report.folds, against.report.folds
     exact = {} if all(folds) else exact_tests(context, against.context)
     for name, own in model.values.items():
@@ -96,7 +100,7 @@ def _paired(model: ComparedModel, against: ComparedModel) -> dict[str, PairedTes
         if math.isnan(value) or spec.better == "neither" or not spec.compared:
             continue
         if isinstance(spec, Rescaled):
-            found[name] = found[spec.base.name].scaled(spec.slope)
+            by_metric[name] = by_metric[spec.base.name].scaled(spec.slope)
             continue
         # Models refitted on each fold differ by more than their rows alone would show.
         across = paired_folds(folds[0], folds[1], name) if folds[0] and folds[1] else None
@@ -106,20 +110,20 @@ def _paired(model: ComparedModel, against: ComparedModel) -> dict[str, PairedTes
                 PairedTest.of(value, across[1], context.level, _FOLDS),
                 _by_units(model, against, name),
             ]
-            found[name] = max(tests, key=lambda test: test.high - test.low)
+            by_metric[name] = max(tests, key=lambda test: test.high - test.low)
         elif across:
-            found[name] = PairedTest.of(*across, context.level, _FOLDS)
+            by_metric[name] = PairedTest.of(*across, context.level, _FOLDS)
         elif not (all(folds) and name == "recall_at_budget"):
-            found[name] = exact.get(name) or _by_units(model, against, name)
-    return found
+            by_metric[name] = exact.get(name) or _by_units(model, against, name)
+    return by_metric
 
 
 def _by_units(model: ComparedModel, against: ComparedModel, name: str) -> PairedTest:
     context, value = model.context, model.values[name] - against.values[name]
     if not all(name in way for way in (*model.jackknives, *against.jackknives)):
         return PairedTest(value, math.nan, math.nan, math.nan, "no interval")
-    moves = [a[name] - b[name] for a, b in zip(model.jackknives, against.jackknives, strict=True)]
-    return PairedTest.of(value, _spread(context, moves), context.level, context.method(_JACKKNIFE))
+    paired = [a[name] - b[name] for a, b in zip(model.jackknives, against.jackknives, strict=True)]
+    return PairedTest.of(value, _spread(context, paired), context.level, context.method(_JACKKNIFE))
 
 
 def _difference(
@@ -144,8 +148,8 @@ def _difference(
         verdict = "better" if (test.value > 0) == higher else "worse"
     elif test.value and test.high > test.low:
         # The interval narrows with the root of the rows.
-        stretch = 1 + z_for(2 * _POWER - 1) / z_for(level)
-        more = rows * (((test.high - test.low) / 2 * stretch / test.value) ** 2 - 1)
+        for_power = 1 + z_for(2 * _POWER - 1) / z_for(level)
+        more = rows * (((test.high - test.low) / 2 * for_power / test.value) ** 2 - 1)
         needed = int(float(f"{max(more, rows / 2):.2g}")) if more < 1e15 else None
     widest_gap = np.ptp(METRICS[metric].range)
     low, high = np.clip([test.low, test.high], -widest_gap, widest_gap).tolist()

@@ -49,7 +49,7 @@ def exact_tests(context: Context, against: Context) -> dict[str, PairedTest]:
     if context.dependence or context.source.weighted:
         return {}
     own, other = (one.evaluator.correctness(one) for one in (context, against))
-    found = {
+    tests = {
         name: _mcnemar(context, right, other[name][0], among)
         for name, (right, among) in own.items()
         if name in other
@@ -57,8 +57,8 @@ def exact_tests(context: Context, against: Context) -> dict[str, PairedTest]:
     # Past an engine's limit, rows in memory are paired by the same buckets as there.
     in_reach = context.source.exact and context.sample.rows <= MOST_EXACT_IN_ENGINE
     if context.sample.boolean_truth and context.model.scores and against.model.scores and in_reach:
-        found["roc_auc"] = _delong(context, against)
-    return {name: test for name, test in found.items() if test}
+        tests["roc_auc"] = _delong(context, against)
+    return {name: test for name, test in tests.items() if test}
 
 
 def _mcnemar(context: Context, own: Expr, other: Expr, among: Expr | None) -> PairedTest | None:

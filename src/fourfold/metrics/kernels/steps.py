@@ -61,19 +61,19 @@ def _in_order(keys: Array) -> tuple[Array, Array]:
 
 def _rare_steps(scores: Array, labels: Array) -> Steps:
     """Sort the bare scores, and look the few positives up in them."""
-    everyone, found = np.sort(scores), np.sort(scores[labels.nonzero()[0]])
-    starts = run_starts(len(found), found)
-    distinct = found[starts]
+    everyone, positives = np.sort(scores), np.sort(scores[labels.nonzero()[0]])
+    starts = run_starts(len(positives), positives)
+    distinct = positives[starts]
     below, through = everyone.searchsorted(distinct), everyone.searchsorted(distinct, "right")
-    caught = np.subtract(len(found), starts, dtype=float)
+    caught = np.subtract(len(positives), starts, dtype=float)
     gained = _gains(caught)
     return Steps(
         gained,
         through - below - gained,
         caught,
         len(scores) - below - caught,
-        float(len(found)),
-        float(len(scores) - len(found)),
+        float(len(positives)),
+        float(len(scores) - len(positives)),
     )
 
 
