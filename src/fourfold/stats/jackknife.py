@@ -133,7 +133,7 @@ class Jackknife:
             units = np.asarray(self.units, dtype=float)
             variance = np.where(units > 1, second * (units - 1) / units, np.nan)
             skew = np.nan_to_num(ratio(third, second**1.5))
-            # Satterthwaite: the variance is as steady as a chi-square with these degrees of freedom.
+            # Satterthwaite: the variance is as steady as a chi-square on so many degrees.
             unsteady = ratio((counted * squares).sum(0), second**2) - 1 / units
             alike = self._ar1_design_effect() if self.ordered else 1.0
             most = np.minimum(np.maximum(units / alike - 1, LEAST_DOF_IN_TIME), units - 1)

@@ -67,7 +67,9 @@ def _band(bins: Bins, points: Ranges) -> Array:
     """Draw outcomes as if the scores were true, and fit the curve to each draw."""
     context, claimed = bins.context, points.claimed
     used, members = bucket_members(bins)
-    deff = np.interp(bins.bucket_of(claimed), used, bins.share_inflation(members, context.level))
+    deff = np.interp(
+        bins.bucket_of(claimed), used, bins.share_design_effect(members, context.level)
+    )
     rows = points.effective(claimed) / deff
     # Less than a whole independent row is drawn as one row that is seldom there.
     random = np.random.default_rng(context.options.seed)
