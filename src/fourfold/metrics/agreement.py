@@ -28,9 +28,31 @@ def confusion_matrix(
     sample_weight: ArrayLike | None = None,
     normalize: str | None = None,
 ) -> Array:
-    """Rows are true classes and columns predicted ones, sorted or in the order of `labels`.
+    """The confusion matrix: how many rows of each true class were given each predicted class.
 
-    `normalize` divides by the total of each row ("true"), each column ("pred") or "all".
+    Parameters
+    ----------
+    y_true
+        The true label of each row.
+    y_pred
+        The predicted label of each row.
+    labels
+        The classes to report on, in order. All of them, sorted, if left out.
+    sample_weight
+        A weight for each row.
+    normalize
+        Divides by the total of each row ("true"), each column ("pred") or "all".
+
+    Returns
+    -------
+    numpy.ndarray
+        Rows are true classes and columns predicted ones, sorted or in the order of `labels`.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import confusion_matrix
+    >>> confusion_matrix([0, 1, 1, 1, 1], [0, 1, 1, 0, 0]).tolist()
+    [[1, 0], [2, 2]]
     """
     check_choice("normalize", normalize, (None, *_AXES))
     table = _table(targets.paired(y_true, y_pred, sample_weight), labels)
@@ -84,7 +106,30 @@ def accuracy_score(
     normalize: bool = True,
     sample_weight: ArrayLike | None = None,
 ) -> float:
-    """The share of rows that the model got right; their number if not `normalize`."""
+    """Accuracy: the share of rows that the model got right.
+
+    Parameters
+    ----------
+    y_true
+        The true label of each row.
+    y_pred
+        The predicted label of each row.
+    normalize
+        If false, their number is given.
+    sample_weight
+        A weight for each row.
+
+    Returns
+    -------
+    float
+        From 0 to 1, or that number.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import accuracy_score
+    >>> accuracy_score([0, 1, 1, 1, 1], [0, 1, 1, 0, 0])
+    0.6
+    """
     truth, prediction, weight = targets.comparable(y_true, y_pred, sample_weight)
     sums = totals(_right, {"truth": truth, "prediction": prediction}, weight)
     if not normalize:
@@ -100,7 +145,30 @@ def balanced_accuracy_score(
     sample_weight: ArrayLike | None = None,
     adjusted: bool = False,
 ) -> float:
-    """The mean recall of the classes in the truth. If `adjusted`, chance scores 0."""
+    """Balanced accuracy: the mean recall of the classes in the truth.
+
+    Parameters
+    ----------
+    y_true
+        The true label of each row.
+    y_pred
+        The predicted label of each row.
+    sample_weight
+        A weight for each row.
+    adjusted
+        If true, it is rescaled so that chance scores 0.
+
+    Returns
+    -------
+    float
+        At most 1. NaN if the truth has only one class.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import balanced_accuracy_score
+    >>> balanced_accuracy_score([0, 1, 1, 1, 1], [0, 1, 1, 0, 0])
+    0.75
+    """
     rows = targets.paired(y_true, y_pred, sample_weight)
     each = _each_class(rows)
     classes = int(np.count_nonzero(each.positives))
@@ -117,7 +185,28 @@ def balanced_accuracy_score(
 def matthews_corrcoef(
     y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None
 ) -> float:
-    """The correlation between truth and prediction. NaN if either holds only one class."""
+    """Matthews correlation coefficient: the correlation between truth and prediction.
+
+    Parameters
+    ----------
+    y_true
+        The true label of each row.
+    y_pred
+        The predicted label of each row.
+    sample_weight
+        A weight for each row.
+
+    Returns
+    -------
+    float
+        From -1 to 1. NaN if either holds only one class.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import matthews_corrcoef
+    >>> round(matthews_corrcoef([0, 1, 1, 1, 1], [0, 1, 1, 0, 0]), 3)
+    0.408
+    """
     rows = targets.paired(y_true, y_pred, sample_weight)
     return explained(counts.mcc, counts.mcc(_each_class(rows)))
 
@@ -131,7 +220,34 @@ def cohen_kappa_score(
     sample_weight: ArrayLike | None = None,
     replace_undefined_by: Any = np.nan,
 ) -> float:
-    """Agreement beyond chance. "linear" or "quadratic" `weights` give near misses part credit."""
+    """Cohen's kappa: agreement between two labellings, beyond chance.
+
+    Parameters
+    ----------
+    y1
+        One labeller's label for each row.
+    y2
+        The other's.
+    labels
+        The classes to report on, in order. All of them, sorted, if left out.
+    weights
+        "linear" or "quadratic" gives near misses part credit.
+    sample_weight
+        A weight for each row.
+    replace_undefined_by
+        The value to use where there is none.
+
+    Returns
+    -------
+    float
+        1 for full agreement, and 0 for that of chance.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import cohen_kappa_score
+    >>> round(cohen_kappa_score([0, 1, 1, 1, 1], [0, 1, 1, 0, 0]), 3)
+    0.286
+    """
     check_choice("weights", weights, (None, "linear", "quadratic"))
     if replace_undefined_by == replace_undefined_by:
         check_number("replace_undefined_by", replace_undefined_by, -1, 1)

@@ -22,7 +22,33 @@ def roc_curve(
     sample_weight: ArrayLike | None = None,
     drop_intermediate: bool = True,
 ) -> tuple[Array, Array, Array]:
-    """False-alarm rates, recalls and their falling thresholds, of which the first is infinity."""
+    """The ROC curve: recall against the false-alarm rate, at every threshold.
+
+    Parameters
+    ----------
+    y_true
+        The true label of each row.
+    y_score
+        The positive class's score for each row.
+    pos_label
+        The positive class.
+    sample_weight
+        A weight for each row.
+    drop_intermediate
+        Whether to leave out points that do not change the curve's shape.
+
+    Returns
+    -------
+    tuple of numpy.ndarray
+        False-alarm rates, recalls and their falling thresholds, of which the first is infinity.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import roc_curve
+    >>> curve = roc_curve([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.7])
+    >>> [part.round(2).tolist() for part in curve]
+    [[0.0, 0.0, 0.5, 0.5, 1.0], [0.0, 0.5, 0.5, 1.0, 1.0], [inf, 0.7, 0.6, 0.4, 0.1]]
+    """
     thresholds, steps = _steps(y_true, y_score, pos_label, sample_weight)
     kept: Array | slice = slice(None)
     if drop_intermediate:  # a point is needed unless the moves to it and from it are the same
@@ -44,7 +70,33 @@ def precision_recall_curve(
     sample_weight: ArrayLike | None = None,
     drop_intermediate: bool = False,
 ) -> tuple[Array, Array, Array]:
-    """Precisions, recalls and their rising thresholds. A last point, (1, 0), has no threshold."""
+    """The precision-recall curve, at every threshold.
+
+    Parameters
+    ----------
+    y_true
+        The true label of each row.
+    y_score
+        The positive class's score for each row.
+    pos_label
+        The positive class.
+    sample_weight
+        A weight for each row.
+    drop_intermediate
+        Whether to leave out points that do not change the curve's shape.
+
+    Returns
+    -------
+    tuple of numpy.ndarray
+        Precisions, recalls and their rising thresholds. A last point, (1, 0), has no threshold.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import precision_recall_curve
+    >>> curve = precision_recall_curve([0, 1, 1], [0.2, 0.9, 0.1])
+    >>> [part.round(2).tolist() for part in curve]
+    [[0.67, 0.5, 1.0, 1.0], [1.0, 0.5, 0.5, 0.0], [0.1, 0.2, 0.9]]
+    """
     thresholds, steps = _steps(y_true, y_score, pos_label, sample_weight)
     kept: Array | slice = slice(None)
     if drop_intermediate:  # a point is needed where recall changes, and just before

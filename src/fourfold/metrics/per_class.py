@@ -104,7 +104,41 @@ def precision_recall_fscore_support(
     sample_weight: ArrayLike | None = None,
     zero_division: str | float = "warn",
 ) -> tuple[Any, Any, Any, Array | None]:
-    """Four arrays with a value for each class; with an `average`, three floats and None."""
+    """Precision, recall, the F-score and the number of true rows, together.
+
+    Parameters
+    ----------
+    y_true
+        The true label of each row.
+    y_pred
+        The predicted label of each row.
+    beta
+        How many times as much recall counts as precision.
+    labels
+        The classes to report on, in order. All of them, sorted, if left out.
+    pos_label
+        The positive class.
+    average
+        "binary" for `pos_label` alone; "micro", "macro" or "weighted" over the classes; None for
+        each class.
+    warn_for
+        The metrics to warn of where they are undefined.
+    sample_weight
+        A weight for each row.
+    zero_division
+        The value to use where there is none: 0, 1 or NaN. "warn" gives NaN and a warning.
+
+    Returns
+    -------
+    tuple
+        Four arrays with a value for each class; with an `average`, three floats and None.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import precision_recall_fscore_support
+    >>> precision_recall_fscore_support([0, 1, 1, 0], [0, 1, 0, 1], average="binary")
+    (0.5, 0.5, 0.5, None)
+    """
     metrics = {"precision": counts.precision, "recall": counts.recall, "f-score": _f_score(beta)}
     rows = targets.paired(y_true, y_pred, sample_weight)
     chosen = _chosen(rows, labels, pos_label, average, zero_division)
@@ -125,7 +159,37 @@ def precision_score(
     sample_weight: ArrayLike | None = None,
     zero_division: str | float = "warn",
 ) -> Any:
-    """Of the rows flagged, the share that were truly positive. NaN if nothing was flagged."""
+    """Precision: of the rows flagged, the share that were truly positive.
+
+    Parameters
+    ----------
+    y_true
+        The true label of each row.
+    y_pred
+        The predicted label of each row.
+    labels
+        The classes to report on, in order. All of them, sorted, if left out.
+    pos_label
+        The positive class.
+    average
+        "binary" for `pos_label` alone; "micro", "macro" or "weighted" over the classes; None for
+        each class.
+    sample_weight
+        A weight for each row.
+    zero_division
+        The value to use where there is none: 0, 1 or NaN. "warn" gives NaN and a warning.
+
+    Returns
+    -------
+    float or numpy.ndarray
+        NaN if nothing was flagged. One value for each class if `average` is None.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import precision_score
+    >>> precision_score([0, 1, 1, 1, 1], [0, 1, 1, 0, 0])
+    1.0
+    """
     rows = targets.paired(y_true, y_pred, sample_weight)
     chosen = _chosen(rows, labels, pos_label, average, zero_division)
     return chosen.measure(counts.precision, average, zero_division)
@@ -141,7 +205,37 @@ def recall_score(
     sample_weight: ArrayLike | None = None,
     zero_division: str | float = "warn",
 ) -> Any:
-    """Of the positives, the share that were caught. NaN if there are no positives."""
+    """Recall, or sensitivity: of the positives, the share that were caught.
+
+    Parameters
+    ----------
+    y_true
+        The true label of each row.
+    y_pred
+        The predicted label of each row.
+    labels
+        The classes to report on, in order. All of them, sorted, if left out.
+    pos_label
+        The positive class.
+    average
+        "binary" for `pos_label` alone; "micro", "macro" or "weighted" over the classes; None for
+        each class.
+    sample_weight
+        A weight for each row.
+    zero_division
+        The value to use where there is none: 0, 1 or NaN. "warn" gives NaN and a warning.
+
+    Returns
+    -------
+    float or numpy.ndarray
+        NaN if there are no positives. One value for each class if `average` is None.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import recall_score
+    >>> recall_score([0, 1, 1, 1, 1], [0, 1, 1, 0, 0])
+    0.5
+    """
     rows = targets.paired(y_true, y_pred, sample_weight)
     chosen = _chosen(rows, labels, pos_label, average, zero_division)
     return chosen.measure(counts.recall, average, zero_division)
@@ -157,7 +251,37 @@ def f1_score(
     sample_weight: ArrayLike | None = None,
     zero_division: str | float = "warn",
 ) -> Any:
-    """The harmonic mean of precision and recall. NaN with no positives and nothing flagged."""
+    """The F1 score: the harmonic mean of precision and recall.
+
+    Parameters
+    ----------
+    y_true
+        The true label of each row.
+    y_pred
+        The predicted label of each row.
+    labels
+        The classes to report on, in order. All of them, sorted, if left out.
+    pos_label
+        The positive class.
+    average
+        "binary" for `pos_label` alone; "micro", "macro" or "weighted" over the classes; None for
+        each class.
+    sample_weight
+        A weight for each row.
+    zero_division
+        The value to use where there is none: 0, 1 or NaN. "warn" gives NaN and a warning.
+
+    Returns
+    -------
+    float or numpy.ndarray
+        NaN with no positives and nothing flagged. One value for each class if `average` is None.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import f1_score
+    >>> round(f1_score([0, 1, 1, 1, 1], [0, 1, 1, 0, 0]), 3)
+    0.667
+    """
     rows = targets.paired(y_true, y_pred, sample_weight)
     chosen = _chosen(rows, labels, pos_label, average, zero_division)
     return chosen.measure(counts.f1, average, zero_division)
@@ -174,7 +298,39 @@ def fbeta_score(
     sample_weight: ArrayLike | None = None,
     zero_division: str | float = "warn",
 ) -> Any:
-    """Like `f1_score`, with recall counting `beta` times as much as precision."""
+    """The F-beta score: a weighted harmonic mean of precision and recall.
+
+    Parameters
+    ----------
+    y_true
+        The true label of each row.
+    y_pred
+        The predicted label of each row.
+    beta
+        How many times as much recall counts as precision.
+    labels
+        The classes to report on, in order. All of them, sorted, if left out.
+    pos_label
+        The positive class.
+    average
+        "binary" for `pos_label` alone; "micro", "macro" or "weighted" over the classes; None for
+        each class.
+    sample_weight
+        A weight for each row.
+    zero_division
+        The value to use where there is none: 0, 1 or NaN. "warn" gives NaN and a warning.
+
+    Returns
+    -------
+    float or numpy.ndarray
+        One value for each class if `average` is None.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import fbeta_score
+    >>> round(fbeta_score([0, 1, 1, 1, 1], [0, 1, 1, 0, 0], beta=2), 3)
+    0.556
+    """
     rows = targets.paired(y_true, y_pred, sample_weight)
     chosen = _chosen(rows, labels, pos_label, average, zero_division)
     return chosen.measure(_f_score(beta), average, zero_division)

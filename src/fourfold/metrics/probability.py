@@ -25,9 +25,33 @@ def brier_score_loss(
     labels: ArrayLike | None = None,
     scale_by_half: bool | str = "auto",
 ) -> float:
-    """The mean squared difference between the probabilities and what happened.
+    """The Brier score: the mean squared difference between the probabilities and what happened.
 
-    It is summed over the classes, then halved if `scale_by_half`; "auto" halves it for two.
+    Parameters
+    ----------
+    y_true
+        The true label of each row.
+    y_proba
+        The positive class's probability for each row, or a column for each class.
+    sample_weight
+        A weight for each row.
+    pos_label
+        The positive class.
+    labels
+        The class of each column of `y_proba`, in order.
+    scale_by_half
+        The sum over the classes is halved if this is true; "auto" halves it for two.
+
+    Returns
+    -------
+    float
+        0 for certain and right on every row.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import brier_score_loss
+    >>> round(brier_score_loss([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.7]), 3)
+    0.205
     """
     check_choice("scale_by_half", scale_by_half, ("auto", True, False))
     rows = scored.probable(y_true, y_proba, sample_weight)
@@ -48,9 +72,35 @@ def log_loss(
     y_pred: Any = "deprecated",
     pos_label: Any = None,
 ) -> float:
-    """The mean surprise at what happened; the sum if not `normalize`.
+    """Log loss, or cross-entropy: the mean negative log of the chance given to what happened.
 
-    `labels` names the columns of `y_proba` in order. `y_pred` is another name for `y_proba`.
+    Parameters
+    ----------
+    y_true
+        The true label of each row.
+    y_proba
+        The positive class's probability for each row, or a column for each class.
+    normalize
+        If false, the sum is given.
+    sample_weight
+        A weight for each row.
+    labels
+        The class of each column of `y_proba`, in order.
+    y_pred
+        Another name for `y_proba`.
+    pos_label
+        The positive class.
+
+    Returns
+    -------
+    float
+        In nats.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import log_loss
+    >>> round(log_loss([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.7]), 3)
+    0.574
     """
     if not isinstance(y_pred, str):
         if y_proba is not None:

@@ -34,10 +34,37 @@ def roc_auc_score(
     labels: ArrayLike | None = None,
     pos_label: Any = None,
 ) -> Any:
-    """The chance that a positive scores above a negative. NaN if the truth has only one class.
+    """The area under the ROC curve: the chance that a positive scores above a negative.
 
-    Text labels other than no/yes and false/true need `pos_label`. With a column of scores for
-    each class, set `multi_class` to "ovr" or "ovo"; `labels` names the columns in order.
+    Parameters
+    ----------
+    y_true
+        The true label of each row.
+    y_score
+        The positive class's score for each row, or a column for each class.
+    average
+        For many classes: "macro", "weighted" or "micro"; None for each class.
+    sample_weight
+        A weight for each row.
+    max_fpr
+        Measure only up to this false-alarm rate, as the standardised partial area.
+    multi_class
+        With a column for each class, "ovr" (one against the rest) or "ovo" (each pair).
+    labels
+        The class of each column of `y_score`, in order.
+    pos_label
+        The positive class. Text labels other than no/yes and false/true need it.
+
+    Returns
+    -------
+    float or numpy.ndarray
+        NaN if the truth has only one class. One value for each class if `average` is None.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import roc_auc_score
+    >>> roc_auc_score([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.7])
+    0.75
     """
     check_choice("average", average, (*_AVERAGES, "samples"))
     check_choice("multi_class", multi_class, ("raise", "ovr", "ovo"))
@@ -68,9 +95,33 @@ def average_precision_score(
     sample_weight: ArrayLike | None = None,
     labels: ArrayLike | None = None,
 ) -> Any:
-    """The mean precision at each positive's score (PR-AUC). NaN if there are no positives.
+    """Average precision (PR-AUC): the mean precision at each positive's score.
 
-    With a column of scores for each class, `labels` names the columns in order.
+    Parameters
+    ----------
+    y_true
+        The true label of each row.
+    y_score
+        The positive class's score for each row, or a column for each class.
+    average
+        For many classes: "macro", "weighted" or "micro"; None for each class.
+    pos_label
+        The positive class.
+    sample_weight
+        A weight for each row.
+    labels
+        The class of each column of `y_score`, in order.
+
+    Returns
+    -------
+    float or numpy.ndarray
+        NaN if there are no positives. One value for each class if `average` is None.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import average_precision_score
+    >>> round(average_precision_score([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.7]), 3)
+    0.833
     """
     check_choice("average", average, (*_AVERAGES, "samples"))
     rows = scored.ranked(y_true, y_score, sample_weight)

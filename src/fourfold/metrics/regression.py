@@ -54,7 +54,30 @@ def mean_absolute_error(
     sample_weight: ArrayLike | None = None,
     multioutput: str = "uniform_average",
 ) -> Any:
-    """The mean size of a miss."""
+    """Mean absolute error: the mean size of a miss.
+
+    Parameters
+    ----------
+    y_true
+        The true value of each row.
+    y_pred
+        The predicted value of each row.
+    sample_weight
+        A weight for each row.
+    multioutput
+        "raw_values" gives an array of one value. Several outputs are not supported.
+
+    Returns
+    -------
+    float
+        In the truth's own units.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import mean_absolute_error
+    >>> mean_absolute_error([10, 20, 40, 50], [12, 20, 36, 50])
+    1.5
+    """
     return _mean(means.mae, _absolute, Measurements.of(y_true, y_pred, sample_weight), multioutput)
 
 
@@ -65,7 +88,30 @@ def mean_squared_error(
     sample_weight: ArrayLike | None = None,
     multioutput: str = "uniform_average",
 ) -> Any:
-    """The mean squared miss."""
+    """Mean squared error.
+
+    Parameters
+    ----------
+    y_true
+        The true value of each row.
+    y_pred
+        The predicted value of each row.
+    sample_weight
+        A weight for each row.
+    multioutput
+        "raw_values" gives an array of one value. Several outputs are not supported.
+
+    Returns
+    -------
+    float
+        In the square of the truth's units.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import mean_squared_error
+    >>> mean_squared_error([10, 20, 40, 50], [12, 20, 36, 50])
+    5.0
+    """
     return _mean(means.mse, _squared, Measurements.of(y_true, y_pred, sample_weight), multioutput)
 
 
@@ -76,7 +122,30 @@ def root_mean_squared_error(
     sample_weight: ArrayLike | None = None,
     multioutput: str = "uniform_average",
 ) -> Any:
-    """The root of the mean squared miss."""
+    """Root mean squared error.
+
+    Parameters
+    ----------
+    y_true
+        The true value of each row.
+    y_pred
+        The predicted value of each row.
+    sample_weight
+        A weight for each row.
+    multioutput
+        "raw_values" gives an array of one value. Several outputs are not supported.
+
+    Returns
+    -------
+    float
+        In the truth's own units.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import root_mean_squared_error
+    >>> round(root_mean_squared_error([10, 20, 40, 50], [12, 20, 36, 50]), 3)
+    2.236
+    """
     return _mean(means.rmse, _squared, Measurements.of(y_true, y_pred, sample_weight), multioutput)
 
 
@@ -87,7 +156,30 @@ def mean_absolute_percentage_error(
     sample_weight: ArrayLike | None = None,
     multioutput: str = "uniform_average",
 ) -> Any:
-    """The mean miss as a fraction of its own truth. NaN if a true value is zero."""
+    """Mean absolute percentage error: the mean miss as a fraction of its own truth.
+
+    Parameters
+    ----------
+    y_true
+        The true value of each row.
+    y_pred
+        The predicted value of each row.
+    sample_weight
+        A weight for each row.
+    multioutput
+        "raw_values" gives an array of one value. Several outputs are not supported.
+
+    Returns
+    -------
+    float
+        0.1 means 10%. NaN if a true value is zero.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import mean_absolute_percentage_error
+    >>> round(mean_absolute_percentage_error([10, 20, 40, 50], [12, 20, 36, 50]), 3)
+    0.075
+    """
     return _mean(means.mape, _relative, Measurements.of(y_true, y_pred, sample_weight), multioutput)
 
 
@@ -98,7 +190,30 @@ def median_absolute_error(
     multioutput: str = "uniform_average",
     sample_weight: ArrayLike | None = None,
 ) -> Any:
-    """Half of the rows miss by less than this."""
+    """Median absolute error: half of the rows miss by less than this.
+
+    Parameters
+    ----------
+    y_true
+        The true value of each row.
+    y_pred
+        The predicted value of each row.
+    multioutput
+        "raw_values" gives an array of one value. Several outputs are not supported.
+    sample_weight
+        A weight for each row.
+
+    Returns
+    -------
+    float
+        In the truth's own units.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import median_absolute_error
+    >>> median_absolute_error([10, 20, 40, 50], [12, 20, 36, 50])
+    1.0
+    """
     check_multioutput(multioutput)
     rows = Measurements.of(y_true, y_pred, sample_weight)
     misses = np.empty(len(rows.columns["y_true"]))
@@ -107,7 +222,26 @@ def median_absolute_error(
 
 
 def max_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
-    """The size of the largest miss."""
+    """Maximum error: the size of the largest miss.
+
+    Parameters
+    ----------
+    y_true
+        The true value of each row.
+    y_pred
+        The predicted value of each row.
+
+    Returns
+    -------
+    float
+        In the truth's own units.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import max_error
+    >>> max_error([10, 20, 40, 50], [12, 20, 36, 50])
+    4.0
+    """
     return float(errors.max_error(Measurements.of(y_true, y_pred).largest(_miss)))
 
 
@@ -119,10 +253,32 @@ def r2_score(
     multioutput: str | None = "uniform_average",
     force_finite: bool | None = None,
 ) -> Any:
-    """The share of the truth's variance that the predictions remove. NaN if it has none.
+    """R², the coefficient of determination: the share of the truth's variance that is removed.
 
-    Setting `force_finite` asks for scikit-learn's stand-ins on a constant truth: if true, 1 for
-    perfect predictions and otherwise 0; if false, NaN and minus infinity.
+    Parameters
+    ----------
+    y_true
+        The true value of each row.
+    y_pred
+        The predicted value of each row.
+    sample_weight
+        A weight for each row.
+    multioutput
+        "raw_values" gives an array of one value. Several outputs are not supported.
+    force_finite
+        Setting it asks for scikit-learn's stand-ins on a constant truth: if true, 1 for perfect
+        predictions and otherwise 0; if false, NaN and minus infinity.
+
+    Returns
+    -------
+    float
+        At most 1. NaN if the truth has no variance.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import r2_score
+    >>> r2_score([10, 20, 40, 50], [12, 20, 36, 50])
+    0.98
     """
     check_multioutput(multioutput, "variance_weighted", None)
     rows = Measurements.of(y_true, y_pred, sample_weight)

@@ -29,7 +29,38 @@ def classification_report(
     output_dict: bool = False,
     zero_division: str | float = "warn",
 ) -> Any:
-    """Each class's precision, recall, F1 and support, and their averages, as text or a dict."""
+    """Each class's precision, recall, F1 and support, and their averages.
+
+    Parameters
+    ----------
+    y_true
+        The true label of each row.
+    y_pred
+        The predicted label of each row.
+    labels
+        The classes to report on, in order. All of them, sorted, if left out.
+    target_names
+        A name to show for each class.
+    sample_weight
+        A weight for each row.
+    digits
+        How many decimals the text has.
+    output_dict
+        Whether to give a dict, unrounded, in place of text.
+    zero_division
+        The value to use where there is none: 0, 1 or NaN. "warn" gives NaN and a warning.
+
+    Returns
+    -------
+    str or dict
+        Laid out as scikit-learn's.
+
+    Examples
+    --------
+    >>> from fourfold.metrics import classification_report
+    >>> classification_report([0, 1, 1, 1, 1], [0, 1, 1, 0, 0], output_dict=True)["accuracy"]
+    0.6
+    """
     check_zero_division(zero_division)
     check_number("digits", digits, 0, 100)
     rows = targets.paired(y_true, y_pred, sample_weight)

@@ -15,7 +15,16 @@ from fourfold.measures.spec import MetricSpec
 
 
 class UndefinedMetricWarning(UserWarning):
-    """A metric has no value on these rows."""
+    """A metric has no value on these rows, so it is NaN.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> from fourfold.metrics import UndefinedMetricWarning, precision_score
+    >>> with warnings.catch_warnings(action="ignore", category=UndefinedMetricWarning):
+    ...     precision_score([0, 1], [0, 0])
+    nan
+    """
 
 
 @cache
