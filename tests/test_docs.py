@@ -66,6 +66,7 @@ def test_the_references_are_complete():
     assert [name for name in METRICS if f"`{name}`" not in manual("metrics.md")] == []
     arguments = inspect.signature(ff.evaluate).parameters
     assert [name for name in arguments if f"`{name}`" not in manual("python.md")] == []
+    assert [name for name in ff.__all__ if f"`{name}" not in manual("python.md")] == []
     keys = ff.evaluate(truth=[0, 1], score=[0.2, 0.7]).to_dict()
     assert [key for key in keys if f"`{key}`" not in manual("json.md")] == []
     options = [

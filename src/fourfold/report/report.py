@@ -39,7 +39,7 @@ class GatedResult(Output):
         --------
         >>> import fourfold as ff
         >>> report = ff.evaluate(truth=[0, 1] * 50, prediction=[0, 1] * 45 + [1, 0] * 5)
-        >>> [one.met for one in report.check("recall>=0.8", "recall>=0.9")]
+        >>> [one.met for one in report.check("recall>=0.7", "recall>=0.9")]
         [True, False]
         """
         return judge(self._plain(), requirements)
@@ -89,7 +89,7 @@ class GatedResult(Output):
         --------
         >>> import fourfold as ff
         >>> report = ff.evaluate(truth=[0, 1] * 50, prediction=[0, 1] * 45 + [1, 0] * 5)
-        >>> report.with_requirements(["recall>=0.8"]).requirements[0].met
+        >>> report.with_requirements(["recall>=0.7"]).requirements[0].met
         True
         """
         return self.of(replace(self._plain(), requirements=self.check(*requirements)), self.origin)

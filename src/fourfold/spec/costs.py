@@ -151,22 +151,50 @@ class Costs:
 
     @property
     def prices(self) -> Mapping[str, Any]:
-        """Every price by name, zeros included. The matrix is not among them."""
+        """Every price by name, zeros included. The matrix is not among them.
+
+        Examples
+        --------
+        >>> import fourfold as ff
+        >>> ff.Costs(miss="amount", flag=300).prices["flag"]
+        300
+        """
         return {name: getattr(self, name) for name in (*OUTCOME_PRICES, *UNIT_PRICES)}
 
     @property
     def per_row(self) -> Mapping[str, Any]:
-        """The prices that differ by row."""
+        """The prices that differ by row.
+
+        Examples
+        --------
+        >>> import fourfold as ff
+        >>> ff.Costs(miss="amount", flag=300).per_row
+        {'miss': 'amount'}
+        """
         return {name: price for name, price in self.prices.items() if not isinstance(price, Real)}
 
     @property
     def columns(self) -> dict[str, str | None]:
-        """For each price that differs by row, the name of its column if it has one."""
+        """For each price that differs by row, the name of its column if it has one.
+
+        Examples
+        --------
+        >>> import fourfold as ff
+        >>> ff.Costs(miss="amount", flag=300).columns
+        {'miss': 'amount'}
+        """
         titles = {name: getattr(price, "name", price) for name, price in self.per_row.items()}
         return {name: title if isinstance(title, str) else None for name, title in titles.items()}
 
     @property
     def given(self) -> list[str]:
-        """The names of the prices that are not zero."""
+        """The names of the prices that are not zero.
+
+        Examples
+        --------
+        >>> import fourfold as ff
+        >>> ff.Costs(miss="amount", flag=300).given
+        ['miss', 'flag']
+        """
         named = [name for name, price in self.prices.items() if name in self.per_row or price]
         return named if self.matrix is None else [*named, "matrix"]

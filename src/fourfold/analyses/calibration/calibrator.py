@@ -26,7 +26,7 @@ class Calibrator(Calibration):
     --------
     >>> import fourfold as ff
     >>> report = ff.evaluate(truth=[0, 0, 1, 1], score=[0.1, 0.6, 0.4, 0.7])
-    >>> round(report.calibration.claimed, 2), report.calibration.observed.value
+    >>> round(report.calibration.claimed, 2), report.calibration.observed
     (0.45, 0.5)
     """
 

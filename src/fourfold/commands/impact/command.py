@@ -23,9 +23,9 @@ SIZING = named(
 
 def _own() -> dict[str, Parameter]:
     return named(
-        arm=Parameter("COLUMN", "The group that each row was assigned to."),
+        arm=Parameter("COLUMN", "The group that each row was assigned to.", column="label"),
         control=Parameter("LABEL", "The arm that went untreated."),
-        outcome=Parameter("COLUMN", "What happened: yes or no, or a number."),
+        outcome=Parameter("COLUMN", "What happened: yes or no, or a number.", column="label"),
         **MONEY,
         planned_share=Parameter(
             "SHARE",
