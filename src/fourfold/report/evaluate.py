@@ -21,7 +21,7 @@ from fourfold.spec.roles import outputs_of, roles_of
     usage="ff.evaluate(truth=y_test, prediction=y_pred), with score= for probabilities; or, for "
     'columns, ff.evaluate(data, truth="label", score="score")',
 )
-def evaluate(data: Data | None = None, **given: Unpack[EvaluateKeywords]) -> Report:
+def evaluate(data: "Data | None" = None, **given: Unpack[EvaluateKeywords]) -> Report:
     """Report on one model's predictions, with a baseline and an interval beside every number.
 
     Give the `truth` with a `score` or a `prediction`, or give a `grade` alone. Each role (`truth`

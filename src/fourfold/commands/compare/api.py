@@ -82,7 +82,7 @@ class Comparison(GatedResult, ComparisonResult):
     usage='ff.compare(truth=y_test, prediction={"old": old_pred, "new": new_pred}), with score= '
     'for probabilities; or, for columns, ff.compare(data, truth="label", score=["old", "new"])',
 )
-def compare(data: Data | None = None, **given: Unpack[CompareKeywords]) -> Comparison:
+def compare(data: "Data | None" = None, **given: Unpack[CompareKeywords]) -> Comparison:
     """Set each model against the first, on the same rows: is the difference real?
 
     The first model named in the call is the one to beat, whichever of `score`, `prediction` and

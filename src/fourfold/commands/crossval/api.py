@@ -88,13 +88,13 @@ def cross_validate(
     refuses_unknown=False,
 )
 def cross_validate(
-    estimator: Estimator | Estimators,
-    X: Features,
-    y: Values,
+    estimator: "Estimator | Estimators",
+    X: "Features",
+    y: "Values",
     *,
-    cv: Folding = 5,
+    cv: "Folding" = 5,
     repeats: int = 1,
-    groups: Column | None = None,
+    groups: "Column | None" = None,
     n_jobs: int | None = None,
     **given: Unpack[CrossValidateKeywords],
 ) -> Report | Comparison:

@@ -67,7 +67,7 @@ class ImpactKeywords(FileKeywords, total=False):
     usage='ff.impact(arm=groups, outcome=churned, control="holdout"); or, for columns, '
     'ff.impact(data, arm="group", outcome="churned", control="holdout")',
 )
-def impact(data: Data | None = None, **given: Unpack[ImpactKeywords]) -> Impact:
+def impact(data: "Data | None" = None, **given: Unpack[ImpactKeywords]) -> Impact:
     """Each arm's effect against the `control` arm. It is causal only if assignment was random.
 
     `arm`, `outcome` and `cluster` are columns of `data`, or the values themselves. For the net

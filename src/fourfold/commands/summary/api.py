@@ -211,7 +211,7 @@ class Summary:
     usage="ff.summarize(truth=y_test, prediction=y_pred), with score= for probabilities; or, for "
     'columns, ff.summarize(data, truth="label", score="score")',
 )
-def summarize(data: Data | None = None, **given: Unpack[SummarizeKeywords]) -> Summary:
+def summarize(data: "Data | None" = None, **given: Unpack[SummarizeKeywords]) -> Summary:
     """Reduce one shard or day to a summary. The roles and options are `evaluate`'s.
 
     Counts stay exact at `threshold`, at each of `sweep` and, for probabilities, at every
