@@ -252,11 +252,11 @@ def test_with_no_delay_a_fall_is_drift():
 @pytest.mark.parametrize(
     ("given", "says"),
     [
-        ({"matures": "60d"}, "--time"),
+        ({"matures": "60d"}, "time="),
         ({"time": "date", "matures": 60}, "60d"),
         ({"time": "date", "matures": "3m"}, "3mo"),
         ({"time": "day", "matures": "60d"}, "plain numbers"),
-        ({"time": "date", "as_of": "2026-01-01"}, "--matures"),
+        ({"time": "date", "as_of": "2026-01-01"}, "matures="),
         ({"time": "date", "matures": "1d", "as_of": "2025-06-01"}, "rows after"),
         ({"time": "date", "matures": "1d", "as_of": "1/2/26"}, "2026-12-31"),
         ({"time": np.repeat([202511, 202512, 202601, 202602], 125), "matures": 2}, "New Year"),

@@ -87,7 +87,7 @@ def test_files_are_joined_on_their_ids_and_refused_when_their_rows_disagree(tmp_
     assert row(unasked, "roc_auc").p_value == row(joined, "roc_auc").p_value
     for file in files:
         pl.read_csv(file).drop("id").write_csv(file)
-    with pytest.raises(ff.InputError, match=r"(?s)they disagree.*--id"):
+    with pytest.raises(ff.InputError, match=r"(?s)they disagree.*id="):
         ff.compare(files, truth="y", score="score")
 
 

@@ -210,3 +210,15 @@ def test_sums_that_round_differently_in_each_scan_are_no_new_draw(coarse):
     )
     assert not list(differences(found["metrics"], expected["metrics"]))
     assert database.sql("show tables").fetchall() == [("rows",)]
+
+
+def test_no_text_shows_a_row_number_that_does_not_hold(predictions, tmp_path):
+    rows = predictions.with_columns(predictions["guess"].clone().scatter(5, 1e6))
+    moving = reordered(duckdb.connect().from_arrow(rows.to_arrow()), "duckdb")
+    ff.evaluate(moving, truth="amount", prediction="guess").save(tmp_path / "report.json")
+    text = " ".join(ff.load(tmp_path / "report.json").to_text().split())
+    assert "one row is off by" in text
+    assert "unknown" in text
+    with pytest.raises(ff.InputError, match="no score in 2 rows") as refusal:
+        ff.evaluate(moving, truth="truth", score="gappy")
+    assert refusal.value.found is None

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from fourfold.measures.registry import METRICS
 from fourfold.measures.result import Estimate
 from fourfold.render import wording
-from fourfold.render.blocks import Block, Paragraph, Table
+from fourfold.render.blocks import Block, Paragraph, Table, noted, span
 
 SIGN_OF_BIAS = "Bias is prediction minus truth: above zero, the model predicts too high."
 
@@ -30,14 +30,13 @@ def figure(name: str, value: float, currency: str | None = None) -> str:
 def interval(name: str, estimate: Estimate, currency: str | None = None) -> str:
     if math.isnan(estimate.low):
         return ""
-    ends = (figure(name, end, currency) for end in (estimate.low, estimate.high))
-    return " to ".join(ends) + (" ?" if estimate.caution else "")
+    low, high = (figure(name, end, currency) for end in (estimate.low, estimate.high))
+    return span(low, high + (" ?" if estimate.caution else ""))
 
 
 def with_interval(name: str, estimate: Estimate, currency: str | None = None) -> str:
     """`0.667 (0.437 to 0.837)`."""
-    ends = interval(name, estimate, currency)
-    return figure(name, estimate.value, currency) + (f" ({ends})" if ends else "")
+    return noted(figure(name, estimate.value, currency), interval(name, estimate, currency))
 
 
 def compact(name: str, estimate: Estimate, currency: str | None = None) -> str:
@@ -50,7 +49,7 @@ def compact(name: str, estimate: Estimate, currency: str | None = None) -> str:
         return f"{value:.0f}" if value in (0, 1) else f"{min(max(value, 0.001), 0.999):.3f}"
 
     low, high = (short(end).replace("0.", ".") for end in (estimate.low, estimate.high))
-    return f"{short(estimate.value)} ({low}-{high})"
+    return noted(short(estimate.value), f"{low}-{high}")
 
 
 def level_heading(level: float) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import narwhals as nw
 
 from fourfold.engine.dialects import Frame
-from fourfold.engine.query import collect, count_rows, first_rows
+from fourfold.engine.query import collect, count_rows, first_rows, row_numbers_hold
 from fourfold.errors import InputError, first_few, plural
 from fourfold.io.table import Kind, Request
 from fourfold.prepare.wording import add_option
@@ -77,11 +77,13 @@ class Profile:
         """The error for some rows of a column; `problem` ends where their count goes."""
         rows, count = self.frame.filter(bad).select("row", key), self.count(bad)
         first = collect(first_rows(rows, 6, {"row": False}))
-        cells = f"{first_few(dict.fromkeys(first[key]))}, " if quote else ""
-        where = f"{'first at rows' if count > 1 else 'at row'} {first_few(first['row'])}"
+        shown = [first_few(dict.fromkeys(first[key]))] if quote else []
+        if row_numbers_hold(self.frame, first.to_dict(as_series=False)):
+            where = "first at rows" if count > 1 else "at row"
+            shown.append(f"{where} {first_few(first['row'])} of the data")
         return InputError(
             f"Column {self.names[key]!r} {problem} in {plural(count, 'row')}.",
-            found=f"{cells}{where} of the data",
+            found=", ".join(shown) or None,
             fix=fix,
         )
 

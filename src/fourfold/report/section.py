@@ -1,9 +1,7 @@
 """A report on one model: the first screen, then the detail."""
 
-from fourfold.analyses.calibration import section as calibration
 from fourfold.analyses.decision import section as decision
-from fourfold.analyses.folds import section as folds
-from fourfold.analyses.slices import section as slices
+from fourfold.analyses.registry import ANALYSES
 from fourfold.checks.section import check_sections, requirement_callouts, warning
 from fourfold.errors import plural
 from fourfold.measures.section import footnotes, metric_table
@@ -27,11 +25,9 @@ def document(report: ReportResult) -> Document:
         Section("verdict", None, task.opening(report), detail=False),
         Section("headline", None, shown, detail=False, page_title=_headline_title(report)),
         Section("advice", None, advice + requirement_callouts(report.requirements), detail=False),
-        *decision.sections(report),
-        *folds.sections(report),
+        *(section for one in ANALYSES if one.leading for section in one.sections(report)),
         *task.details(report),
-        *slices.sections(report),
-        *calibration.sections(report),
+        *(section for one in ANALYSES if not one.leading for section in one.sections(report)),
         Section(
             "metrics", "More metrics", [*_metrics(report, rest), *_certain(report)], place="folded"
         ),

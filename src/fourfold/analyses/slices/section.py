@@ -1,4 +1,4 @@
-"""What a report says of its slices and periods."""
+"""What a report says of its slices."""
 
 import math
 from collections.abc import Sequence
@@ -28,9 +28,6 @@ def sections(report: ReportResult) -> list[Section]:
         parts.append(
             Section("slices", "By the other columns", rest, place="folded", page_only=True)
         )
-    if report.periods:
-        tables = _tables(report, report.periods, len(report.periods))
-        parts.append(Section("periods", "Over time", tables, open_tables=0))
     return parts
 
 
@@ -53,7 +50,7 @@ def _column(report: ReportResult, slices: Sequence[Slice], place: Place) -> Sect
         for gap in report.gaps
         if gap.column == column
     ]
-    blocks = _tables(report, weakest(report, slices), len(slices))
+    blocks = slice_tables(report, weakest(report, slices), len(slices))
     if gaps:
         blocks.append(Table(("widest gap in", "highest", "lowest", "gap"), gaps, (0, 1, 2)))
     return Section("slices", f"By {column}", blocks, place=place, open_tables=1)
@@ -72,7 +69,7 @@ def weakest(report: ReportResult, slices: Sequence[Slice]) -> Sequence[Slice]:
     return sorted(slices, key=rank)[:MOST_SLICES_SHOWN]
 
 
-def _tables(report: ReportResult, slices: Sequence[Slice], among: int) -> list[Block]:
+def slice_tables(report: ReportResult, slices: Sequence[Slice], among: int) -> list[Block]:
     names = [
         name
         for name in (report.headline, *TASKS[report.task].presenter.slice_metrics)

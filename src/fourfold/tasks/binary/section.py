@@ -1,12 +1,11 @@
 """What a report on a binary task says."""
 
-import math
 from typing import TYPE_CHECKING
 
 from fourfold.measures.result import FourCounts
 from fourfold.render import wording
 from fourfold.render.blocks import Block, Paragraph, Section, Table, noted
-from fourfold.render.wording import count, percent, share
+from fourfold.render.wording import count, percent
 from fourfold.report.result import ReportResult
 from fourfold.tasks.classification.section import class_section
 from fourfold.tasks.presenter import Presenter
@@ -77,23 +76,7 @@ class BinaryPresenter(Presenter):
         ]
 
     def details(self, report: ReportResult) -> list[Section]:
-        sections = [_sweep(report)] if report.sweep else []
-        if report.top:
-            rows = [
-                (
-                    f"{row.k:,}",
-                    count(row.caught),
-                    share(row.precision),
-                    share(row.recall),
-                    wording.number(row.lift),
-                )
-                for row in report.top
-            ]
-            table = Table(("top rows", "caught", "precision", "recall", "lift"), rows, ())
-            sections.append(
-                Section("top", "If you review the highest scores", [table], place="folded")
-            )
-        return sections + ([class_section(report)] if report.per_class else [])
+        return [class_section(report)] if report.per_class else []
 
     def charts(self, report: ReportResult) -> dict[str, "Chart"]:
         from fourfold.tasks.classification.charts import charts
@@ -138,33 +121,6 @@ def four_counts(counts: FourCounts, positive_name: str | None = None) -> Table:
         ],
         in_outcomes=True,
     )
-
-
-def _sweep(report: ReportResult) -> Section:
-    priced = not math.isnan(report.sweep[0].cost)
-    rows = [
-        (
-            wording.threshold(row.threshold),
-            *map(count, (row.flagged, row.caught, row.missed)),
-            *(
-                "-" if math.isnan(value) else share(value)
-                for value in (row.precision, row.recall, row.f1)
-            ),
-            *([wording.money(row.cost, report.about.currency)] if priced else []),
-        )
-        for row in report.sweep
-    ]
-    header = (
-        "threshold",
-        "flagged",
-        "caught",
-        "missed",
-        "precision",
-        "recall",
-        "F1",
-        *["cost"] * priced,
-    )
-    return Section("sweep", "At other thresholds", [Table(header, rows, ())], place="folded")
 
 
 def _counted(amount: float, noun: str) -> str:

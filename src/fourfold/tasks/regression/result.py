@@ -9,9 +9,10 @@ from fourfold.records import record
 
 @record
 class WorstRow:
-    id: Label
-    row: int
-    """The data row, counting from 1."""
+    id: Label | None
+    """The row's id, or else its number."""
+    row: int | None
+    """The data row, counting from 1; None in a query whose rows have no steady order."""
     truth: float
     prediction: float
     error: float

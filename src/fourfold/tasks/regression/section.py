@@ -163,7 +163,7 @@ def _cautions(estimates: Iterable[Estimate]) -> list[Block]:
 def _worst(report: ReportResult, detail: RegressionDetail) -> list[Block]:
     rows = [
         (
-            label(row.id),
+            "unknown" if row.id is None else label(row.id),
             *(number(value, 4) for value in (row.truth, row.prediction)),
             f"{number(abs(row.error), 4)} too {'low' if row.error > 0 else 'high'}",
             percent(row.share),
