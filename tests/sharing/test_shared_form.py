@@ -315,6 +315,13 @@ def test_what_changes_the_meaning_of_the_figures_is_still_said():
     assert "its confidence: 'label' and 'sure'" in said
 
 
+def test_a_note_that_quotes_no_cell_is_kept():
+    truth, score = scored(300)
+    full = ff.evaluate({"y": truth, "p": score}, truth="y", prediction="p")
+    assert [note.code for note in full.about.coded_notes] == ["read-as-score"]
+    assert full.about.notes[0] in full.without_rows().about.notes
+
+
 def test_a_report_on_a_small_group_is_refused():
     with pytest.raises(ff.InputError, match="9 rows"):
         measure(people(9)).without_rows()

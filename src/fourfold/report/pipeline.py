@@ -1,6 +1,6 @@
 """Measure a model, run every analysis that the data allows, and gather one report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from fourfold.analyses.analysis import Analysis
@@ -10,12 +10,29 @@ from fourfold.checks.run import examine
 from fourfold.io.table import InputTable
 from fourfold.measures.context import Context, with_plan
 from fourfold.measures.prevalence import restate
-from fourfold.measures.result import Estimate
 from fourfold.prepare.sample import Sample
 from fourfold.report.result import About, ReportResult
+from fourfold.spec.notes import Note
 from fourfold.spec.options import Options
 from fourfold.spec.roles import Roles
 from fourfold.version import __version__
+
+_FROM_LABELS = Note(
+    "counts-from-labels",
+    "The counts come from the given labels, not from the threshold.",
+    shareable=True,
+)
+_FEW_TIMES = Note(
+    "few-times",
+    "There are too few distinct times for the intervals to allow for order in time.",
+    shareable=True,
+)
+_ON_A_GRID = Note(
+    "grid",
+    "The rows are too many to hold, so values were ranked on a fine grid; counts and sums are "
+    "exact.",
+    shareable=True,
+)
 
 
 def contexts(sample: Sample, options: Options) -> list[Context]:
@@ -44,8 +61,9 @@ def analyse(context: Context) -> ReportResult:
     analyses = _applying(context)
     context.source.declare(query for analysis in analyses for query in analysis.needs(context))
     report = context.evaluator.describe(context, about(context))
-    said = _noting_the_grid(report.about, report.metrics)
-    report = replace(report, about=said, hygiene=context.sample.hygiene)
+    if any(estimate.error_bound is not None for estimate in report.metrics.values()):
+        report = replace(report, about=report.about.noting(_ON_A_GRID))
+    report = replace(report, hygiene=context.sample.hygiene)
     for analysis in analyses:
         report = analysis.run(context, report)
     for analysis in analyses:
@@ -59,13 +77,11 @@ def _applying(context: Context) -> list[Analysis]:
 
 def about(context: Context) -> About:
     sample, options, model = context.sample, context.options, context.model
-    notes = [note.text for note in (*sample.notes, *model.notes)]
+    notes = [*sample.notes, *model.notes]
     if sample.boolean_truth and model.prediction and options.threshold is not None:
-        notes.append("The counts come from the given labels, not from the threshold.")
+        notes.append(_FROM_LABELS)
     if sample.timed and len(context.dependence) == sample.clustered:
-        notes.append(
-            "There are too few distinct times for the intervals to allow for order in time."
-        )
+        notes.append(_FEW_TIMES)
     return About(
         __version__,
         options.level,
@@ -77,7 +93,6 @@ def about(context: Context) -> About:
         places=model.places,
         derivation=model.derivation,
         id_name=sample.id_name,
-        notes=tuple(notes),
         left_out=sample.left_out,
         output_range=(float(model.low), float(model.high)) if model.scores else None,
         weighted=sample.source.weighted,
@@ -85,14 +100,4 @@ def about(context: Context) -> About:
         dated=sample.dated,
         prevalence=options.prevalence,
         currency=options.costs.currency if options.costs else None,
-    )
-
-
-def _noting_the_grid(said: About, metrics: Mapping[str, Estimate]) -> About:
-    if all(estimate.error_bound is None for estimate in metrics.values()):
-        return said
-    note = (
-        "The rows are too many to hold, so values were ranked on a fine grid; counts and "
-        "sums are exact."
-    )
-    return replace(said, notes=(*said.notes, note))
+    ).noting(*notes)

@@ -1,8 +1,8 @@
 """A whole report on one model."""
 
 from collections.abc import Mapping
-from dataclasses import field
-from typing import ClassVar
+from dataclasses import field, replace
+from typing import ClassVar, Self
 
 from fourfold.analyses.calibration.result import Calibration
 from fourfold.analyses.decision.result import Decision
@@ -15,6 +15,7 @@ from fourfold.checks.result import Finding, Requirement, Status
 from fourfold.measures.result import Estimate, FourCounts, Label
 from fourfold.prepare.result import Derivation, SplitChecks
 from fourfold.records import record
+from fourfold.spec.notes import Note
 from fourfold.tasks.classification.result import Average, Balance, ClassRow, Mixup
 from fourfold.tasks.registry import TaskName
 from fourfold.tasks.regression.result import RegressionDetail, WorstRow
@@ -58,6 +59,13 @@ class About:
     """This is the copy from `without_rows`, which holds no small group and no id."""
     prevalence: float | None = None
     """The share of positives that the figures were restated for."""
+    coded_notes: tuple[Note, ...] = ()
+    """The notes with their codes, for programs. Older saved results have none."""
+
+    def noting(self, *notes: Note) -> Self:
+        """A copy with more notes."""
+        texts = (*self.notes, *(note.text for note in notes))
+        return replace(self, notes=texts, coded_notes=(*self.coded_notes, *notes))
 
 
 @record

@@ -71,13 +71,13 @@ ALLOWED = {
     "Stability": "metric spread noise p_value",
     "SweepRow": "threshold flagged caught missed precision recall f1 cost",
     "TopRow": "k caught precision recall lift",
-    "WeakSlice": "name rows metric value elsewhere p_value",
+    "WeakSlice": "name rows metric value elsewhere p_value columns label",
     "WithoutWorst": "rows share metrics",
 }
 """By class. Allow a field only if it is of all the rows, or this package thins it."""
 
 LEFT_OUT = {
-    "About": "notes output_range command",
+    "About": "notes coded_notes output_range command",
     "Calibration": "mismatch",
     "Recalibration": "scores probabilities",
     "Repeats": "examples",

@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from fourfold.analyses.folds.result import AcrossFolds, Fold, Folds
-from fourfold.analyses.slices.result import Slice, SliceSearch
+from fourfold.analyses.slices.result import Slice, SliceSearch, WeakSlice
 from fourfold.commands.compare.result import Reversal
 from fourfold.measures.result import Label
 from fourfold.report.result import ReportResult
@@ -49,7 +49,8 @@ def large(
 def shown_groups(reports: Sequence[ReportResult]) -> Shown:
     """The same for every model, since the rows and the truth of a group are."""
     report, tables, weighted = reports[0], _tables(reports[0]), reports[0].about.weighted
-    weak = {one.name for each in reports if each.slice_search for one in each.slice_search.weak}
+    searches = (each.slice_search for each in reports if each.slice_search)
+    weak = {(one.columns, one.label) for search in searches for one in search.weak}
     kept = {
         column: [one for one in table if one.rows >= FEWEST_ROWS and not one.reveals_small_group]
         for column, table in tables.items()
@@ -69,7 +70,10 @@ def shown_groups(reports: Sequence[ReportResult]) -> Shown:
         ):
             table.remove(telling)
     return {
-        column: {one.value for one in large(table, report.rows, lambda one: _name(one) in weak)}
+        column: {
+            one.value
+            for one in large(table, report.rows, lambda one: ((one.column,), one.value) in weak)
+        }
         for column, table in kept.items()
     }
 
@@ -113,11 +117,6 @@ def _tables(report: ReportResult) -> dict[str | None, list[Slice]]:
     for one in report.slices:
         tables.setdefault(one.column, []).append(one)
     return tables | ({None: list(report.periods)} if report.periods else {})
-
-
-def _name(one: Slice) -> str:
-    """As the search for weak slices would name it."""
-    return f"{one.column} is {one.value}"
 
 
 def _names_people(report: ReportResult, column: str | None, table: Sequence[Slice]) -> bool:
@@ -209,16 +208,17 @@ def _search(report: ReportResult, shown: Shown) -> SliceSearch | None:
     search = report.slice_search
     if search is None:
         return None
-    listed = {_name(one): one.value in shown.get(one.column, ()) for one in report.slices}
-    # A slice of two columns has only its name, which may hold an id or lie inside a listed slice.
+    listed: dict[tuple[tuple[str, ...], Label | None], bool] = {
+        ((one.column,), one.value): one.value in shown.get(one.column, ()) for one in report.slices
+    }
+    # A slice that no table lists may hold an id, or lie just inside a listed slice.
     ids = any(one.column not in shown for one in report.slices)
-    weak = tuple(
-        one
-        for one in search.weak
-        if listed.get(
-            one.name, not (ids or any(too_few(each.rows - one.rows) for each in report.slices))
-        )
-    )
+
+    def allowed(one: WeakSlice) -> bool:
+        inside = any(too_few(each.rows - one.rows) for each in report.slices)
+        return listed.get((one.columns, one.label), bool(one.columns) and not (ids or inside))
+
+    weak = tuple(filter(allowed, search.weak))
     # An empty list would say that none was found.
     return None if search.weak and not weak else replace(search, weak=weak)
 

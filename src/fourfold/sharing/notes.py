@@ -1,4 +1,4 @@
-"""What a shared report says of itself, from its fields: a report's own notes may quote the file."""
+"""What a shared report says of itself. Of the full report's notes it keeps the shareable ones."""
 
 from collections.abc import Iterator
 
@@ -16,9 +16,11 @@ def notes_on(shared: ReportResult, full: ReportResult) -> Iterator[str]:
         "Shared without rows: tables and charts are thinned, so that none shows fewer than "
         f"{FEWEST_ROWS} rows{f' or {FEWEST_PRICED} prices' * bool(row_prices(full))}."
     )
-    if about.notes:
-        text += f" The full report also has {plural(len(about.notes), 'note')} on the data."
+    kept = [note.text for note in about.coded_notes if note.shareable]
+    if others := len(about.notes) - len(kept):
+        text += f" The full report also has {plural(others, 'note')} on the data."
     yield text
+    yield from kept
     if about.left_out:
         yield f"Left out {plural(about.left_out, 'row')} that could not be measured."
     if about.prevalence is not None:

@@ -1,9 +1,9 @@
 """Notes: what was inferred, assumed or left out, for the first screen."""
 
-from dataclasses import dataclass
+from fourfold.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Note:
     """One remark for the first screen. Code decides by `code`, and only ever shows `text`."""
 

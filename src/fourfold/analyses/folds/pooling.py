@@ -25,6 +25,7 @@ from fourfold.measures.spec import (
     ScoringRule,
 )
 from fourfold.report.result import ReportResult
+from fourfold.spec.notes import Note
 from fourfold.stats.logistic import log_odds
 
 _LEAST_BIAS = 0.02
@@ -180,7 +181,7 @@ def _within_folds(report: ReportResult, folds: Folds) -> ReportResult:
         "roc_auc": _reaching(area.mean, 0.5),
         "average_precision": precision if precision and enough else _WITHHELD,
     }
-    about = replace(report.about, notes=(*report.about.notes, _WITHIN))
+    about = report.about.noting(Note("within-folds", _WITHIN, shareable=True))
     return replace(report, metrics=with_rescalings(metrics), about=about)
 
 

@@ -18,6 +18,7 @@ from fourfold.measures.result import Estimate, Label
 from fourfold.prepare.sample import Feature
 from fourfold.render.wording import number
 from fourfold.report.result import ReportResult
+from fourfold.spec.notes import Note
 from fourfold.stats.distributions import z_for
 
 FEWEST_ROWS = 30
@@ -129,5 +130,5 @@ def with_rows_apart(result: ReportResult, context: Context) -> ReportResult:
             f"The {one.rows:,} rows marked {label!r} are kept apart"
             + ("." if few else f": there, {METRICS[result.headline].title} is {figure}.")
         )
-    about = replace(result.about, notes=(*result.about.notes, *notes))
+    about = result.about.noting(*(Note("rows-apart", text) for text in notes))
     return replace(result, about=about, slices=(*slices, *result.slices))

@@ -45,6 +45,10 @@ class WeakSlice:
     elsewhere: float
     p_value: float
     """Corrected for every slice and metric that was tried."""
+    columns: tuple[str, ...] = ()
+    """The one or two that it is cut by."""
+    label: Label | None = None
+    """Its value, where it is cut by one column."""
 
 
 @record

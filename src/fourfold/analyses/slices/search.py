@@ -14,6 +14,7 @@ from fourfold.engine.units import Key, sums_by_unit, totals
 from fourfold.measures.bands import Groups
 from fourfold.measures.context import Context
 from fourfold.measures.estimates import in_order
+from fourfold.measures.result import Label
 from fourfold.prepare.sample import Feature
 from fourfold.stats.arithmetic import ratio
 from fourfold.stats.constants import SIGNIFICANCE
@@ -49,12 +50,11 @@ class _Cut:
 
         return Key(code, prod(groups.size for *_, groups in self.parts))
 
-    def conditions(self, code: int) -> list[str]:
+    def conditions(self, code: int) -> list[tuple[str, Label]]:
+        """Each column, with its value in this slice."""
         places = np.unravel_index(code, [groups.size for *_, groups in self.parts])
         pairs = zip(self.parts, places, strict=True)
-        return [
-            f"{feature.name} is {groups.labels[place]}" for (_, feature, groups), place in pairs
-        ]
+        return [(feature.name, groups.labels[place]) for (_, feature, groups), place in pairs]
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,20 +162,21 @@ def _weakest(
         weak = np.flatnonzero((p_values <= SIGNIFICANCE) & one.material)
         candidates += [(one.z[code], one, int(code), float(p_values[code])) for code in weak]
     listed: list[WeakSlice] = []
-    told: set[str] = set()
+    told: set[tuple[str, Label]] = set()
     losses = context.evaluator.row_losses(context)
     for _, one, code, p_value in sorted(candidates, key=lambda entry: -entry[0]):
         conditions = one.cut.conditions(code)
         if len(listed) < _MOST_LISTED and told.isdisjoint(conditions):
             told.update(conditions)
             rows = int(totals(source, group=one.cut.key)["rows"][code])
-            values = (
+            inside, outside = (
                 losses[one.metric].as_metric(float(loss[code]))
                 for loss in (one.inside, one.outside)
             )
+            name = " and ".join(f"{column} is {label}" for column, label in conditions)
+            columns, labels = zip(*conditions, strict=True)
+            label = None if labels[1:] else labels[0]
             listed.append(
-                WeakSlice(
-                    " and ".join(conditions), rows, one.metric, next(values), next(values), p_value
-                )
+                WeakSlice(name, rows, one.metric, inside, outside, p_value, columns, label)
             )
     return tuple(listed)
