@@ -63,7 +63,7 @@ def test_the_page_and_the_command_line_read_the_same_spellings(visit, html):
 
 
 def test_the_page_has_no_rule_of_its_own_for_grouping(visit, made, monkeypatch):
-    monkeypatch.setattr(explorer, "_GROUPED", re.compile(r"\d,\d{4}"))
+    monkeypatch.setattr(explorer, "GROUPED", re.compile(r"\d,\d{4}"))
     page = visit(made("priced").to_html())
     shown = page.eval_on_selector("[name=miss]", TYPE_EACH, ["1,5000", "15,000"])
     assert shown == [expected("15000"), expected("")]

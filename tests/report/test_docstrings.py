@@ -11,12 +11,12 @@ from fourfold import metrics
 
 
 def public():
-    """Each function, class, method and property, but for the plain records and the rule."""
+    """Each function, class, method and property."""
     yield "fourfold", ff
     for package in (ff, metrics):
         for name in package.__all__:
             one = getattr(package, name)
-            if one.__module__.endswith(".result") or one is ff.Decision:
+            if name in ("Alternative", "Decision", "Effect", "Finding", "Requirement"):
                 continue
             yield name, one
             for holder in one.__mro__ if isinstance(one, type) else ():

@@ -80,7 +80,7 @@ def test_confusion_matrix_matches_r():
 
 def test_the_iris_file_is_ambiguous_without_its_classes():
     [(path, entry)] = reference_entries("confusion")
-    with pytest.raises(ff.InputError, match=r"(?s)cannot be matched.*prediction_setosa.*--classes"):
+    with pytest.raises(ff.InputError, match=r"(?s)cannot be matched.*prediction_setosa.*classes="):
         ff.evaluate(path, truth="target", score=entry["columns"]["scores"])
 
 

@@ -9,18 +9,40 @@ Label = str | int | float | bool
 
 @record
 class Estimate:
+    """A number with its interval and its do-nothing baseline. What is not known is NaN.
+
+    Attributes
+    ----------
+    value, low, high
+        The point estimate, and the ends of its interval.
+    baseline
+        What doing nothing scores.
+    method
+        How the interval was found, or why there is none.
+    undefined
+        Why the value is NaN.
+    caution
+        Why the interval cannot be relied on.
+    error_bound
+        The most that putting values on a grid can have moved the value; None when exact.
+
+    Examples
+    --------
+    >>> import fourfold as ff
+    >>> report = ff.evaluate(truth=[0, 0, 1, 1], score=[0.1, 0.6, 0.4, 0.7])
+    >>> area = report.metrics["roc_auc"]
+    >>> area.value, area.baseline, area.low < area.value < area.high
+    (0.75, 0.5, True)
+    """
+
     value: float
     low: float = nan
     high: float = nan
     baseline: float = nan
     method: str | None = None
-    """How the interval was found, or why there is none."""
     undefined: str | None = None
-    """Why the value is NaN."""
     caution: str | None = None
-    """Why the interval cannot be relied on."""
     error_bound: float | None = None
-    """The most that putting values on a grid can have moved the value; None when exact."""
 
     def far_below(self, reference: float) -> bool:
         """Whether the reference lies above the value by half as much again as the interval."""
@@ -29,7 +51,22 @@ class Estimate:
 
 @record
 class FourCounts:
-    """Whole numbers, unless the rows are weighted."""
+    """The fourfold table. The counts are whole numbers, unless the rows are weighted.
+
+    Attributes
+    ----------
+    caught, missed
+        The positives that were flagged, and passed: true positives and false negatives.
+    false_alarms, correct_passes
+        The negatives that were flagged, and passed: false positives and true negatives.
+
+    Examples
+    --------
+    >>> import fourfold as ff
+    >>> report = ff.evaluate(truth=[0, 0, 1, 1], score=[0.1, 0.6, 0.4, 0.7])
+    >>> report.counts
+    FourCounts(caught=1, false_alarms=1, missed=1, correct_passes=1)
+    """
 
     caught: float
     false_alarms: float

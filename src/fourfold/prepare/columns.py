@@ -14,7 +14,9 @@ from fourfold.io.table import InputTable, Kind, Request
 from fourfold.prepare.second_look import SecondLook
 from fourfold.prepare.wording import add_option
 from fourfold.spec.costs import Costs
-from fourfold.spec.roles import Outputs, Roles
+from fourfold.spec.parameters import PARAMETERS
+from fourfold.spec.roles import OUTPUTS, Outputs, Roles
+from fourfold.spec.roles import ROLES as DECLARED_ROLES
 
 MOST_SEARCHED_COLUMNS = 200
 
@@ -38,28 +40,29 @@ class ColumnRole:
     """The first scan finds what it holds."""
 
 
-# Columns are read in this order, which decides the one that an error names first.
-ROLES = {
-    role.name: role
-    for role in (
-        ColumnRole("weight", Kind.NUMBER, "roles", finite=True, as_float=True),
-        ColumnRole("cluster", Kind.KEY, "roles"),
-        ColumnRole("time", Kind.TIME, "roles", finite=True, as_float=True),
-        ColumnRole("id", Kind.KEY, "roles", needed=False, profiled=False),
-        ColumnRole("truth", Kind.LABEL, "roles", needed=False),
-        ColumnRole("split", Kind.LABEL, "roles", needed=False),
-        ColumnRole("fold", Kind.LABEL, "roles"),
-        ColumnRole("price", Kind.NUMBER, finite=True, as_float=True),
-        ColumnRole("score", Kind.NUMBER, "outputs"),
-        ColumnRole("prediction", Kind.LABEL, "outputs"),
-        ColumnRole("grade", Kind.LABEL, "outputs"),
-        ColumnRole("confidence", Kind.NUMBER, "outputs"),
-        ColumnRole("by", Kind.LABEL, needed=False),
-        ColumnRole("searched", Kind.LABEL, needed=False),
-        ColumnRole("arm", Kind.LABEL),
-        ColumnRole("outcome", Kind.LABEL),
-    )
-}
+def _declared(name: str, **screening: bool) -> ColumnRole:
+    """A role that `spec.roles` declares."""
+    kind = Kind(PARAMETERS[name].column)
+    return ColumnRole(name, kind, "outputs" if name in OUTPUTS else "roles", **screening)
+
+
+# Columns are read in this order, which decides the one that an error names first. A declared role
+# that is screened in the usual way need not be listed.
+_LISTED = (
+    _declared("weight", finite=True, as_float=True),
+    _declared("cluster"),
+    _declared("time", finite=True, as_float=True),
+    _declared("id", needed=False, profiled=False),
+    _declared("truth", needed=False),
+    _declared("split", needed=False),
+    ColumnRole("price", Kind.NUMBER, finite=True, as_float=True),
+    ColumnRole("by", Kind.LABEL, needed=False),
+    ColumnRole("searched", Kind.LABEL, needed=False),
+    ColumnRole("arm", Kind.LABEL),
+    ColumnRole("outcome", Kind.LABEL),
+)
+ROLES = {role.name: role for role in _LISTED}
+ROLES |= {name: _declared(name) for name in (*DECLARED_ROLES, *OUTPUTS) if name not in ROLES}
 OUTPUT_ROLES = tuple(name for name, role in ROLES.items() if role.field_of == "outputs")
 
 # The prices that only one class pays, and so may be empty in the other: True for the positives.

@@ -23,44 +23,72 @@ from fourfold.tasks.regression.result import RegressionDetail, WorstRow
 
 @record
 class About:
-    """What was evaluated, and how."""
+    """What was evaluated, and how.
+
+    Attributes
+    ----------
+    version, level, seed, command
+        fourfold's version, the intervals' level, the seed, and any command line that was typed.
+    data, truth, model, id_name
+        The names of the file, the truth, the model and the ids.
+    column
+        The column that held the model's scores, labels or numbers.
+    places
+        Where each class stood among several score columns, as they were given.
+    derivation
+        How the score was computed, where no column held it.
+    notes, coded_notes
+        What was inferred or left out: as text, and with a code for programs. Older saved
+        results have no codes.
+    left_out
+        The rows that were not measured.
+    from_labels
+        The counts come from predicted labels, not from a cut of the scores.
+    output_range
+        The lowest and highest score or predicted number; None for labels alone.
+    weighted, dated
+        Whether the rows have weights, and whether their times are dates.
+    resampled
+        What the intervals treat as independent: `rows`, `clusters`, `stretches of time`.
+    currency, title, positive_name
+        The user's own words.
+    shared
+        This is the copy from `without_rows`, which holds no small group and no id.
+    prevalence
+        The share of positives that the figures were restated for.
+
+    Examples
+    --------
+    >>> import fourfold as ff
+    >>> report = ff.evaluate(truth=[0, 0, 1, 1], score=[0.1, 0.6, 0.4, 0.7])
+    >>> report.about.level, report.about.resampled
+    (0.95, ('rows',))
+    """
 
     version: str
     level: float
     seed: int
     data: str | None = None
-    """The file's name."""
     truth: str = "truth"
     model: str = "model"
     column: str | None = None
-    """The column that held the model's scores, labels or numbers."""
     places: tuple[int, ...] = ()
-    """Where each class stood among several score columns, as they were given."""
     derivation: Derivation | None = None
-    """How the score was computed, where no column held it."""
     id_name: str | None = None
     notes: tuple[str, ...] = ()
-    """What was inferred or left out, for the first screen."""
     left_out: int = 0
     from_labels: bool = False
-    """The counts come from predicted labels, not from a cut of the scores."""
     output_range: tuple[float, float] | None = None
-    """The lowest and highest score or predicted number; None for labels alone."""
     weighted: bool = False
     resampled: tuple[str, ...] = ("rows",)
-    """What the intervals treat as independent: `rows`, `clusters`, `stretches of time`."""
     currency: str | None = None
     title: str | None = None
     positive_name: str | None = None
     command: str | None = None
     dated: bool = False
-    """The times are dates, not plain numbers."""
     shared: bool = False
-    """This is the copy from `without_rows`, which holds no small group and no id."""
     prevalence: float | None = None
-    """The share of positives that the figures were restated for."""
     coded_notes: tuple[Note, ...] = ()
-    """The notes with their codes, for programs. Older saved results have none."""
 
     def noting(self, *notes: Note) -> Self:
         """A copy with more notes."""

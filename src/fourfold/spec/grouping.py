@@ -3,9 +3,9 @@
 import re
 
 # In thousands, or in lakhs and crores.
-_GROUPED = re.compile(r"[-+]?([1-9]\d{0,2}(,\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d+)?")
+GROUPED = re.compile(r"[-+]?([1-9]\d{0,2}(,\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d+)?")
 
 
 def ungrouped(text: str) -> str:
     """The text without its commas, if they group digits: "0,5" must not become 5."""
-    return text.replace(",", "") if _GROUPED.fullmatch(text.strip()) else text
+    return text.replace(",", "") if GROUPED.fullmatch(text.strip()) else text

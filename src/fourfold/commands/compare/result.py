@@ -15,20 +15,45 @@ Verdict = Literal["better", "worse", "not proven"]
 
 @record
 class Difference:
+    """One metric's paired difference between two models.
+
+    Attributes
+    ----------
+    model, against, metric
+        The two models, and the metric.
+    value, low, high
+        `model` less `against`, with its interval.
+    p_value
+        With Holm's correction across the models.
+    verdict
+        `better`, `worse` or `not proven`.
+    better
+        Which way the metric improves.
+    method
+        The paired test.
+    rows_needed
+        If not proven: about how many more rows would settle a true difference of this size.
+
+    Examples
+    --------
+    >>> import fourfold as ff
+    >>> grades = {"old": [1, 0, 0, 0] * 25, "new": [1, 1, 1, 0] * 25}
+    >>> [difference] = ff.compare(grade=grades).differences
+    >>> difference.value, difference.verdict
+    (0.5, 'better')
+    """
+
     model: str
     against: str
     metric: str
     value: float
-    """model - against."""
     low: float
     high: float
     p_value: float
-    """With Holm's correction across the models."""
     verdict: Verdict
     better: Literal["higher", "lower"] = "higher"
     method: str = ""
     rows_needed: int | None = None
-    """If not proven: about how many more rows would settle a true difference of this size."""
 
 
 @record

@@ -17,7 +17,6 @@ from fourfold.commands.compare.api import Comparison
 from fourfold.commands.compare.compute import compare_reports
 from fourfold.commands.crossval.command import COMMAND
 from fourfold.commands.crossval.examples import Examples, check_examples
-from fourfold.commands.crossval.fitting import take
 from fourfold.commands.crossval.refitting import (
     Refit,
     named_estimators,
@@ -198,7 +197,6 @@ def _reports(
         ]
 
     table, roles, priced = examples.held_out(rows, outputs("test", first))
-    roles = replace(roles, time=_times_at(examples, rows))
     notes = _notes(len(splits), times, len(examples.truth))
     pooled = _contexts(table, roles, priced, [*notes, *_looking_ahead(examples, splits)])
     tested = _contexts(*examples.by_fold(tests, outputs("test")))
@@ -212,13 +210,6 @@ def _reports(
     if copies := copies_across(examples.X, examples.truth, splits):
         reports = [_with_copies(report, copies, max(sizes)) for report in reports]
     return pooled, list(map(examine, reports))
-
-
-def _times_at(examples: Examples, rows: Any) -> Any:
-    """The `time` role for the rows that were held out. A column's name stays as it is."""
-    time = examples.roles.time
-    whole = time is None or isinstance(time, str) or len(rows) == len(examples.truth)
-    return time if whole else take(time, rows)
 
 
 def _looking_ahead(examples: Examples, splits: Sequence[Split]) -> list[Note]:

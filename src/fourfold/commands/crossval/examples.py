@@ -39,7 +39,7 @@ class Examples:
         roles = replace(self.roles, models=tuple(models))
         if len(rows) == len(self.truth):
             return _table(self.X), roles, self.options
-        names = ("truth", "weight", "by", "cluster", "id")
+        names = ("truth", "weight", "by", "cluster", "time", "id")
         roles = replace(roles, **{name: self._at(getattr(roles, name), rows) for name in names})
         if roles.id is None and not hasattr(roles.truth, "iloc"):
             roles = replace(roles, id=rows + 1)

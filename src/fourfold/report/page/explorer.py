@@ -12,7 +12,7 @@ from fourfold.measures.pricing import Prices
 from fourfold.render import wording
 from fourfold.render.safety import visible
 from fourfold.report.result import ReportResult
-from fourfold.spec.grouping import _GROUPED
+from fourfold.spec.grouping import GROUPED
 
 _PRICES = {
     "miss": "A miss",
@@ -75,7 +75,7 @@ def explorer_of(report: ReportResult) -> Explorer | None:
         "code": code if locale else None,
         "unit": currency and visible(currency),
         # The command line's own pattern. Python's \d is any script's digit, as is \p{Nd}.
-        "grouping": _GROUPED.pattern.replace(r"\d", r"\p{Nd}"),
+        "grouping": GROUPED.pattern.replace(r"\d", r"\p{Nd}"),
     }
     prices = [
         Price(

@@ -9,16 +9,35 @@ from fourfold.records import record
 
 @record
 class WorstRow:
+    """One of a regression's largest errors.
+
+    Attributes
+    ----------
+    id
+        The row's id, or else `row`.
+    row
+        The data row, counting from 1; None where a query gives its rows in no steady order.
+    truth, prediction
+        As given.
+    error
+        The residual, truth - prediction: the opposite sign to bias.
+    share
+        Of the squared error of all rows.
+
+    Examples
+    --------
+    >>> import fourfold as ff
+    >>> report = ff.evaluate(truth=[1.5, 2.5, 9.5], prediction=[1.5, 2.0, 3.5])
+    >>> report.worst_rows[0].row, report.worst_rows[0].error
+    (3, 6.0)
+    """
+
     id: Label | None
-    """The row's id, or else its number."""
     row: int | None
-    """The data row, counting from 1; None in a query whose rows have no steady order."""
     truth: float
     prediction: float
     error: float
-    """The residual, truth - prediction: the opposite sign to bias."""
     share: float
-    """Of the squared error of all rows."""
 
 
 @record
