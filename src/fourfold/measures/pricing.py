@@ -1,6 +1,6 @@
 """What outcomes cost: the user's prices, as row expressions and as totals."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,7 @@ from fourfold.stats.arithmetic import ratio
 
 @dataclass(frozen=True, eq=False)
 class Prices:
-    """Each is a number, or a column with a price for each row."""
+    """The prices of a binary task. Each is a number, or a column with a price for each row."""
 
     miss: Values = 0.0
     false_alarm: Values = 0.0
@@ -51,11 +51,18 @@ def price(costs: Costs, name: str, rows: Rows) -> Column:
 
 
 def prices(costs: Costs, rows: Rows) -> Prices:
+    """The prices of these rows, within a row expression."""
     return Prices(*(price(costs, name, rows) for name in OUTCOME_PRICES))
 
 
 def flat_prices(costs: Costs) -> Prices:
+    """The prices, where none differs by row."""
     return Prices(*(float(costs.prices[name]) for name in OUTCOME_PRICES))
+
+
+def flat_by_name(costs: Costs, names: Sequence[str]) -> dict[str, float]:
+    """Those of these prices that are the same for every row, zeros included."""
+    return {name: float(costs.prices[name]) for name in names if name not in costs.per_row}
 
 
 def flat_worth(costs: Costs) -> tuple[float, float]:
@@ -70,6 +77,8 @@ def class_prices(costs: Costs) -> Array:
 
 
 def if_flagged(costs: Costs) -> Expr:
+    """What each row costs if it is flagged."""
+
     def cost(rows: Rows) -> Column:
         each = prices(costs, rows).per_outcome
         return rows.where(rows["truth"], each.caught, each.false_alarms)
@@ -78,6 +87,8 @@ def if_flagged(costs: Costs) -> Expr:
 
 
 def if_passed(costs: Costs) -> Expr:
+    """What each row costs if it is passed."""
+
     def cost(rows: Rows) -> Column:
         each = prices(costs, rows).per_outcome
         return rows.where(rows["truth"], each.missed, each.correct_passes)
@@ -98,7 +109,7 @@ def outcome_cost(costs: Costs, flagged: Expr) -> Expr:
 
 
 def swept_cost(costs: Costs, counts: Callable[[str], Counts]) -> Values:
-    """The bill at some thresholds, given each sum of the ranking in the four outcomes there."""
+    """The cost at some thresholds, given each sum of the ranking in the four outcomes there."""
     if costs.per_row:
         return counts("if_flagged").flagged + counts("if_passed").passed
     return bill(counts("weight"), flat_prices(costs))

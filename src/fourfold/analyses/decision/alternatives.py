@@ -1,27 +1,32 @@
 """What a recommended rule is set beside: the usual thresholds, hindsight, and the whole curve."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from fourfold.analyses.decision.ladder import Ladder
+from fourfold.analyses.decision.candidates import CandidateRule
+from fourfold.analyses.decision.grid import BinnedSums, ThresholdGrid
 from fourfold.analyses.decision.limits import Limits
 from fourfold.analyses.decision.result import SIMILAR, Alternative, CostCurve, Hindsight
-from fourfold.analyses.decision.trials import Trial
+from fourfold.analyses.decision.rules import FlagEveryone, FlagNothing
+from fourfold.analyses.decision.samples import CostSamples, samples_of
 from fourfold.engine.counts import Counts, plain_count
-from fourfold.engine.rows import column
-from fourfold.engine.units import Key, totals
+from fourfold.engine.ranking import in_precision
+from fourfold.engine.units import Key, Query, totals
 from fourfold.measures import pricing
 from fourfold.measures.context import Context
+from fourfold.measures.counts import TRUTH
 from fourfold.measures.pricing import break_even
 from fourfold.spec.costs import Costs
 
 
-def hindsight(trial: Trial, score: float | None) -> Hindsight:
-    ladder = trial.ladder
-    cut = ladder.cut_at(score)
-    short = None if score is None else float(ladder.ranking.short_thresholds([score])[0])
-    return Hindsight(score, short, float(trial.observed[cut]), ladder.counts.at(cut))
+def hindsight(candidate: CandidateRule, score: float | None) -> Hindsight:
+    """The record of the cut at this score, which was the cheapest on these very rows."""
+    grid = candidate.grid
+    cut = grid.cut_at(score)
+    short = None if score is None else float(grid.ranking.short_thresholds([score])[0])
+    return Hindsight(score, short, float(candidate.observed[cut]), grid.counts.at(cut))
 
 
 def usual(context: Context, limits: Limits) -> list[Alternative]:
@@ -41,15 +46,44 @@ def usual(context: Context, limits: Limits) -> list[Alternative]:
     return [*given, *_at_thresholds(context, thresholds, limits)]
 
 
+def usual_priced(
+    context: Context, costs: Costs, scored: CandidateRule, recommended: CostSamples
+) -> list[Alternative]:
+    """The same, and for today's rule what it costs beyond the recommended one."""
+
+    def with_extra_cost(today: Alternative) -> Alternative:
+        extra = _samples_of_today(context, costs, today, scored.sums) - recommended
+        return replace(today, extra_cost=extra.estimate(context))
+
+    each = usual(context, scored.grid.limits)
+    return [with_extra_cost(one) if one.name == "today" else one for one in each]
+
+
+def _samples_of_today(
+    context: Context, costs: Costs, today: Alternative, sums: BinnedSums
+) -> CostSamples:
+    flagged, counts, grid = context.flagged, today.counts, sums.grid
+    assert flagged is not None
+    assert counts is not None
+    if sums.scanned:
+        return samples_of(context, pricing.outcome_cost(costs, flagged))
+    # Today's threshold may fall inside a bin, of which it then flags a part.
+    above, weight = grid.counts, grid.cells.sums["weight"]
+    beyond = np.array([counts.false_alarms - above.false_alarms, counts.caught - above.caught])
+    part = (beyond[:, 1:] / np.maximum(weight, 1e-300)).clip(0, 1)
+    whole = grid.cells.low >= in_precision([today.threshold or 0.0], context.model.single)
+    return sums.fixed(np.where(weight > 0, part, whole))
+
+
+def labels_query(context: Context) -> Query:
+    """The sums that count and price the model's own labels."""
+    return Query([TRUTH, Key(context.predicted, 2)], pricing.row_prices(context.options.costs))
+
+
 def _labels(context: Context, limits: Limits) -> Alternative:
     """The model's own labels."""
-    costs, flagged = context.options.costs, column(str(context.model.prediction))
-    sums = totals(
-        context.source,
-        pricing.row_prices(costs),
-        truth=Key(column("truth"), 2),
-        flag=Key(flagged, 2),
-    )
+    costs, query = context.options.costs, labels_query(context)
+    sums = totals(context.source, query.sums, truth=query.keys[0], flagged=query.keys[1])
     cost = pricing.swept_cost(costs, lambda of: Counts.from_table(sums[of])) if costs else math.nan
     counts = Counts.from_table(sums["weight"])
     reviews = counts.flagged
@@ -58,30 +92,45 @@ def _labels(context: Context, limits: Limits) -> Alternative:
     return Alternative("today", float(cost), None, counts.at(), plain_count(reviews), within)
 
 
-def on_ladder(
-    name: str, ladder: Ladder, cut: int, cost: float, threshold: float | None = None
+def tried(candidate: CandidateRule) -> Alternative:
+    """A candidate, at its cost on these rows."""
+    rule, cut = candidate.rule, candidate.cut
+    return _at_cut(rule.name, candidate.grid, cut, candidate.observed[cut], rule.threshold)
+
+
+def ends(candidate: CandidateRule) -> list[Alternative]:
+    """Flagging nothing, and flagging everyone."""
+    cuts = {FlagNothing.name: len(candidate.grid), FlagEveryone.name: 0}
+    return [
+        _at_cut(name, candidate.grid, cut, candidate.observed[cut]) for name, cut in cuts.items()
+    ]
+
+
+def _at_cut(
+    name: str, grid: ThresholdGrid, cut: int, cost: float, threshold: float | None = None
 ) -> Alternative:
-    reviews, within = plain_count(ladder.reviews[cut]), bool(ladder.allowed[cut])
-    return Alternative(name, float(cost), threshold, ladder.counts.at(cut), reviews, within)
+    reviews, within = plain_count(grid.reviews[cut]), bool(grid.allowed[cut])
+    return Alternative(name, float(cost), threshold, grid.counts.at(cut), reviews, within)
 
 
-def curve(trial: Trial) -> CostCurve:
-    ladder = trial.ladder
-    thresholds = ladder.thresholds.copy()
-    if trial.cut < len(ladder):
-        thresholds[trial.cut] = trial.threshold
-    columns = (thresholds, ladder.reviews, trial.observed, trial.smoothed, ladder.allowed)
-    return CostCurve(trial.scale, *(tuple(values[::-1].tolist()) for values in columns))
+def curve(candidate: CandidateRule) -> CostCurve:
+    """The observed and the smoothed cost at each of the candidate's cuts."""
+    grid = candidate.grid
+    thresholds = grid.thresholds.copy()
+    if candidate.cut < len(grid):
+        thresholds[candidate.cut] = candidate.threshold
+    columns = (thresholds, grid.reviews, candidate.observed, candidate.smoothed, grid.allowed)
+    return CostCurve(candidate.scale, *(tuple(values[::-1].tolist()) for values in columns))
 
 
-def similar(trial: Trial) -> tuple[float, float]:
-    """The unbroken run of allowed thresholds around the recommended one."""
-    ladder, least = trial.ladder, trial.smoothed[trial.cut]
-    near = ladder.allowed & (trial.smoothed <= least + SIMILAR * abs(least))
+def similar(candidate: CandidateRule) -> tuple[float, float]:
+    """The unbroken run of allowed thresholds that cost about as much as the recommended one."""
+    grid, least = candidate.grid, candidate.smoothed[candidate.cut]
+    near = grid.allowed & (candidate.smoothed <= least + SIMILAR * abs(least))
     far = np.flatnonzero(~np.append(near[:-1], False))
-    first, last = far[far < trial.cut].max(initial=-1) + 1, far[far > trial.cut].min() - 1
-    own = trial.threshold
-    low, high = (own if at == trial.cut else float(ladder.thresholds[at]) for at in (first, last))
+    first, last = far[far < candidate.cut].max(initial=-1) + 1, far[far > candidate.cut].min() - 1
+    own = candidate.threshold
+    low, high = (own if at == candidate.cut else float(grid.thresholds[at]) for at in (first, last))
     if not 0 < high - low < math.inf:
         return low, high
     # Rounded inward, to a tenth or so of the range.
@@ -92,7 +141,8 @@ def similar(trial: Trial) -> tuple[float, float]:
 
 
 def _break_even(context: Context, costs: Costs) -> float:
-    """To three digits where that flags the same rows; on a grid, the nearest exact cut."""
+    """The break-even threshold: to three digits where that flags the same rows, and where the
+    scores were ranked on a grid, the nearest exact cut."""
     ranking, exact = context.ranking, float(break_even(pricing.flat_prices(costs)))
     short = float(f"{exact:.3g}")
     first, also = ranking.first_flagged([exact, short])
@@ -104,13 +154,11 @@ def _break_even(context: Context, costs: Costs) -> float:
 def _at_thresholds(
     context: Context, thresholds: dict[str, float], limits: Limits
 ) -> list[Alternative]:
-    """On a ladder of their own, so that today's threshold has no say in the recommendation."""
+    """These thresholds, on a grid of their own, so that today's has no say in the advice."""
     ranking, costs = context.ranking, context.options.costs
     starts = np.unique(np.append(ranking.first_flagged(list(thresholds.values())), 0))
     cells = ranking.cells(starts[starts < len(ranking.tally)])
-    ladder = Ladder(context.scores.values, ranking, cells, limits)
-    bills = pricing.swept_cost(costs, cells.counts) if costs else np.full(len(ladder) + 1, np.nan)
-    cuts = {name: ladder.cut_at(threshold) for name, threshold in thresholds.items()}
-    return [
-        on_ladder(name, ladder, cut, bills[cut], thresholds[name]) for name, cut in cuts.items()
-    ]
+    grid = ThresholdGrid(context.scores.values, ranking, cells, limits)
+    at_cuts = pricing.swept_cost(costs, cells.counts) if costs else np.full(len(grid) + 1, np.nan)
+    cuts = {name: grid.cut_at(threshold) for name, threshold in thresholds.items()}
+    return [_at_cut(name, grid, cut, at_cuts[cut], thresholds[name]) for name, cut in cuts.items()]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fourfold.analyses.decision import result as results
-from fourfold.analyses.decision.rules import flags
+from fourfold.analyses.decision.rules import GivenLabels, Outputs, rule_of
 from fourfold.engine.memory import ArraySource
 from fourfold.engine.ranking import in_precision
 from fourfold.engine.rows import Array
@@ -27,12 +27,14 @@ from fourfold.prepare.labels import Classes
 from fourfold.prepare.result import Derivation
 from fourfold.prepare.vectors import score_matrix
 from fourfold.records import record
-from fourfold.tasks.multiclass.cost import with_cheapest_class
 
 
 @record
 class Decision(results.Decision):
-    """What `report.decision` returns. Its fields are those of the JSON."""
+    """What `report.decision` returns: the recommended rule, which can `apply` itself to new rows.
+
+    Its fields are those of the JSON, and how the report read the model's output.
+    """
 
     column: str = "score"
     """The name of the column that held the model's output."""
@@ -52,12 +54,41 @@ class Decision(results.Decision):
         confidence: Any = None,
         **prices: Any,
     ) -> Array:
-        """Which new rows the rule flags, as booleans; else their classes or shifted predictions.
+        """Apply the recommended rule to new rows. It works the same on a saved report.
 
-        `data` is the scores themselves, or a path, frame or dict with the columns that the report
-        read. `score`, and each price that differs by row, can also be given as values or as
-        another column's name: a price by its own name (`miss=`) or by its column's (`amount=`).
-        Where the report read a confidence, or two logits, new rows need both columns too.
+        Parameters
+        ----------
+        data
+            The model's outputs themselves, or a path, frame or dict with the columns that the
+            report read.
+        score
+            The scores, as values or as another column's name. A 2-D array is read in the column
+            order that the report was given. Where the report read two logits, give both.
+        prediction
+            The same, where the report read labels or predicted numbers.
+        confidence
+            The same, where the report read a confidence beside `prediction`. Give both.
+        **prices
+            Each price that differs by row, as a number, values or a column's name. It goes by its
+            own name (`miss=`) or by its column's (`amount=`).
+
+        Returns
+        -------
+        numpy.ndarray
+            For two classes, whether each row is flagged; otherwise its class or its number.
+
+        Raises
+        ------
+        InputError
+            If a column that the rule reads is absent, or has a missing value.
+
+        Examples
+        --------
+        >>> import fourfold as ff
+        >>> truth, score = [0, 0, 0, 1] * 25, [0.1, 0.2, 0.3, 0.9] * 25
+        >>> report = ff.evaluate(truth=truth, score=score, costs=ff.Costs(miss=10, flag=1))
+        >>> report.decision.apply([0.15, 0.95]).tolist()
+        [False, True]
         """
         if self.derivation and self.derivation.method == "confidence":
             sure = score if confidence is None else confidence
@@ -86,13 +117,15 @@ class Decision(results.Decision):
             output = from_logits(self.derivation, self.places, data, output)
         output = self.column if output is None else output
         if self.counts is None:
-            predicted: Array = _read(data, output, Kind.NUMBER, "prediction")["output"]
-            if self.rule == "constant":
-                return np.full(len(predicted), self.constant)
-            return predicted + (self.shift if self.rule == "shifted" else 0.0)
-        if self.alternative("predictions"):
+            return self._answers(_read(data, output, Kind.NUMBER, "prediction")).copy()
+        if self.alternative(GivenLabels.name):  # the report had labels alone
             return self._from_labels(data, output)
         return self._flags(data, output, given)
+
+    def _answers(self, columns: dict[str, Array], outputs: Outputs = ("output",)) -> Array:
+        """The rule's answer for each row of these columns."""
+        rule, source = rule_of(self), ArraySource({**columns}, len(columns["row"]))
+        return rule.prepared(source, outputs).evaluate(rule.expression(outputs))
 
     def _given_prices(self, prices: dict[str, Any]) -> dict[str, Any]:
         """Each price that differs by row: as given, or else its column's name."""
@@ -112,9 +145,10 @@ class Decision(results.Decision):
             scores = np.asarray(scores)[:, self.places[1]]
         elif np.shape(scores)[1:] == (2,) and self.labels == (0, 1):  # as from predict_proba
             scores = np.asarray(scores)[:, 1]
-        flat, columns = dict(self.prices), {}
-        for name, price in prices.items() if self.weighs_prices else ():
-            if isinstance(price, Real):
+        needs = rule_of(self).needs
+        flat, columns = {}, {}
+        for name in needs.prices:
+            if isinstance(price := prices[name], Real):
                 flat[name] = float(price)
             elif data is None and isinstance(price, str | None):
                 raise InputError(
@@ -125,53 +159,45 @@ class Decision(results.Decision):
                 value = name if price is None else price
                 columns[f"price_{name}"] = Request(value, Kind.NUMBER, f"{name} cost")
         read = _read(data, scores, Kind.NUMBER, "score", **columns)
-        self._check_scale(read["output"])
-        single = self.single or read["output"].dtype == np.float32
-        read["output"] = in_precision(read["output"], single)
+        if needs.probabilities:
+            _require_probabilities(read["output"])
+        is_float32 = self.single or read["output"].dtype == np.float32
+        read["output"] = in_precision(read["output"], is_float32)
         read |= {key: read[key].astype(float) for key in columns}
-        source = ArraySource({**read}, len(read["row"]))
-        return source.evaluate(flags(replace(self, prices=flat, single=single), "output"))
-
-    def _check_scale(self, scores: Array) -> None:
-        chances = self.probability and self.probability.axis in ("as_given", "logit")
-        if (
-            self.rule == "expected_saving"
-            and chances
-            and not 0 <= scores.min() <= scores.max() <= 1
-        ):
-            raise InputError(
-                "The rule reads scores as probabilities, between 0 and 1.",
-                found=f"scores from {scores.min():.4g} to {scores.max():.4g}",
-                fix="pass scores on the scale that the report had.",
-            )
+        return replace(self, prices={**self.prices, **flat}, single=is_float32)._answers(read)
 
     def _from_labels(self, data: Any, labels: Any) -> Array:
-        read = _read(data, labels, Kind.LABEL, "prediction")["output"]
-        if self.rule != "predictions":
-            return np.full(len(read), self.rule == "flag_everyone")
-        return positive_labels(read, self.labels)
+        read = _read(data, labels, Kind.LABEL, "prediction")
+        if rule_of(self).uses_model:
+            read["output"] = positive_labels(read["output"], self.labels)
+        else:
+            read["output"] = np.zeros(len(read["row"]), dtype=bool)
+        return self._answers(read)
 
     def _classes(self, data: Any, scores: Any) -> Array:
         if not self.places:  # the report had labels alone
             given = self.column if scores is None else scores
-            read = _read(data, given, Kind.LABEL, "prediction")["output"]
-            return np.full(len(read), self.constant) if self.rule == "constant" else read
+            return self._answers(_read(data, given, Kind.LABEL, "prediction"))
         table, columns = class_columns(
             data, scores, Classes.of(self.labels, self.labels), self.places
         )
         wanted = {f"score{i}": Request(one, Kind.NUMBER, "score") for i, one in enumerate(columns)}
-        arrays = {key: values.astype(float) for key, values in read_fresh(table, wanted).items()}
-        if self.rule == "constant":
-            return np.full(len(arrays["row"]), self.constant)
-        if self.rule == "cheapest_class":
-            source = ArraySource({**arrays}, len(arrays["row"]))
-            chosen = with_cheapest_class(source, list(wanted), np.array(self.matrix)).column(
-                "choice"
-            )
-        else:
-            chosen = np.argmax([arrays[key] for key in wanted], axis=0)
-        labels: Array = np.array(self.labels)[chosen]
-        return labels
+        read = {key: values.astype(float) for key, values in read_fresh(table, wanted).items()}
+        labels = np.array(self.labels)
+        if rule_of(self).needs.class_scores:
+            chosen: Array = labels[self._answers(read, list(wanted))]
+            return chosen
+        likeliest = labels[np.argmax([read[key] for key in wanted], axis=0)]
+        return self._answers(read | {"output": likeliest})
+
+
+def _require_probabilities(scores: Array) -> None:
+    if not 0 <= scores.min() <= scores.max() <= 1:
+        raise InputError(
+            "The rule reads scores as probabilities, between 0 and 1.",
+            found=f"scores from {scores.min():.4g} to {scores.max():.4g}",
+            fix="pass scores on the scale that the report had.",
+        )
 
 
 def _read(data: Any, output: Any, kind: Kind, role: str, **prices: Request) -> dict[str, Array]:

@@ -1,29 +1,47 @@
 """The decision where nothing is flagged: which class to choose, or how far to shift a forecast."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from fourfold.analyses.decision.bills import Bill, better_of
-from fourfold.analyses.decision.result import Alternative, Decision, RuleName
+from fourfold.analyses.decision.crossfit import better_of
+from fourfold.analyses.decision.result import Alternative, Decision
+from fourfold.analyses.decision.rules import Constant, Rule
+from fourfold.analyses.decision.samples import CostSamples
 from fourfold.measures.context import Context
 
+PricedRule = tuple[Rule, CostSamples]
 
-def _decision(
-    context: Context, bills: dict[RuleName, Bill], plain: Bill, gains: bool, **more: Any
+
+def choose_answer(
+    context: Context,
+    candidates: Sequence[PricedRule],
+    constant: Constant,
+    baseline: CostSamples,
+    gains: bool,
 ) -> Decision:
-    """The first of the rules is the likelier to be better."""
-    rule, *second = bills
-    bill = bills[rule]
-    if second:
-        keeps, bill = better_of(bill, bills[second[0]], context.options.seed)
-        rule = rule if keeps else second[0]
-    if bill.total >= plain.total:
-        rule, bill = "constant", plain
-    cost = bill.estimate(context, plain.total, -np.inf if gains else 0.0)
-    saving = replace((plain - bill).estimate(context, 0.0), value=plain.total - cost.value)
-    tried = tuple(Alternative(name, each.total) for name, each in bills.items())
+    """The better of one or two rules, unless the constant, at its `baseline` cost, does as well.
+
+    The first candidate is the likelier to be better.
+    """
+    (rule, samples), *others = candidates
+    if others:
+        [(other, its_samples)] = others
+        keeps, samples = better_of(samples, its_samples, context.options.seed)
+        rule = rule if keeps else other
+    if samples.total >= baseline.total:
+        rule, samples = constant, baseline
+    cost = samples.estimate(context, baseline.total, -np.inf if gains else 0.0)
+    saving = (baseline - samples).estimate(context, 0.0)
     return Decision(
-        rule, None, None, cost, saving, plain.total, "constant", alternatives=tried, **more
+        rule=rule.name,
+        threshold=None,
+        counts=None,
+        cost=cost,
+        saving=replace(saving, value=baseline.total - cost.value),
+        without_model=baseline.total,
+        without_model_rule="constant",
+        alternatives=tuple(Alternative(one.name, each.total) for one, each in candidates),
+        constant=constant.answer,
     )

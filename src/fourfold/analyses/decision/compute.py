@@ -9,6 +9,8 @@ from fourfold.report.result import ReportResult
 
 
 class Deciding(Analysis):
+    """Recommends a rule, unless a finding shows that none can be trusted."""
+
     def run(self, context: Context, report: ReportResult) -> ReportResult:
         return report if report.no_rule else replace(report, decision=decide(context))
 

@@ -8,7 +8,7 @@ import numpy as np
 from fourfold.engine.counts import Values
 from fourfold.engine.ranking import Ranking
 from fourfold.engine.rows import Array, Expr
-from fourfold.errors import InputError
+from fourfold.errors import InputError, in_shell, option
 from fourfold.measures.context import Context
 from fourfold.spec.times import DAY
 
@@ -20,6 +20,8 @@ _DAYS_IN = {"week": 7.0, "month": 365.25 / 12}
 
 @dataclass(frozen=True, eq=False)
 class Limits:
+    """The constraints on a rule, restated for these rows."""
+
     rows: int
     weight: float
     """How many rows the limits are for, and their total weight."""
@@ -29,16 +31,21 @@ class Limits:
     recall: float
     """Both are 0 where there is none."""
     periods: float = math.nan
+    """How many the rows span, for a capacity that is given by the period."""
 
     @property
     def floored(self) -> bool:
+        """Whether there is a least precision or recall."""
         return bool(self.precision or self.recall)
 
     def has_room(self, reviews: Values) -> Values:
         return reviews <= self.capacity * (1 + _SLACK)
 
     def floors_met(self, caught: Values, false_alarms: Values, positives: float) -> Values:
-        """Flagging nothing raises no false alarm, so it breaks no least precision."""
+        """Whether these counts keep the least precision and recall.
+
+        Flagging nothing raises no false alarm, so it breaks no least precision.
+        """
         ample = caught * (1 + _SLACK)
         return (ample >= self.recall * positives) & (
             ample >= self.precision * (caught + false_alarms)
@@ -53,11 +60,12 @@ class Limits:
 
 
 def limits_of(context: Context) -> Limits:
+    """The user's limits, with the capacity as a number of these weighted rows."""
     options, weight, rows, periods = context.options, context.weight, math.inf, math.nan
     if capacity := options.capacity:
         if not capacity.share and context.weights_are_relative:
             raise InputError(
-                f"--capacity {capacity} counts weighted rows, but these weights are not counts.",
+                f"{_as_given(context)} counts weighted rows, but these weights are not counts.",
                 found=f"they average {weight / context.sample.rows:.3g}, "
                 "which is less than one row",
                 fix="give the capacity as a share, such as 2%, or scale each weight to the "
@@ -73,20 +81,32 @@ def limits_of(context: Context) -> Limits:
     return Limits(context.sample.rows, weight, rows, *floors, periods)
 
 
+def _as_given(context: Context) -> str:
+    """The capacity, in the caller's terms."""
+    written = str(context.options.capacity)
+    if in_shell():  # unquoted, though it may hold a comma
+        return f"{option('capacity')} {written}"
+    count = written.replace(",", "")
+    return option("capacity", int(count) if count.isdigit() else written)
+
+
 def period_of(context: Context, period: str) -> Expr:
     """Each row's clock hour, or its calendar day, which longer periods are made of."""
     if not context.sample.dated:
         raise InputError(
-            f"--capacity {context.options.capacity} needs the date of each row.",
-            found="--time holds plain numbers" if context.sample.timed else None,
-            fix="name a column of dates with --time, or give the capacity for all these rows, "
-            "such as 500 or 2%.",
+            f"{_as_given(context)} needs the date of each row.",
+            found=f"{option('time')} holds plain numbers" if context.sample.timed else None,
+            fix=f"name a column of dates with {option('time')}, or give the capacity for all "
+            "these rows, such as 500 or 2%.",
         )
     return lambda rows: rows.floor(rows["time"] / (_HOUR if period == "hour" else DAY))
 
 
 def _labelled_share(context: Context, period: str) -> float:
-    """Rows with no label need reviews too, unless the weights already stand for them."""
+    """The labelled rows' share of the capacity.
+
+    Rows with no label need reviews too, unless the weights already stand for them.
+    """
     blank = context.sample.unlabelled
     if blank is None or context.weight > context.sample.rows * (1 + 1e-6):
         return 1.0
@@ -98,19 +118,21 @@ def _labelled_share(context: Context, period: str) -> float:
 
 
 def _periods(context: Context, period: str) -> float:
-    """Hours and days count where they hold rows, since nobody reviews on a day off."""
+    """How many periods the rows span.
+
+    Hours and days count where they hold rows, since nobody reviews on a day off.
+    """
     seen = context.source.reduce({"period": period_of(context, period)})["period"]
     if period == "hour" and not (seen % 24).any():
         raise InputError(
-            f"--capacity {context.options.capacity} needs times of day, "
-            "but --time holds only dates.",
+            f"{_as_given(context)} needs times of day, but {option('time')} holds only dates.",
             fix="give the capacity for each day, such as 500/day.",
         )
     if period not in _DAYS_IN:
         return len(seen)
     if len(seen) == 1 and not (context.times.scores % DAY).any():
         raise InputError(
-            f"--capacity {context.options.capacity} needs to know how long the rows span.",
+            f"{_as_given(context)} needs to know how long the rows span.",
             found="one date, which may stand for a day or for a whole period",
             fix="give the capacity for all these rows, such as 500 or 2%.",
         )

@@ -1,6 +1,6 @@
 """Prices that are known only after the outcome, such as a realised loss.
 
-They are right for the bill, but a rule that ranked rows by them could never be run.
+They are right for the cost, but a rule that ranked rows by them could never be run.
 """
 
 from typing import Literal
@@ -25,7 +25,7 @@ _SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
 def realised_prices(context: Context, costs: Costs) -> list[str]:
-    """The names of those that give the truth away."""
+    """The names of the prices that give the truth away."""
     return [
         name
         for name in costs.per_row
@@ -34,6 +34,7 @@ def realised_prices(context: Context, costs: Costs) -> list[str]:
 
 
 def _gives_truth_away(prices: Ranking) -> bool:
+    """Whether a price is set in one class alone, is a filler in one, or separates the two."""
     steps, tally = prices.steps, prices.tally
     if not (steps.positives and steps.negatives):
         return False

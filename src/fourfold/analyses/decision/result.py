@@ -25,7 +25,7 @@ the lowest expected cost, `shifted` adds the same amount to every predicted numb
 `constant` gives the same class or number for every row. `largest_first` is `expected_saving` with
 one chance for every row."""
 
-PlainRule = Literal["flag_nothing", "flag_everyone", "random", "largest_first", "constant"]
+BaselineName = Literal["flag_nothing", "flag_everyone", "random", "largest_first", "constant"]
 """The rules that need no model. `largest_first` goes by each row's prices alone."""
 
 SIMILAR = 0.05
@@ -103,6 +103,8 @@ class Constraint:
 
 @record
 class Capacity:
+    """The most rows that may be flagged, and how the rule stands to that."""
+
     given: str
     """As it was written: 500, 2% or 500/day."""
     rows: float
@@ -123,6 +125,11 @@ class Capacity:
 
 @record
 class Decision:
+    """The recommended rule, what it will cost on new rows, and what it saves.
+
+    Which fields a rule uses depends on its kind: `rules.rule_of` gathers them.
+    """
+
     rule: RuleName
     threshold: float | None
     """On the rule's scale, as a short decimal; None for a rule that has none."""
@@ -132,15 +139,18 @@ class Decision:
     saving: Estimate
     """Both are free of hindsight, and the saving is `without_model` less the cost."""
     without_model: float
-    without_model_rule: PlainRule | None = None
+    """The cost of the baseline: the cheapest rule within the limits that needs no model."""
+    without_model_rule: BaselineName | None = None
     without_model_within_limits: bool = True
     """False where no such rule has the precision and recall asked for, so those were waived."""
     without_model_counts: FourCounts | None = None
     """Of that rule on these rows; for `random`, the expected counts."""
     hindsight: Hindsight | None = None
     reviews: float = nan
+    """The rows that the rule flags, weighted."""
     flag_nothing: float = nan
     flag_everyone: float = nan
+    """What each of those costs on these rows."""
     similar: tuple[float, float] | None = None
     """The lowest and highest thresholds that cost about the same as the recommended one."""
     alternatives: tuple[Alternative, ...] = ()
@@ -162,6 +172,12 @@ class Decision:
     matrix: tuple[tuple[float, ...], ...] = ()
     """The price by true class, then predicted class."""
     notes: tuple[str, ...] = ()
+    """For the reader alone."""
+
+    @property
+    def is_baseline(self) -> bool:
+        """Whether the recommended rule is the one that the saving is measured against."""
+        return self.rule == self.without_model_rule
 
     @property
     def weighs_prices(self) -> bool:
@@ -169,4 +185,5 @@ class Decision:
         return self.rule in ("expected_saving", "largest_first")
 
     def alternative(self, name: str) -> Alternative | None:
+        """The alternative of this name, if it was priced."""
         return next((one for one in self.alternatives if one.name == name), None)

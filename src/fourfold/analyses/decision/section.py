@@ -5,6 +5,19 @@ from collections.abc import Callable
 from functools import partial
 
 from fourfold.analyses.decision.result import SIMILAR, Alternative, Capacity, Constraint, Decision
+from fourfold.analyses.decision.rules import (
+    ANSWER_RULES,
+    FLAG_RULES,
+    Constant,
+    ExpectedSaving,
+    FlagAtRandom,
+    FlagNothing,
+    GivenLabels,
+    GivenPredictions,
+    LargestFirst,
+    ScoreThreshold,
+    rule_of,
+)
 from fourfold.measures.section import with_interval
 from fourfold.render import wording
 from fourfold.render.blocks import Block, Callout, Paragraph, Section, Table
@@ -12,19 +25,12 @@ from fourfold.report.result import ReportResult
 
 Money = Callable[[float], str]
 
-_NAMES = {
+_KINDS = (*FLAG_RULES, *ANSWER_RULES)
+_TITLES: dict[str, str] = {
     "today": "Today",
     "break_even": "Break-even formula",
     "best_f1": "Best F1",
-    "score": "By score",
-    "expected_saving": "By expected saving",
-    "flag_nothing": "Flag nothing",
-    "flag_everyone": "Flag everyone",
-    "largest_first": "Flag the largest amounts",
-    "random": "Flag at random",
-    "predictions": "The model's predictions",
-    "cheapest_class": "Cheapest expected cost",
-    "shifted": "Shifted predictions",
+    **{kind.name: kind.title for kind in _KINDS},
 }
 _NO_RULE = {
     "missing-labels": "these labels cannot show what any rule would cost",
@@ -36,39 +42,29 @@ _NO_RULE = {
 # A limit less likely than this to hold on new rows is shown as a warning.
 _SAFE = 0.9
 
-PLAIN_RULES = {
-    "flag_nothing": "flag nothing",
-    "flag_everyone": "flag everyone",
-    "random": "flag at random",
-    "largest_first": "flag the largest amounts",
-    "constant": "always give the same answer",
-}
-_MODEL_RULES = {
-    "score": "score",
-    "expected_saving": "expected saving",
-    "predictions": "its own predictions",
-    "cheapest_class": "cheapest expected cost",
-    "shifted": "shifted predictions",
-}
+PLAIN_RULES: dict[str, str] = {kind.name: kind.phrase for kind in _KINDS if not kind.uses_model}
+"""The baseline rules, by name."""
 
 
 def advice(report: ReportResult) -> list[Block]:
-    """For the first screen."""
+    """The callouts for the first screen: what to do, what it saves, and how the limits stand."""
     decision = report.decision
     if decision is None:
         why = _NO_RULE.get(str(report.no_rule))
         return [Callout("Do", f"No rule is recommended, as {why}.", "warning")] if why else []
-    saves = [] if decision.cost.undefined else [_saves(decision, report.about.currency)]
-    callouts = [Callout("Do", _do(decision, report.about.currency), "good"), *saves]
-    return [*callouts, *limit_callouts(decision)]
+    currency = report.about.currency
+    do = Callout("Do", rule_of(decision).advice(decision, currency), "good")
+    saves = [] if decision.cost.undefined else [_saves(decision, currency)]
+    return [do, *saves, *_limit_callouts(decision)]
 
 
 def sections(report: ReportResult) -> list[Section]:
+    """The detail: the recommended rule beside the others, and what to expect of it."""
     decision, currency = report.decision, report.about.currency
     if decision is None:
         return []
     money = partial(wording.money, currency=currency)
-    blocks: list[Block] = [_table(decision, money)]
+    blocks: list[Block] = [(_flag_table if decision.counts else _answer_table)(decision, money)]
     said = (
         []
         if decision.cost.undefined
@@ -76,98 +72,52 @@ def sections(report: ReportResult) -> list[Section]:
     )
     blocks += map(
         Paragraph,
-        [*said, *limit_notes(decision, money, bool(report.labels and report.labels.unlabelled))],
+        [*said, *_limit_notes(decision, money, bool(report.labels and report.labels.unlabelled))],
     )
     blocks += [Paragraph(text, "aside") for text in (*decision.notes, *_assumptions(decision))]
     return [Section("decision", "The decision", blocks)]
 
 
-def _do(decision: Decision, currency: str | None) -> str:
-    counts, threshold = decision.counts, wording.threshold(decision.threshold or 0.0)
-    if counts is None:
-        size = f"{abs(decision.shift):,.15g}"
-        change = f"Add {size} to" if decision.shift > 0 else f"Take {size} off"
-        return {
-            "cheapest_class": "Choose the class with the cheapest expected cost.",
-            "shifted": f"{change} every prediction.",
-            "constant": f"Always answer {_answer(decision)}: the model costs no less.",
-        }.get(decision.rule, "Use the predictions as they are.")
-    capacity = decision.capacity
-    if decision.rule in ("flag_nothing", "random") and capacity and capacity.tied_at_top > 0:
-        tied, room = map(wording.count, (capacity.tied_at_top, capacity.rows))
-        return (
-            f"No threshold fits the capacity: {tied} rows share the top score. Raise it to "
-            f"{tied}, or review any {room} of them."
-        )
-    if decision.rule == "random":
-        return f"Flag {wording.count(decision.reviews)} rows at random: the model does no better."
-    if decision.rule == "flag_nothing":
-        if decision.cost.undefined or (decision.capacity and decision.capacity.binds):
-            return "Flag nothing: no threshold that fits the capacity is of any use."
-        return "Flag nothing: the model does not pay at these prices."
-    pays = (
-        f"{threshold}{f' {currency}' if currency else ''} or more"
-        if decision.threshold
-        else "not negative"
-    )
-    rule = {
-        "score": f"Flag scores of {threshold} and up",
-        "expected_saving": (
-            "Flag rows whose expected saving (chance times amount at stake, less the flag's "
-            f"cost) is {pays}"
-        ),
-        "largest_first": (
-            "Flag the largest amounts, as the model does no better (rows whose expected saving at "
-            f"the base rate is {pays})"
-        ),
-        "predictions": "Follow the model's labels",
-    }.get(decision.rule, "Flag everyone")
-    reviews = f"{wording.count(decision.reviews)} review{'s' * (decision.reviews != 1)}"
-    caught = f"{wording.count(counts.caught)} of {wording.count(counts.positives)}"
-    return f"{rule}: {reviews}, {caught} caught."
-
-
-def _answer(decision: Decision) -> str:
-    answer = decision.constant
-    return f"{answer:,.10g}" if isinstance(answer, float) else repr(answer)
-
-
 def _saves(decision: Decision, currency: str | None) -> Callout:
-    saving, plain = decision.saving, PLAIN_RULES[str(decision.without_model_rule)]
-    if decision.rule == "random" and decision.capacity and decision.capacity.tied_at_top > 0:
-        cost = wording.money(decision.without_model, currency)
+    """The saving against the baseline, or why there is none."""
+    rule, saving, capacity = rule_of(decision), decision.saving, decision.capacity
+    baseline = PLAIN_RULES[str(decision.without_model_rule)]
+    cost = wording.money(decision.without_model, currency)
+    if isinstance(rule, FlagAtRandom) and capacity and capacity.tied_at_top > 0:
         text = f"Not priced, as no threshold does that. Flagging at random would cost {cost}."
         return Callout("Saves", text, "warning")
-    if decision.rule == decision.without_model_rule:
-        cost = wording.money(decision.without_model, currency)
+    if decision.is_baseline:
         return Callout("Saves", f"Nothing: that costs {cost} and needs no model.", "warning")
-    if decision.rule == "flag_nothing":
-        cost = wording.money(decision.without_model, currency)
-        text = f"Nothing by a threshold. The best rule without a model ({plain}) costs {cost}."
+    if isinstance(rule, FlagNothing):
+        text = f"Nothing by a threshold. The best rule without a model ({baseline}) costs {cost}."
         return Callout("Saves", text, "warning")
     waived = "" if decision.without_model_within_limits else ", which breaks the limits"
     amount = with_interval("cost", saving, currency)
-    text = f"{amount} against the best rule without a model ({plain}{waived})."
+    text = f"{amount} against the best rule without a model ({baseline}{waived})."
     if saving.low > 0:
         return Callout("Saves", text, "good")
     verdict = "The model costs more." if saving.high < 0 else "A saving is not proven."
     return Callout("Saves", f"{text} {verdict}", "warning")
 
 
-def _table(decision: Decision, money: Money) -> Table:
-    if decision.counts is None:
-        bills = [(_NAMES[one.name], money(one.cost)) for one in decision.alternatives]
-        return Table(
-            ("", "cost"), [*bills, (f"Always {_answer(decision)}", money(decision.without_model))]
-        )
-    rules = [(_NAMES[one.name], one) for one in decision.alternatives]
+def _answer_table(decision: Decision, money: Money) -> Table:
+    """The cost of each way to answer with a class or a number."""
+    rows = [(_TITLES[one.name], money(one.cost)) for one in decision.alternatives]
+    constant = Constant.of(decision)
+    rows.append((f"{constant.title} {constant.printed}", money(decision.without_model)))
+    return Table(("", "cost"), rows)
+
+
+def _flag_table(decision: Decision, money: Money) -> Table:
+    """What each rule flags, catches and costs on these rows."""
+    shown = list(decision.alternatives)
     if decision.threshold is not None:
-        rules.insert(0, (_NAMES[decision.rule], _recommended(decision)))
-    plain, counts = str(decision.without_model_rule), decision.without_model_counts
-    if counts and plain not in [one.name for _, one in rules]:
-        rules.append((_NAMES[plain], Alternative(plain, decision.without_model, None, counts)))
+        shown.insert(0, _recommended(decision))
+    baseline, counts = str(decision.without_model_rule), decision.without_model_counts
+    if counts and baseline not in [one.name for one in shown]:
+        shown.append(Alternative(baseline, decision.without_model, None, counts))
     rules = [
-        (f"{name} (recommended)" if one.name == decision.rule else name, one) for name, one in rules
+        (_TITLES[one.name] + " (recommended)" * (one.name == decision.rule), one) for one in shown
     ]
     if luckiest := decision.hindsight:
         counts = luckiest.counts
@@ -193,6 +143,7 @@ def _table(decision: Decision, money: Money) -> Table:
 
 
 def _recommended(decision: Decision) -> Alternative:
+    """The recommended rule as a row of the table, at its cost on these rows."""
     curve, cost = decision.curve, math.nan
     if curve and decision.threshold is not None:
         cost = curve.cost[curve.reviews.index(decision.reviews)]
@@ -203,7 +154,7 @@ def _expect(report: ReportResult, decision: Decision) -> str:
     currency = report.about.currency
     cost = with_interval("cost", decision.cost, currency)
     text = f"On {report.rows:,} new rows, expect the recommended rule to cost {cost}"
-    if decision.rule != decision.without_model_rule:
+    if not decision.is_baseline:
         text += f", against {wording.money(decision.without_model, currency)} without a model"
     if decision.hindsight and decision.threshold is not None:
         text += ". The cost in hindsight owes something to luck, which new rows will not repeat"
@@ -217,14 +168,15 @@ def _similar(decision: Decision) -> list[str]:
     within = wording.percent(SIMILAR)
     return [
         (
-            f"{'Expected savings' if decision.weighs_prices else 'Thresholds'} "
+            f"{'Expected savings' if rule_of(decision).needs.prices else 'Thresholds'} "
             f"from {low} to {high} cost about the same (within {within})."
         )
     ]
 
 
 def _assumptions(decision: Decision) -> list[str]:
-    said = []
+    """The small print: what the marks mean, and what the rule takes for granted."""
+    rule, said = rule_of(decision), []
     if not all(one.within_limits for one in decision.alternatives):
         said.append("* Breaks a limit.")
     if caution := decision.cost.caution or decision.saving.caution:
@@ -232,7 +184,7 @@ def _assumptions(decision: Decision) -> list[str]:
     if (probability := decision.probability) is not None:
         chance = (
             "the share of positives, for every row"
-            if decision.rule == "largest_first"
+            if isinstance(rule, LargestFirst)
             else "its score"
             if probability.axis == "as_given"
             else "a logistic curve fitted to the scores"
@@ -241,12 +193,8 @@ def _assumptions(decision: Decision) -> list[str]:
             f"A row's expected saving is its chance of being positive ({chance}) times what "
             "catching it saves, less what the flag wastes otherwise."
         )
-    by_score = decision.alternative("score")
-    if (
-        by_score
-        and decision.rule == "expected_saving"
-        and by_score.cost < _recommended(decision).cost
-    ):
+    by_score = decision.alternative(ScoreThreshold.name)
+    if by_score and type(rule) is ExpectedSaving and by_score.cost < _recommended(decision).cost:
         said.append(
             "Going by score cost less on these rows, but by no more than chance explains; weighing "
             "the prices should do better on new ones."
@@ -259,8 +207,8 @@ def _assumptions(decision: Decision) -> list[str]:
     return said
 
 
-def limit_callouts(decision: Decision) -> list[Block]:
-    """For the first screen."""
+def _limit_callouts(decision: Decision) -> list[Block]:
+    """The chance that each least precision or recall holds on new rows."""
     return [
         Callout("Limit", _floor(floor), "plain" if floor.chance >= _SAFE else "warning")
         for floor in decision.floors
@@ -268,7 +216,7 @@ def limit_callouts(decision: Decision) -> list[Block]:
     ]
 
 
-def limit_notes(decision: Decision, money: Callable[[float], str], unlabelled: bool) -> list[str]:
+def _limit_notes(decision: Decision, money: Money, unlabelled: bool) -> list[str]:
     said = [_capacity(decision.capacity, money, unlabelled)] if decision.capacity else []
     if any(floor.chance < _SAFE for floor in decision.floors):
         said.append(
@@ -286,7 +234,7 @@ def _floor(floor: Constraint) -> str:
     )
 
 
-def _capacity(capacity: Capacity, money: Callable[[float], str], unlabelled: bool) -> str:
+def _capacity(capacity: Capacity, money: Money, unlabelled: bool) -> str:
     rows, text = wording.count(capacity.rows), f"The capacity of {capacity.given}"
     if capacity.period:
         periods = f"{wording.count(capacity.periods)} {capacity.period}"
@@ -311,19 +259,14 @@ def _capacity(capacity: Capacity, money: Callable[[float], str], unlabelled: boo
 
 def rule_name(decision: Decision) -> str:
     """The recommended rule, such as `score ≥ 0.16`."""
-    if decision.rule == "predictions" and decision.counts:
-        return "its own labels"
-    name = (PLAIN_RULES | _MODEL_RULES)[decision.rule]
-    if decision.rule in _MODEL_RULES and decision.threshold is not None:
-        name += f" ≥ {wording.threshold(decision.threshold)}"
-    return name
+    return rule_of(decision).summary
 
 
 def current_rule(report: ReportResult) -> str:
     """The rule that the report's own counts and metrics describe."""
     if report.about.from_labels or report.threshold is None:
-        return "its own labels" if report.balance else _MODEL_RULES["predictions"]
-    return f"score ≥ {wording.threshold(report.threshold)}"
+        return GivenLabels.phrase if report.balance else GivenPredictions.phrase
+    return ScoreThreshold(report.threshold).summary
 
 
 def ranking_note(decision: Decision | None, top: tuple[float, float] | None = None) -> list[str]:
@@ -331,9 +274,9 @@ def ranking_note(decision: Decision | None, top: tuple[float, float] | None = No
 
     `top` is a number of highest scores and their catch; by default, the best rule by score's.
     """
-    if not decision or not decision.weighs_prices or not decision.counts:
+    if not decision or not rule_of(decision).needs.prices or not decision.counts:
         return []
-    if not top and (scored := decision.alternative("score")) and scored.counts:
+    if not top and (scored := decision.alternative(ScoreThreshold.name)) and scored.counts:
         top = scored.reviews, scored.counts.caught
     if not top:
         return []

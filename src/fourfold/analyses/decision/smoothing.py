@@ -1,4 +1,4 @@
-"""The chance of a positive on each rung, and what flagging the rung saves, smoothed.
+"""The chance of a positive on each bin, and what flagging the bin saves, smoothed.
 
 The log-odds follow a broken line in the normal scores of the ranks, with a penalty on each bend.
 Few positives leave it nearly straight, which gives a logistic fit's steadiness; many let it
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourfold.analyses.decision.ladder import Ladder
+from fourfold.analyses.decision.grid import ThresholdGrid
 from fourfold.engine.rows import Array
 from fourfold.stats.arithmetic import ratio
 from fourfold.stats.logistic import from_log_odds
@@ -21,7 +21,7 @@ _SLOPE = 10.0
 # The curves to choose from. Each has the prior standard deviations of the slope's drift over one
 # unit of the axis and of a jump, then how much likelier the data must find it, as a logarithm.
 _CURVES = np.array([(0.5, 1e-3, 0), (1.5, 1e-3, 1), (5, 1e-3, 2), (25, 1e-3, 3), (1, 10, 9)])
-# The prior standard deviation of one rung's own log-odds, which only a great many rows can show.
+# The prior standard deviation of one bin's own log-odds, which only a great many rows can show.
 # One value that many rows share is likelier to stand apart than a range of values is.
 _ROUGHNESS, _TIED_ROUGHNESS = 0.02, 0.1
 _PRICE_BANDWIDTH = 0.6
@@ -29,7 +29,7 @@ _PRICE_BANDWIDTH = 0.6
 
 @dataclass(frozen=True, eq=False)
 class Logistic:
-    """A logistic regression on rungs, with a normal prior on each coefficient."""
+    """A logistic regression on bins, with a normal prior on each coefficient."""
 
     basis: Array
     precision: Array
@@ -41,7 +41,7 @@ class Logistic:
         return total
 
     def fit(self, classes: Array, start: Array, steps: int = 50) -> tuple[Array, Array]:
-        """Coefficients and curvature, by Newton's method, for each replicate of (class, rung)."""
+        """Coefficients and curvature, by Newton's method, for each replicate of (class, bin)."""
         size, rows = self.basis.shape[1], classes.sum(-2)
         pairs = (self.basis[:, :, None] * self.basis[:, None, :]).reshape(-1, size * size)
         prior = self.precision[..., None] * np.eye(size)
@@ -62,9 +62,9 @@ class Logistic:
         return now, curvature
 
 
-def evidence(ladder: Ladder) -> Array:
+def rows_per_weight(grid: ThresholdGrid) -> Array:
     """For each class, how many independent rows one unit of weight is worth, as a column."""
-    sums = ladder.cells.sums
+    sums = grid.cells.sums
     worth: Array = np.nan_to_num(ratio(sums["weight"].sum(-1), sums["squares"].sum(-1)), nan=1)
     return worth[:, None]
 
@@ -78,21 +78,21 @@ def _separated(classes: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Smoother:
-    """Fitted to all the rows, and ready to be fitted again to parts of them."""
+    """A penalised logistic spline over a grid's bins, ready to be refitted to parts of the rows."""
 
-    ladder: Ladder
+    grid: ThresholdGrid
     model: Logistic
     coefficients: Array
 
     @classmethod
-    def of(cls, ladder: Ladder, jump: float | None = None) -> "Smoother":
+    def of(cls, grid: ThresholdGrid, jump: float | None = None) -> "Smoother":
         """The curve under which the data are likeliest; one of them may jump at this threshold."""
-        axis, classes = ladder.axis, ladder.cells.sums["weight"] * evidence(ladder)
+        axis, classes = grid.axis, grid.cells.sums["weight"] * rows_per_weight(grid)
         knots = np.arange(axis[0] + _KNOT_STEP / 2, axis[-1], _KNOT_STEP)
         centre = np.average(axis, weights=classes[classes.sum(-1).argmin()] + 1e-9)
         # Each bend opens away from the rarer class, so the slope's prior is about the slope there.
         bends = np.maximum((axis[:, None] - knots) * np.where(knots > centre, 1, -1), 0)
-        above = ladder.flags(ladder.cut_at(jump))
+        above = grid.flags(grid.cut_at(jump))
         basis = np.column_stack([np.ones(len(axis)), axis - centre, above, bends])
         precision = np.array(
             [
@@ -107,11 +107,11 @@ class Smoother:
         volume = np.log(precision).sum(-1) - np.linalg.slogdet(curvature)[1]
         likelihood = model.log_posterior(fitted, classes) + volume / 2
         best = int(np.argmax(likelihood - _CURVES[:, -1]))
-        return cls(ladder, Logistic(basis, precision[best]), fitted[best])
+        return cls(grid, Logistic(basis, precision[best]), fitted[best])
 
     def weights(self, weight: Array) -> Array:
-        """From each replicate's weight by class and rung, what the smooth curve expects there."""
-        cells, worth = self.ladder.cells, evidence(self.ladder)
+        """From each replicate's weight by class and bin, what the smooth curve expects there."""
+        cells, worth = self.grid.cells, rows_per_weight(self.grid)
         classes = weight * worth
         start = np.broadcast_to(self.coefficients, (len(weight), len(self.coefficients)))
         chances = from_log_odds(self.model.fit(classes, start)[0] @ self.model.basis.T)
@@ -120,17 +120,17 @@ class Smoother:
         firmness = rows * chances * (1 - chances) * roughness**2
         trust = np.where(_separated(classes) & (rows > 0), 1, firmness / (1 + firmness))
         chances += trust * (classes[:, 1] / np.maximum(rows, 1e-300) - chances)
-        # A rung keeps the weight that all the rows give it, which no label decides.
+        # A bin keeps the weight that all the rows give it, which no label decides.
         whole = (cells.sums["weight"] * worth).sum(0)
         expected: Array = np.stack([1 - chances, chances], -2) * whole / worth
         return expected
 
     def mean_price(self, total: Array, weight: Array) -> Array:
-        """A price per unit of weight on each rung, averaged over its neighbours of the class."""
-        axis = self.ladder.axis
+        """A price per unit of weight on each bin, averaged over its neighbours of the class."""
+        axis = self.grid.axis
         kernel = np.exp(-(((axis[:, None] - axis) / _PRICE_BANDWIDTH) ** 2) / 2)
         usual = np.nan_to_num(ratio(total.sum(-1, keepdims=True), weight.sum(-1, keepdims=True)))
         # Where a class has few rows nearby, its overall mean counts as much as ten of them.
-        prior = 10 / evidence(self.ladder)
+        prior = 10 / rows_per_weight(self.grid)
         mean: Array = (total @ kernel + prior * usual) / (weight @ kernel + prior)
         return mean

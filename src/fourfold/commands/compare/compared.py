@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from fourfold.analyses.decision.rules import rule_cost
+from fourfold.analyses.decision.rules import FlagRule, outputs_of, rule_of
 from fourfold.analyses.thresholds import compute as sweeps
 from fourfold.analyses.thresholds.result import TopRow
 from fourfold.engine.rows import Array, Expr
@@ -23,6 +23,8 @@ from fourfold.stats.jackknife import Jackknife
 
 @dataclass(frozen=True, eq=False)
 class ComparedModel:
+    """A model's report, with the jackknives that pair it with another model's."""
+
     context: Context
     report: ReportResult
     budget: int | None
@@ -34,6 +36,7 @@ class ComparedModel:
 
     @cached_property
     def at_budget(self) -> TopRow | None:
+        """What its highest scores catch within the budget."""
         if self.budget is None:
             return None
         return sweeps.top(self.context, [self.budget])[0]
@@ -42,9 +45,10 @@ class ComparedModel:
     def decided_cost(self) -> Expr | None:
         """What each row costs under the model's own rule; None under the user's threshold."""
         context, decision = self.context, self.report.decision
-        if not (context.options.costs and decision and self.needs_rule):
+        rule = rule_of(decision) if decision and self.needs_rule else None
+        if not (context.options.costs and isinstance(rule, FlagRule)):
             return None
-        return rule_cost(context, decision, context.options.costs)
+        return rule.row_cost(outputs_of(context.model), context.options.costs)
 
     @property
     def needs_rule(self) -> bool:
@@ -57,16 +61,17 @@ class ComparedModel:
 
     @cached_property
     def values(self) -> Mapping[str, float]:
-        found = {name: estimate.value for name, estimate in self.report.metrics.items()}
-        if self.needs_rule and "cost" in found:
-            found["cost"] = self.report.decision.cost.value if self.report.decision else math.nan
+        """By metric, the value that is compared."""
+        values = {name: estimate.value for name, estimate in self.report.metrics.items()}
+        if self.needs_rule and "cost" in values:
+            values["cost"] = self.report.decision.cost.value if self.report.decision else math.nan
         if self.at_budget:
-            found[recall_at_budget.name] = self.at_budget.recall
-        return found
+            values[recall_at_budget.name] = self.at_budget.recall
+        return values
 
     @cached_property
     def jackknives(self) -> list[Mapping[str, Jackknife]]:
-        """For each way of cutting the rows into units."""
+        """Each metric's jackknife, for each way of cutting the rows into units."""
         return [self._jackknives(units) for units in self.context.units]
 
     def by_group(self, metric: str, groups: Key) -> tuple[Array, list[Callable[[int], Jackknife]]]:
@@ -83,13 +88,13 @@ class ComparedModel:
 
     def _jackknives(self, units: Units) -> Mapping[str, Jackknife]:
         context = self.context
-        found = context.evaluator.jackknives(context, units)
+        jackknives = context.evaluator.jackknives(context, units)
         if self.decided_cost:
-            found["cost"] = cost_jackknife(context, self.decided_cost, units, None)
+            jackknives["cost"] = cost_jackknife(context, self.decided_cost, units, None)
         if self.budget:
             flagged = context.flagged_at(
                 context.ranking.from_the_top([self.budget * context.review_weight], "weight")[0]
             )
             counts = counts_by_unit(context, flagged, units, None)
-            found[recall_at_budget.name] = Jackknife.of(recall, counts, counts.total)
-        return found
+            jackknives[recall_at_budget.name] = Jackknife.of(recall, counts, counts.total)
+        return jackknives

@@ -4,16 +4,15 @@ import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import narwhals as nw
 import numpy as np
 
 from fourfold.engine.query import collect
-from fourfold.engine.rows import Array, Column, Expr, Rows, column
-from fourfold.engine.source import Source
+from fourfold.engine.rows import Array, Expr, column
 from fourfold.engine.units import Key
-from fourfold.errors import InputError, first_few
+from fourfold.errors import InputError, first_few, option
 from fourfold.io.opening import open_table
 from fourfold.io.table import Kind, Request
 from fourfold.measures.context import Context
@@ -28,8 +27,6 @@ Entry = tuple[Any, Any, Any]
 
 _SHAPES = "give {truth: {prediction: price}}, {(truth, prediction): price}, an array or a CSV file."
 
-Scanned = TypeVar("Scanned", bound=Source)
-
 
 def is_array(matrix: Any) -> bool:
     """Whether it holds bare prices, with no labels."""
@@ -40,9 +37,9 @@ def is_array(matrix: Any) -> bool:
 def read_matrix(
     matrix: Any, true: Sequence[Any], ordered: bool, non_answers: Sequence[Any] = ()
 ) -> Array:
-    """By true class, then predicted class or non-answer. A right answer is free unless priced.
+    """The cost matrix, by true class, then predicted class or non-answer.
 
-    `ordered` says that the user gave the order of the labels.
+    A right answer is free unless priced. `ordered` says that the user gave the order of the labels.
     """
     labels = [*true, *non_answers]
     classes = Classes.of(labels, labels)
@@ -131,13 +128,16 @@ def _from_array(matrix: Any, labels: Sequence[Any], ordered: bool) -> Iterator[E
     if not ordered and any(isinstance(label, str) for label in labels):
         raise InputError(
             "An array of prices does not say which row is which class.",
-            fix="give their order with classes=, or write {truth: {prediction: price}}.",
+            fix=f"give their order with {option('classes')}, "
+            "or write {truth: {prediction: price}}.",
         )
     pairs = zip(product(labels, labels), cells.flat, strict=True)
     return ((*pair, price) for pair, price in pairs)
 
 
 class ClassCost(CostFamily):
+    """The total cost of the predicted classes. Its baseline always names the cheapest class."""
+
     def __init__(self, context: Context, counts: ClassCountMetrics) -> None:
         super().__init__(context)
         self.counts = counts
@@ -171,28 +171,5 @@ def class_cost(context: Context) -> tuple[Expr, Array]:
 
 
 def choice_cost(prices: Array, choice: Expr) -> Expr:
+    """What each row costs, given the code of the class that is chosen for it."""
     return lambda rows: rows.lookup(rows["truth"] * prices.shape[1] + choice(rows), prices.ravel())
-
-
-def with_cheapest_class(source: Scanned, scores: Sequence[str], prices: Array) -> Scanned:
-    """Add `choice`: the class whose expected cost is least, and the first of any equals.
-
-    One class at a time, since a single expression would double in size with each.
-    """
-
-    def expected(code: int) -> Expr:
-        terms = list(zip(scores, prices[:, code].tolist(), strict=True))
-        return lambda rows: sum(rows[score] * price for score, price in terms)
-
-    def choice(code: int) -> Expr:
-        return lambda rows: rows.where(rows["next"] < rows["least"], code, rows["choice"])
-
-    def least(rows: Rows) -> Column:
-        return rows.where(rows["next"] < rows["least"], rows["next"], rows["least"])
-
-    first = {"least": expected(0), "choice": lambda rows: rows.floor(rows[scores[0]] * 0)}
-    found = source.assign(first)
-    for code in range(1, len(prices)):
-        found = found.assign({"next": expected(code)})
-        found = found.assign({"choice": choice(code), "least": least})
-    return cast(Scanned, found)

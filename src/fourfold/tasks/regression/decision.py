@@ -1,60 +1,69 @@
 """The decision for a regression: how far to shift the predictions."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from fourfold.analyses.decision.bills import Bill, bill_of_rows, held_out, others, when_held
-from fourfold.analyses.decision.choices import _decision
-from fourfold.analyses.decision.ladder import SHARES, unit_sums
-from fourfold.analyses.decision.result import Decision, RuleName
+from fourfold.analyses.decision.choices import PricedRule, choose_answer
+from fourfold.analyses.decision.crossfit import Sums, cross_fit
+from fourfold.analyses.decision.grid import SHARES
+from fourfold.analyses.decision.result import Decision
+from fourfold.analyses.decision.rules import Constant, GivenPredictions, Shifted
+from fourfold.analyses.decision.samples import CostSamples, samples_of, unit_sums
 from fourfold.engine.ranking import from_top, quantiles
 from fourfold.engine.rows import Array, Column, Expr, Rows
 from fourfold.engine.units import Key, Units, distribution
 from fourfold.measures import pricing
 from fourfold.measures.context import Context
 from fourfold.spec.costs import UNIT_PRICES, Costs
+from fourfold.tasks.regression.cost import may_gain
 from fourfold.tasks.regression.errors import always, truth_of
 
 
 def decide_shift(context: Context, costs: Costs) -> Decision:
     """The predictions, unless adding the same amount to each is clearly cheaper."""
-
-    def bill_at(prediction: Expr) -> Bill:
-        return bill_of_rows(context, pricing.miss_cost(costs, prediction))
-
     constants = [truth_of(context).cheapest]
     if costs.per_row:
         constants.append(_best_shift(context, costs, lambda rows: 0.0)[0])
-    plains = {value: bill_at(always(value)) for value in constants}
-    constant = min(plains, key=lambda value: plains[value].total)
+    own_cost = pricing.miss_cost(costs, context.predicted)
+    constant_costs = {value: pricing.miss_cost(costs, always(value)) for value in constants}
+    baselines = {value: samples_of(context, cost) for value, cost in constant_costs.items()}
+    constant = min(baselines, key=lambda value: baselines[value].total)
+    candidates: list[PricedRule] = [(GivenPredictions(), samples_of(context, own_cost))]
     shift, shifted = _best_shift(context, costs, context.predicted)
-    bills: dict[RuleName, Bill] = {"predictions": bill_at(context.predicted)}
     if shift:
-        bills["shifted"] = shifted
-    flat = {name: float(costs.prices[name]) for name in UNIT_PRICES if name not in costs.per_row}
-    more = {"shift": shift, "constant": constant, "prices": flat, "row_prices": costs.columns}
-    gains = bool(costs.per_row) or min(flat.values()) < 0
-    return _decision(context, bills, plains[constant], gains, **more)
+        candidates.append((Shifted(shift), shifted))
+    decision = choose_answer(
+        context, candidates, Constant(constant), baselines[constant], may_gain(costs)
+    )
+    flat = pricing.flat_by_name(costs, UNIT_PRICES)
+    return replace(decision, shift=shift, prices=flat, row_prices=costs.columns)
 
 
-def _best_shift(context: Context, costs: Costs, prediction: Expr) -> tuple[float, Bill]:
-    """Among quantiles of the errors; priced by choosing again without each fold."""
+def _best_shift(context: Context, costs: Costs, prediction: Expr) -> tuple[float, CostSamples]:
+    """The cheapest shift among quantiles of the errors, and its cross-fitted cost."""
 
     def error(rows: Rows) -> Column:
         return rows["truth"] - prediction(rows)
 
-    found = quantiles(distribution(context.source, error), SHARES[::2])
+    errors = quantiles(distribution(context.source, error), SHARES[::2])
     # Three digits of the errors' spread are all that a shift can mean.
-    spread = np.subtract(*np.quantile(found, [0.7, 0.3])) or np.abs(found).max() or 1
-    shifts = np.unique([0.0, *np.round(found, 3 - int(np.floor(np.log10(spread))))]) + 0.0
-    by_unit = [_shift_costs(context, costs, error, shifts, units) for units in context.units]
+    spread = np.subtract(*np.quantile(errors, [0.7, 0.3])) or np.abs(errors).max() or 1
+    shifts = np.unique([0.0, *np.round(errors, 3 - int(np.floor(np.log10(spread))))]) + 0.0
     order = np.argsort(np.abs(shifts), kind="stable")  # of equals, the smallest shift
-    parts = []
-    for bills, _ in by_unit:
-        held = held_out(len(bills), context.options.seed)
-        chosen = order[others(held, bills)[:, order].argmin(-1)]
-        parts.append((bills * when_held(held, np.eye(len(shifts))[chosen])).sum(-1, keepdims=True))
-    best = order[by_unit[0][0].sum(0)[order].argmin()]
-    return float(shifts[best]), Bill(parts, [weight for _, weight in by_unit], chosen=True)
+
+    def cheapest(sums: Sums) -> Array:
+        chosen: Array = np.eye(len(shifts))[order[sums["cost"][..., order].argmin(-1)]]
+        return chosen
+
+    by_unit = [_shift_costs(context, costs, error, shifts, units) for units in context.units]
+    held_out = [
+        (cost * cross_fit({"cost": cost}, cheapest, context.options.seed)).sum(-1, keepdims=True)
+        for cost, _ in by_unit
+    ]
+    best = cheapest({"cost": by_unit[0][0].sum(0)}).argmax()
+    weights = [weight for _, weight in by_unit]
+    return float(shifts[best]), CostSamples(held_out, weights, cross_fitted=True)
 
 
 def _shift_costs(
@@ -70,5 +79,5 @@ def _shift_costs(
     sums = unit_sums(context, units, wanted, step=step)
     under = [from_top(sums[name])[:, 1:] for name in ("under0", "under1")]
     over = [np.cumsum(sums[name], -1)[:, :-1] for name in ("over0", "over1")]
-    bills = under[1] - shifts * under[0] + shifts * over[0] - over[1]
-    return bills, sums["weight"].sum(-1, keepdims=True)
+    at_shifts = under[1] - shifts * under[0] + shifts * over[0] - over[1]
+    return at_shifts, sums["weight"].sum(-1, keepdims=True)

@@ -45,7 +45,10 @@ class Sweep:
 
 
 def sweep(ranking: Ranking, limits: Limits, every_score: bool = False) -> Sweep:
-    """Flagging one more negative helps no limit, so the positives' scores are enough."""
+    """The cuts at each positive's score, or at every score.
+
+    Flagging one more negative helps no limit, so the positives' scores are usually enough.
+    """
     if every_score:
         weight, entries = ranking.tally["weight"], run_starts(len(ranking.tally), ranking.scores)
         caught = from_top(weight * ranking.tally["positive"])[entries]
@@ -62,7 +65,7 @@ def sweep(ranking: Ranking, limits: Limits, every_score: bool = False) -> Sweep:
     return Sweep(ranking, entries, caught, false_alarms, allowed)
 
 
-def cheapest(ranking: Ranking, limits: Limits, costs: Costs) -> float | None:
+def cheapest_in_hindsight(ranking: Ranking, limits: Limits, costs: Costs) -> float | None:
     """The lowest flagged score of the cheapest allowed cut; None if that flags nothing."""
     if costs.per_row:
         cuts = sweep(ranking, limits, every_score=True)
@@ -95,6 +98,7 @@ def require_possible(ranking: Ranking, limits: Limits) -> None:
 
 
 def _best_offers(cuts: Sweep, limits: Limits) -> list[str]:
+    """What can be had by easing one limit at a time."""
     ranking = cuts.ranking
     steps = ranking.steps
     if not steps.positives:
@@ -126,5 +130,5 @@ def _best_offers(cuts: Sweep, limits: Limits) -> list[str]:
 
 
 def _rounded_down(share: float) -> str:
-    """So that it can be met when typed back in as a limit."""
+    """A share rounded down, so that it can be met when typed back in as a limit."""
     return percent(np.floor(share * 1000 + 1e-9) / 1000)

@@ -7,7 +7,7 @@ import numpy as np
 
 from fourfold.analyses.decision.limits import calendar, period_of
 from fourfold.analyses.decision.result import Capacity, Constraint, Decision
-from fourfold.analyses.decision.rules import flag_chance, rule_flags
+from fourfold.analyses.decision.rules import FlagAtRandom, FlagRule, outputs_of
 from fourfold.analyses.decision.smoothing import Smoother
 from fourfold.engine.counts import Counts, plain_count
 from fourfold.engine.ranking import Cells
@@ -22,35 +22,46 @@ _DRAWS = 4000
 _MORE = 0.25
 
 
-def with_outlook(
-    context: Context, decision: Decision, smoother: Smoother, cut: int, smoothed: Array | None
+def with_constraints(
+    context: Context,
+    decision: Decision,
+    rule: FlagRule,
+    smoother: Smoother,
+    cut: int,
+    smoothed: Array | None,
 ) -> Decision:
-    """`smoothed` is the cost at each cut, where there are prices."""
-    cells = smoother.ladder.cells
+    """The decision with its `floors` and `capacity`, for a rule at this cut of the smoother's grid.
+
+    `smoothed` is the cost at each cut, where there are prices.
+    """
+    cells = smoother.grid.cells
     weight = smoother.weights(cells.sums["weight"][None])[0]
     expected = Cells(cells.low, cells.high, {"weight": weight}).counts()
     return replace(
         decision,
-        floors=_floors(context, decision, smoother, cut, expected),
-        capacity=_capacity(context, decision, smoother, expected, smoothed),
+        floors=_floors(context, rule, smoother, cut, expected),
+        capacity=_capacity(context, rule, smoother, expected, smoothed),
     )
 
 
 def _floors(
-    context: Context, decision: Decision, smoother: Smoother, cut: int, expected: Counts
+    context: Context, rule: FlagRule, smoother: Smoother, cut: int, expected: Counts
 ) -> tuple[Constraint, ...]:
-    """The cut was chosen for meeting the limit, so the smoothed counts are the better guide."""
-    ladder, flagged = smoother.ladder, rule_flags(context, decision)
-    if not ladder.limits.floored or decision.rule == "random":
+    """The least precision and recall, each with its beta-binomial chance of holding on new rows.
+
+    The cut was chosen for meeting the limit, so the smoothed counts are the better guide.
+    """
+    grid, flagged = smoother.grid, rule.expression(outputs_of(context.model))
+    if not grid.limits.floored or isinstance(rule, FlagAtRandom):
         return ()
     counts, squares, smooth = (
         each.map(lambda count: count[cut])
-        for each in (ladder.counts, ladder.cells.counts("squares"), expected)
+        for each in (grid.counts, grid.cells.counts("squares"), expected)
     )
     per_unit = [counts_by_unit(context, flagged, units, None) for units in context.dependence]
     table = CountTable(counts, squares, per_unit, over_time_blocks(context))
     generator, floors = np.random.default_rng(context.options.seed), []
-    for name, least in (("precision", ladder.limits.precision), ("recall", ladder.limits.recall)):
+    for name, least in (("precision", grid.limits.precision), ("recall", grid.limits.recall)):
         if not least:
             continue
         metric, chance = getattr(formulas, name), math.nan
@@ -66,43 +77,49 @@ def _floors(
 
 def _capacity(
     context: Context,
-    decision: Decision,
+    rule: FlagRule,
     smoother: Smoother,
     expected: Counts,
     smoothed: Array | None,
 ) -> Capacity | None:
-    given, ladder = context.options.capacity, smoother.ladder
+    """Whether the capacity holds the rule back, and what more of it would bring."""
+    given, grid = context.options.capacity, smoother.grid
     if given is None:
         return None
-    rows = ladder.limits.capacity
-    found = Capacity(str(given), rows, period=given.per, periods=ladder.limits.periods)
+    rows = grid.limits.capacity
+    capacity = Capacity(str(given), rows, period=given.per, periods=grid.limits.periods)
     if given.per:
-        found = replace(found, busiest=_busiest(context, decision, given.per))
+        capacity = replace(capacity, busiest=_busiest(context, rule, given.per))
     tied = float(context.ranking.counts(context.ranking.scores[-1:]).flagged[0])
     if (
         tied > max(rows, 1)
         and context.ranking.counts(context.ranking.scores[-1:], "rows").flagged[0] > 1
     ):
-        found = replace(found, tied_at_top=tied)
+        capacity = replace(capacity, tied_at_top=tied)
     costs = -expected.caught if smoothed is None else smoothed
-    wanted = int(len(ladder) - np.where(ladder.floors_met, costs, np.inf)[::-1].argmin())
-    if ladder.limits.has_room(ladder.reviews[wanted]):
-        return found
-    # Part of a rung counts pro rata, which also covers a tie too large for the capacity.
-    more = min(rows * _MORE, ladder.reviews[wanted] - rows)
+    wanted = int(len(grid) - np.where(grid.floors_met, costs, np.inf)[::-1].argmin())
+    if grid.limits.has_room(grid.reviews[wanted]):
+        return capacity
+    # Part of a bin counts pro rata, which also covers a tie too large for the capacity.
+    more = min(rows * _MORE, grid.reviews[wanted] - rows)
     more = more if context.weights_are_relative else max(math.ceil(more), 1)
 
     def gained(values: Array) -> float:
-        return float(np.diff(np.interp([rows, rows + more], ladder.reviews[::-1], values[::-1]))[0])
+        return float(np.diff(np.interp([rows, rows + more], grid.reviews[::-1], values[::-1]))[0])
 
     saving = math.nan if smoothed is None else -gained(smoothed)
     return replace(
-        found, binds=True, more_rows=more, more_caught=gained(expected.caught), more_saving=saving
+        capacity,
+        binds=True,
+        more_rows=more,
+        more_caught=gained(expected.caught),
+        more_saving=saving,
     )
 
 
-def _busiest(context: Context, decision: Decision, period: str) -> float:
-    reviews = {"reviews": flag_chance(context, decision)}
+def _busiest(context: Context, rule: FlagRule, period: str) -> float:
+    """The most reviews in any one period."""
+    reviews = {"reviews": rule.flag_chance(outputs_of(context.model))}
     tally = context.source.reduce({"period": period_of(context, period)}, reviews)
     periods = np.unique(calendar(tally["period"], period), return_inverse=True)[1]
     return plain_count(np.bincount(periods, tally["reviews"]).max())
