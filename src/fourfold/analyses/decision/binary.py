@@ -1,6 +1,7 @@
 """The decision for two classes: which rows to flag, what that costs and what it saves."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import cast
 
@@ -10,21 +11,31 @@ from fourfold.analyses.decision import alternatives, candidates
 from fourfold.analyses.decision.candidates import Baseline, CandidateRule, Outcome
 from fourfold.analyses.decision.constraints import with_constraints
 from fourfold.analyses.decision.crossfit import better_of
-from fourfold.analyses.decision.grid import grid_of
+from fourfold.analyses.decision.grid import grid_of, needs_scan
 from fourfold.analyses.decision.limits import Limits, limits_of
 from fourfold.analyses.decision.probability import base_rate_of, probability_of
 from fourfold.analyses.decision.realised import realised_prices
 from fourfold.analyses.decision.result import BaselineName, Decision
 from fourfold.analyses.decision.rules import FlagEveryone, FlagNothing, LargestFirst, ScoreThreshold
-from fourfold.analyses.decision.samples import CostSamples
+from fourfold.analyses.decision.samples import CostSamples, sample_queries
 from fourfold.analyses.decision.smoothing import Smoother
 from fourfold.analyses.decision.sweep import cheapest_in_hindsight, require_possible, sweep
+from fourfold.engine.units import Query
 from fourfold.measures import pricing
 from fourfold.measures.context import Context
 from fourfold.measures.result import Estimate
 from fourfold.spec.costs import OUTCOME_PRICES, Costs
 
 _NO_PRICES = Estimate(math.nan, undefined="no prices were given")
+
+
+def binary_queries(context: Context) -> Iterator[Query]:
+    """What `decide_binary` will ask about today's rule. The rest depends on the ranking."""
+    model, costs, flagged = context.model, context.options.costs, context.flagged
+    if model.scores and model.prediction:
+        yield alternatives.labels_query(context)
+    if model.scores and costs and flagged and needs_scan(context):
+        yield from sample_queries(context, pricing.outcome_cost(costs, flagged))
 
 
 def decide_binary(context: Context) -> Decision | None:

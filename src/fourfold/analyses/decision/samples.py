@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fourfold.engine.rows import Array, Expr
-from fourfold.engine.units import Key, Units, sums_by_unit
+from fourfold.engine.units import Key, Query, Units, by_unit_query, sums_by_unit
 from fourfold.measures.catalog import means
 from fourfold.measures.context import Context
 from fourfold.measures.counts import TRUTH
@@ -91,6 +91,15 @@ def samples_of(context: Context, row_cost: Expr) -> CostSamples:
     truth = _classes(context)
     sums = [unit_sums(context, units, {"cost": row_cost}, truth=truth) for units in context.units]
     return CostSamples([each["cost"] for each in sums], [each["weight"] for each in sums])
+
+
+def sample_queries(context: Context, *row_costs: Expr) -> list[Query]:
+    """What `samples_of` will ask for each of these, for declaring it."""
+    return [
+        by_unit_query(units.at_most(_MOST_UNITS), {"cost": cost}, _classes(context))
+        for units in context.units
+        for cost in row_costs
+    ]
 
 
 def _classes(context: Context) -> Key | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fourfold.analyses.decision.choices import PricedRule, choose_answer
 from fourfold.analyses.decision.result import Decision
 from fourfold.analyses.decision.rules import CheapestClass, Constant, GivenPredictions
-from fourfold.analyses.decision.samples import samples_of
+from fourfold.analyses.decision.samples import sample_queries, samples_of
 from fourfold.engine.rows import column
 from fourfold.engine.units import Key, totals
 from fourfold.measures.context import Context
@@ -21,6 +21,7 @@ def decide_class(context: Context) -> Decision:
     support = totals(context.source, truth=Key(column("truth"), len(prices)))["weight"]
     code = int((support @ prices).argmin())
     constant_cost = choice_cost(prices, lambda rows: code)
+    context.source.declare(sample_queries(context, own_cost, constant_cost))
     cheapest = CheapestClass(tuple(map(tuple, prices.tolist())))
     candidates: list[PricedRule] = [(GivenPredictions(), samples_of(context, own_cost))]
     lacks = None if model.probabilities else "a probability for each class"

@@ -9,7 +9,7 @@ from fourfold.analyses.decision.crossfit import Sums, cross_fit
 from fourfold.analyses.decision.grid import SHARES
 from fourfold.analyses.decision.result import Decision
 from fourfold.analyses.decision.rules import Constant, GivenPredictions, Shifted
-from fourfold.analyses.decision.samples import CostSamples, samples_of, unit_sums
+from fourfold.analyses.decision.samples import CostSamples, sample_queries, samples_of, unit_sums
 from fourfold.engine.ranking import from_top, quantiles
 from fourfold.engine.rows import Array, Column, Expr, Rows
 from fourfold.engine.units import Key, Units, distribution
@@ -27,6 +27,7 @@ def decide_shift(context: Context, costs: Costs) -> Decision:
         constants.append(_best_shift(context, costs, lambda rows: 0.0)[0])
     own_cost = pricing.miss_cost(costs, context.predicted)
     constant_costs = {value: pricing.miss_cost(costs, always(value)) for value in constants}
+    context.source.declare(sample_queries(context, own_cost, *constant_costs.values()))
     baselines = {value: samples_of(context, cost) for value, cost in constant_costs.items()}
     constant = min(baselines, key=lambda value: baselines[value].total)
     candidates: list[PricedRule] = [(GivenPredictions(), samples_of(context, own_cost))]
