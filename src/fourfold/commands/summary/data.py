@@ -1,4 +1,4 @@
-"""A summary's contents, the grid that they lie on, and their JSON."""
+"""A summary's contents, and their JSON."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,43 +7,26 @@ from typing import Any
 import numpy as np
 
 from fourfold.commands.summary.result import SummaryHeader
-from fourfold.engine.grid import Grid
 from fourfold.engine.rows import Array
 from fourfold.engine.tally import Tally
 from fourfold.errors import InputError
 from fourfold.report.codec import decode, encode
+from fourfold.tasks.summaries import UNLABELLED, Tables, summarizer_of
 
 FORMAT = 1
 KIND = "summary"
 
-ERROR_SUMS = (
-    "error", "absolute", "squared", "relative", "zeros", "size", "centred", "centred_squared"
-)  # fmt: skip
-
-UNLABELLED = "unlabelled"
-"""The one table that is not of the summary's own rows, and whose grid never changes."""
-
-# By the name that it is saved under.
+# The parts of a tally, by the name that each is saved under.
 _PARTS = {"keys": "keys", "sums": "sums", "most": "maxima"}
 _FLAGS = ("positive", "flagged", "too_far")
 
 
 @dataclass(frozen=True, eq=False)
 class SummaryData:
+    """A header, and the tables of sums that its task lays out."""
+
     header: SummaryHeader
-    tables: Mapping[str, Tally]
-    """A key named `cell` is on the outline's grid, or on one a fixed number of levels coarser."""
-
-
-def grid_of(header: SummaryHeader) -> Grid:
-    """It depends on the range alone, and a wider range only ever merges whole cells."""
-    ends = header.truth_range if header.task == "regression" else header.output_range
-    return Grid.spanning(*ends, header.probabilities)
-
-
-def centre_of(header: SummaryHeader) -> float:
-    """What a regression's truth is measured from, so that its variance is exact near 1e9."""
-    return sum(header.truth_range) / 2
+    tables: Tables
 
 
 def to_document(summary: SummaryData) -> dict[str, Any]:
@@ -64,47 +47,28 @@ def from_document(saved: Mapping[str, Any], name: str) -> SummaryData:
         )
     try:
         header = decode(SummaryHeader, saved)
-        tables = {
+        tables: Tables = {
             key: _table(table, header.unlabelled if key == UNLABELLED else header.rows)
             for key, table in saved["tables"].items()
         }
-        if {key: {*one.keys, *one.sums, *one.maxima} for key, one in tables.items()} != _layout(
-            header
-        ):
-            raise ValueError("its tables lack a column, or have one too many")
-        codes = tables["labels"].keys if "labels" in tables else {}
-        sizes = {"truth": len(header.classes)}
-        sizes["prediction"] = sizes["truth"] + len(header.non_answers)
-        if not all(np.isin(one, range(sizes[key])).all() for key, one in codes.items()):
-            raise ValueError("it counts a class that it does not name")
+        tables = _checked(header, tables)
     except (TypeError, ValueError, KeyError, AttributeError, OverflowError) as error:
         raise InputError(f"{name} is damaged.", found=str(error), fix="save it again.") from None
     return SummaryData(header, tables)
 
 
-def _layout(header: SummaryHeader) -> dict[str, set[str]]:
-    """The tables of such a summary, and the columns of each."""
-    values, chances = " total high minus_low", header.probabilities
-    gridded = f" cell{values}"
-    if header.task == "binary":
-        own = " flagged" * header.labelled + " squared surprise" * chances
-        tables = {"scores": "positive" + f" side{gridded}" * header.scored + own}
-        if header.unlabelled:
-            cells = " cell side high minus_low" * header.scored
-            tables[UNLABELLED] = "flagged" * header.labelled + cells
-    elif header.task == "multiclass":
-        tables = {"labels": "truth prediction"}
-        if header.scored:
-            own = " chance_band squares_band chance score_squares surprise" * chances
-            tables["standing"] = f"above level{own}"
-            tables |= {f"class{code}": f"positive{gridded}" for code in range(len(header.classes))}
-    elif header.task == "regression":
-        own = " too_far" * (header.tolerance is not None)
-        errors = f"band {' '.join(ERROR_SUMS)}{own}{gridded}"
-        tables = {"errors": errors, "truths": gridded, "misses": f"size_cell{values}"}
-    else:
-        tables = {"graded": {"grades": gridded}}[header.task]
-    return {name: {"rows", "weight", "squares", *names.split()} for name, names in tables.items()}
+def _checked(header: SummaryHeader, tables: Tables) -> Tables:
+    """With each table's keys in the order of its layout, since a tool may have sorted them."""
+    summarizer = summarizer_of(header)
+    layouts = summarizer.layout(header)
+    if layouts.keys() != tables.keys() or not all(layouts[key].fits(tables[key]) for key in tables):
+        raise ValueError("its tables lack a column, or have one too many")
+    if damage := summarizer.damage(header, tables):
+        raise ValueError(damage)
+    return {
+        name: tables[name].by(*dict.fromkeys([*layout.keys, *tables[name].keys]))
+        for name, layout in layouts.items()
+    }
 
 
 def _listed(values: Array) -> list[Any]:

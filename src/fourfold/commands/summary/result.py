@@ -3,11 +3,14 @@
 from fourfold.measures.result import Label
 from fourfold.prepare.result import Derivation
 from fourfold.records import record
+from fourfold.spec.options import Amount
 from fourfold.tasks.registry import TaskName
 
 
 @record
 class SummaryHeader:
+    """The fields are the keys of the saved file."""
+
     task: TaskName
     rows: int
     left_out: int
@@ -20,6 +23,7 @@ class SummaryHeader:
     scored: bool
     probabilities: bool
     single: bool
+    """The scores came as float32."""
     pass_fail: bool
     weighted: bool
     output_range: tuple[float, float]
@@ -38,6 +42,11 @@ class SummaryHeader:
     """Binary: the rows whose predicted label was neither class."""
     unlabelled: int = 0
     """Binary: the rows with an output and no truth, which have a table of their own."""
+
+    @property
+    def allowed_miss(self) -> Amount | None:
+        """The tolerance, as the option that was given."""
+        return None if self.tolerance is None else Amount(self.tolerance, self.tolerance_is_share)
 
     @property
     def derived_from(self) -> str:

@@ -1,53 +1,62 @@
-"""The back end for a summary: a source whose rows are cells, each standing for many rows."""
+"""The back end for a summary: a source that answers from saved tables of sums.
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache, partial
-from typing import Any
+A query goes to the first table that knows all that it reads. Expressions are recognised by what
+they compute, in whole or in part, so `abs(prediction - truth) > 3` is answered by a table of
+absolute errors, though no table has a prediction.
+
+- A sum that was saved is given as it was saved. Any other is taken at each entry's mean, which is
+  exact if the term is linear within a cell, and otherwise off by at most its change across one.
+- A key is taken at a cell's lowest value, and a maximum at both its ends.
+- A query by `unit` gets each entry's rows split multinomially among the units, as a hash splits
+  independent rows, and each part takes its share of the entry's sums. Leaving one row of each cell
+  out would do for a jackknife, but cross-fitting needs folds that hold whole sets of rows.
+"""
+
+import operator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, cast
 
 import numpy as np
 
 from fourfold.engine.dialects import UNITS
 from fourfold.engine.memory import ArraySource
-from fourfold.engine.rows import Array, ArrayRows, Column, Expr, Rows
-from fourfold.engine.tally import Tally
+from fourfold.engine.partial import PartialSource
+from fourfold.engine.plan import _signature
+from fourfold.engine.rows import NO_COLUMNS, Array, Column, Expr, Rows, column
+from fourfold.engine.tally import ROW_SUMS, Tally
 from fourfold.errors import InputError
+from fourfold.tasks.summaries import CellValue, SavedTable
 
-_MOST_PIECES = 1 << 20
+# A table is split into at most about this many parts, by using fewer units.
+_MOST_PARTS = 1 << 20
 _FEWEST_UNITS = 64
 
-View = Callable[[], ArraySource]
+_UNIT, _WEIGHT = _signature(column("unit")), _signature(column("weight"))
+
+Point = Literal["low", "mean", "high"]
 
 
 @dataclass(frozen=True, eq=False)
-class Cellular:
-    """One table of a summary, as columns."""
+class SummarySource(PartialSource):
+    """Every table holds the same rows, each by other keys."""
 
-    tally: Tally
-    columns: Mapping[str, Array]
-    """Each cell's mean."""
-    ends: Mapping[str, tuple[Array, Array]] = field(default_factory=dict)
-    """For some of the columns, each cell's lowest and highest value."""
-    dealt: bool = True
-    """Whether intervals will be taken from it, so that its rows need units."""
-
-
-@dataclass(frozen=True, eq=False)
-class SummarySource:
-    """Answers from the first view that has the columns asked for.
-
-    Keys are taken at a cell's lowest value, sums at its mean, and maxima at both its ends.
-    """
-
-    views: tuple[View, ...]
+    tables: Sequence["_Entries"]
     weighted: bool
+    assigned: Sequence[Mapping[str, Expr]] = ()
     exact: bool = False
 
     @classmethod
-    def of(cls, tables: Sequence[Cellular], weighted: bool, seed: int) -> "SummarySource":
-        whole = [partial(_whole, table) for table in tables]
-        dealt = [partial(_dealt, table, seed) for table in tables if table.dealt]
-        return cls(tuple(map(cache, [*whole, *dealt])), weighted)
+    def of(cls, tables: Iterable[SavedTable], weighted: bool, seed: int) -> "SummarySource":
+        return cls([_Entries.of(table, seed) for table in tables], weighted)
+
+    def holds(self, values: Iterable[Expr]) -> bool:
+        return any(self._answering(list(map(self._parsed, values))))
+
+    def has_sum(self, term: Expr) -> bool:
+        parsed = self._parsed(term)
+        return any(table.saved(parsed) is not None for table in self.tables)
 
     def reduce(
         self,
@@ -55,103 +64,274 @@ class SummarySource:
         sums: Mapping[str, Expr] | None = None,
         maxima: Mapping[str, Expr] | None = None,
     ) -> Tally:
-        terms: dict[str, Expr] = {
-            "rows": lambda rows: rows["_rows"],
-            "weight": lambda rows: rows["_rows"] * rows["_weight"],
-            "squares": lambda rows: rows["_rows"] * rows["_weight"] ** 2 * rows["_unevenness"],
-            **{name: partial(_summed, expr) for name, expr in (sums or {}).items()},
-        }
-        lowest = {name: partial(_at, "low", expr) for name, expr in keys.items()}
-        largest = {name: partial(_at_either_end, expr) for name, expr in (maxima or {}).items()}
-        for view in self.views:
-            try:
-                tally = view().reduce(lowest, terms, largest)
-            except _LackingError:
-                continue
-            return replace(tally, sums={**tally.sums, "rows": tally["rows"].astype(np.int64)})
-        raise InputError("A summary cannot answer that.", fix="report on the rows themselves.")
+        by, terms, largest = (
+            {name: self._parsed(expr) for name, expr in (part or {}).items()}
+            for part in (keys, sums, maxima)
+        )
+        with np.errstate(all="ignore"):
+            return self._grouped(by, terms, largest) if by else self._overall(terms, largest)
 
-    def largest(self, by: Expr, count: int, show: Mapping[str, Expr]) -> dict[str, Array]:
-        """A summary holds no row."""
-        return {name: np.empty(0) for name in show}
+    def largest(self, by: Expr, count: int, show: Mapping[str, Expr]) -> Mapping[str, Any]:
+        raise _unknown()
 
     def where(self, condition: Expr) -> "SummarySource":
-        return self._changed(lambda cells: cells.where(partial(_at, "low", condition)))
+        """Only the tables that know the condition are of use for those rows."""
+        term = self._parsed(condition)
+        tables = [one.take(one.at(term, "low")) for one in self.tables if one.knows(term)]
+        if not tables:
+            raise _unknown()
+        return replace(self, tables=tables)
 
     def assign(self, columns: Mapping[str, Expr]) -> "SummarySource":
-        added = {_stored(name): partial(_at, "mean", expr) for name, expr in columns.items()}
-        changed = self._changed(lambda cells: cells.assign(added))
-        return replace(changed, weighted=self.weighted or "weight" in columns)
+        """A new `weight` must be the old one times a factor that is the same within an entry."""
+        others = {name: expr for name, expr in columns.items() if name != "weight"}
+        source = replace(self, assigned=(*self.assigned, others))
+        if "weight" not in columns:
+            return source
+        weight = self._parsed(columns["weight"])
+        tables = [one.reweighted(weight) for one in self.tables if one.knows(weight, _WEIGHT)]
+        if not tables:
+            raise _unknown()
+        return replace(source, tables=tables, weighted=True)
 
-    def _changed(self, change: Callable[[ArraySource], ArraySource]) -> "SummarySource":
-        def changed(view: View) -> ArraySource:
-            return change(view())
+    def _parsed(self, expr: Expr) -> "_Term":
+        rows = _TermRows({})
+        for columns in self.assigned:
+            added = {name: one(cast(Rows, rows)) for name, one in columns.items()}
+            rows = _TermRows({**rows.columns, **added})
+        return _Term.of(expr(cast(Rows, rows)))
 
-        return replace(self, views=tuple(cache(partial(changed, view)) for view in self.views))
+    def _answering(
+        self, values: Sequence["_Term"], sums: Sequence["_Term"] = ()
+    ) -> Iterator["_Entries"]:
+        """The tables that know these values and sums, the finest first."""
+        for table in self.tables:
+            unit = (_UNIT,) if table.table.splits else ()
+            if all(table.knows(one, *unit) for one in values) and all(
+                table.knows(one) or table.saved(one) is not None for one in sums
+            ):
+                yield table
+
+    def _first(self, values: Sequence["_Term"], sums: Sequence["_Term"] = ()) -> "_Entries":
+        if (table := next(self._answering(values, sums), None)) is None:
+            raise _unknown()
+        return table if all(map(table.knows, values)) else table.by_unit
+
+    def _total(self, term: "_Term") -> float:
+        """From the table that saved it, or else from the finest that knows the term."""
+        saved = (one for one in self.tables if one.saved(term) is not None)
+        return float((next(saved, None) or self._first((), [term])).sums(term).sum())
+
+    def _overall(self, sums: Mapping[str, "_Term"], maxima: Mapping[str, "_Term"]) -> Tally:
+        """With no key to hold them together, each figure comes from the table that is best."""
+        tally = self.tables[0].tally({}, {}, {})
+        totals = {name: np.full(len(tally), self._total(term)) for name, term in sums.items()}
+        largest = {
+            name: np.full(len(tally), self._first([term]).maxima(term).max(initial=-np.inf))
+            for name, term in maxima.items()
+        }
+        return Tally({}, {**tally.sums, **totals}, largest)
+
+    def _grouped(
+        self,
+        keys: Mapping[str, "_Term"],
+        sums: Mapping[str, "_Term"],
+        maxima: Mapping[str, "_Term"],
+    ) -> Tally:
+        table = self._first([*keys.values(), *maxima.values()], list(sums.values()))
+        tally = table.tally(keys, sums, maxima)
+        if not all(key.follows_from({_UNIT}.__contains__) for key in keys.values()):
+            return tally
+        # Units are random parts of the rows, so they share out the total that is known best.
+        shares = tally["weight"] / tally.total("weight")
+        rest = {name: self._total(term) - tally.total(name) for name, term in sums.items()}
+        shared = {name: tally[name] + shares * one for name, one in rest.items()}
+        return replace(tally, sums={**tally.sums, **shared})
 
 
-class _LackingError(Exception):
-    """This view has no such column."""
+def _unknown() -> InputError:
+    return InputError("That cannot be known from a summary.", fix="report on the rows themselves.")
 
 
-def _stored(name: str) -> str:
-    """A row's own weight is kept under a name that the cells' source does not weigh by."""
-    return "_weight" if name == "weight" else name
+@dataclass(frozen=True, eq=False)
+class _Entries:
+    """The entries of a saved table, or some of them, or their parts in each unit."""
+
+    table: SavedTable
+    known: Mapping[Hashable, CellValue]
+    saved_sums: Mapping[Hashable, Array]
+    """Both by signature."""
+    seed: int
+    places: Array
+    """Which of the table's entries each of these is, or is a part of."""
+    row_sums: Mapping[str, Array]
+    unit: Array | None = None
+
+    @classmethod
+    def of(cls, table: SavedTable, seed: int) -> "_Entries":
+        return cls(
+            table,
+            {_signature(value.expr): value for value in table.values},
+            {_signature(term): sums for term, sums in table.sums},
+            seed,
+            np.arange(len(table.tally)),
+            {name: table.tally[name] for name in ROW_SUMS},
+        )
+
+    def knows(self, term: "_Term", *given: Hashable) -> bool:
+        """Whether the term follows from the table's values and from those with these signatures."""
+        return term.follows_from(lambda signature: signature in self.known or signature in given)
+
+    def saved(self, term: "_Term") -> Array | None:
+        """The term's exact sums, for each of the table's entries."""
+        sums = self.saved_sums.get(term.signature)
+        return self.table.derive(term) if sums is None else sums
+
+    def at(self, term: "_Term", point: Point, weight: float | None = None) -> Array:
+        """The term at one point of each cell."""
+
+        def value(signature: Hashable) -> Column:
+            if (known := self.known.get(signature)) is None:
+                return weight if signature == _WEIGHT else None
+            return known.ends[point == "high"] if known.ends and point != "mean" else known.mean
+
+        def of_part(signature: Hashable) -> Column:
+            values = value(signature)
+            return self.unit if signature == _UNIT else None if values is None else values[places]
+
+        places = self.places
+        if self.knows(term, _WEIGHT):  # once for each entry, however many parts it has
+            return np.broadcast_to(term.evaluate(value), len(self.table.tally))[places]
+        return np.asarray(term.evaluate(of_part))
+
+    def sums(self, term: "_Term") -> Array:
+        weight = self.row_sums["weight"]
+        if (saved := self.saved(term)) is None:
+            return self.at(term, "mean") * weight
+        return saved[self.places] * (weight / self.table.tally["weight"][self.places])
+
+    def maxima(self, term: "_Term") -> Array:
+        return np.maximum(self.at(term, "low"), self.at(term, "high"))
+
+    def tally(
+        self,
+        keys: Mapping[str, "_Term"],
+        sums: Mapping[str, "_Term"],
+        maxima: Mapping[str, "_Term"],
+    ) -> Tally:
+        parts = (
+            {name: self.at(term, "low") for name, term in keys.items()},
+            {**self.row_sums, **{name: self.sums(term) for name, term in sums.items()}},
+            {name: self.maxima(term) for name, term in maxima.items()},
+        )
+        columns = {f"{at}.{name}": part[name] for at, part in enumerate(parts) for name in part}
+        query = ({name: column(f"{at}.{name}") for name in part} for at, part in enumerate(parts))
+        tally = ArraySource({**columns}, len(self.places)).reduce(*query)
+        return replace(tally, sums={**tally.sums, "rows": tally["rows"].astype(np.int64)})
+
+    def take(self, chosen: Array) -> "_Entries":
+        row_sums = {name: sums[chosen] for name, sums in self.row_sums.items()}
+        return replace(self, places=self.places[chosen], row_sums=row_sums)
+
+    def reweighted(self, weight: "_Term") -> "_Entries":
+        factor = self.at(weight, "mean", weight=1.0)
+        weights, squares = self.row_sums["weight"] * factor, self.row_sums["squares"] * factor**2
+        return replace(self, row_sums={**self.row_sums, "weight": weights, "squares": squares})
+
+    @cached_property
+    def by_unit(self) -> "_Entries":
+        """Each entry's rows, split multinomially among the units."""
+        generator = np.random.default_rng(self.seed)
+        rows, weight, squares = (self.row_sums[name] for name in ROW_SUMS)
+        entry, unit, count = _multinomial(generator, rows)
+        part_weight = (weight / rows)[entry] * count
+        # Where weights differ within an entry, its weight is shared out by a Dirichlet draw that
+        # has their coefficient of variation.
+        variation = (squares / weight * rows / weight - 1)[entry]
+        if (variation > 1e-9).any():
+            shares = generator.gamma(count / np.maximum(variation, 1e-12)) + 1e-300
+            shares /= np.bincount(entry, shares)[entry]
+            part_weight = np.maximum(weight[entry] * shares, 1e-150)
+        parts = {"rows": count, "weight": part_weight, "squares": (squares / rows)[entry] * count}
+        return replace(self, places=self.places[entry], row_sums=parts, unit=unit)
 
 
-def _at(end: str, expr: Expr, rows: Any) -> Column:
-    def column(name: str) -> Array:
-        for stored in (f"{name}:{end}", _stored(name)):
-            try:
-                found: Array = rows.column(stored)
-            except KeyError:
-                continue
-            return found
-        raise _LackingError(name)
-
-    return expr(ArrayRows(column, rows.block))
+def _multinomial(generator: np.random.Generator, rows: Array) -> tuple[Array, Array, Array]:
+    """For each part of a split of these counts: its entry, its unit and its rows."""
+    if rows.sum() <= _MOST_PARTS:
+        entry = np.repeat(np.arange(len(rows)), rows)
+        return entry, generator.integers(UNITS, size=len(entry)), np.ones(len(entry))
+    units = 1 << min(max(_MOST_PARTS // len(rows), _FEWEST_UNITS), UNITS).bit_length() - 1
+    counts = generator.multinomial(rows, np.full(units, 1 / units))
+    entry, unit = np.nonzero(counts)
+    return entry, unit, counts[entry, unit].astype(float)
 
 
-def _summed(expr: Expr, rows: Rows) -> Column:
-    return _at("mean", expr, rows) * rows["_weight"] * rows["_rows"]
+class _Term:
+    """An expression as a tree, so that a table can recognise any part of it. Itself an `Expr`."""
+
+    __array_ufunc__ = None  # so that a NumPy number on the left defers to the reflected operator
+
+    def __init__(
+        self, apply: Callable[..., Column], *operands: object, is_column: bool = False
+    ) -> None:
+        """`apply` takes the rows, and then the values of the operands."""
+        self._apply, self._operands, self._is_column = apply, operands, is_column
+
+    @classmethod
+    def of(cls, value: object) -> "_Term":
+        return value if isinstance(value, _Term) else cls(lambda rows: value)
+
+    def __call__(self, rows: Rows) -> Column:
+        return self._applied(rows, lambda operand: operand(rows))
+
+    @cached_property
+    def signature(self) -> Hashable:
+        return _signature(self)
+
+    def follows_from(self, known: Callable[[Hashable], bool]) -> bool:
+        """Whether every column that it reads lies within a part whose signature is known."""
+        parts = (one for one in self._operands if isinstance(one, _Term))
+        return known(self.signature) or (
+            not self._is_column and all(one.follows_from(known) for one in parts)
+        )
+
+    def evaluate(self, known: Callable[[Hashable], Column]) -> Column:
+        """From the values of those parts; `known` gives None for any other."""
+        if (values := known(self.signature)) is not None:
+            return values
+        return self._applied(NO_COLUMNS, lambda operand: operand.evaluate(known))
+
+    def _applied(self, rows: Rows, value: Callable[["_Term"], Column]) -> Column:
+        operands = (value(one) if isinstance(one, _Term) else one for one in self._operands)
+        return self._apply(rows, *operands)
 
 
-def _at_either_end(expr: Expr, rows: Rows) -> Column:
-    return np.maximum(_at("low", expr, rows), _at("high", expr, rows))
+def _operator(name: str, reflected: bool = False) -> Callable[..., _Term]:
+    function = getattr(operator, f"__{name}__")
+    return lambda *operands: _Term(
+        lambda rows, *values: function(*values), *(operands[::-1] if reflected else operands)
+    )
 
 
-def _whole(table: Cellular) -> ArraySource:
-    tally = table.tally
-    columns = {
-        **table.columns,
-        **{f"{name}:low": low for name, (low, _) in table.ends.items()},
-        **{f"{name}:high": high for name, (_, high) in table.ends.items()},
-        **({} if table.dealt else {"unit": np.zeros(len(tally), dtype=np.intp)}),
-        "_rows": tally["rows"].astype(float),
-        "_weight": tally["weight"] / tally["rows"],
-        "_unevenness": tally["squares"] / tally["weight"] * tally["rows"] / tally["weight"],
-    }
-    return ArraySource({**columns}, len(tally))
+for _name in ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or"]:
+    setattr(_Term, f"__{_name}__", _operator(_name))
+    setattr(_Term, f"__r{_name}__", _operator(_name, reflected=True))
+for _name in ["eq", "ne", "lt", "le", "gt", "ge", "neg", "invert"]:
+    setattr(_Term, f"__{_name}__", _operator(_name))
 
 
-def _dealt(table: Cellular, seed: int) -> ArraySource:
-    """Each cell's rows, dealt at random into units, as hashing independent rows would have."""
-    rng, rows, whole = np.random.default_rng(seed), table.tally["rows"], _whole(table)
-    if rows.sum() <= _MOST_PIECES:
-        cell = np.repeat(np.arange(len(rows)), rows)
-        unit, count = rng.integers(UNITS, size=len(cell)), np.ones(len(cell))
-    else:
-        units = 1 << min(max(_MOST_PIECES // len(rows), _FEWEST_UNITS), UNITS).bit_length() - 1
-        counts = rng.multinomial(rows, np.full(units, 1 / units))
-        cell, unit = np.nonzero(counts)
-        count = counts[cell, unit].astype(float)
-    pieces = {name: whole.column(name)[cell] for name in whole.columns}
-    # Weights that differ within a cell are drawn to vary as much, and to keep the cell's total.
-    variation = pieces["_unevenness"] - 1
-    if (variation > 1e-9).any():
-        shares = rng.gamma(count / np.maximum(variation, 1e-12)) + 1e-300
-        shares /= np.bincount(cell, shares)[cell]
-        pieces["_weight"] = np.maximum(table.tally["weight"][cell] * shares / count, 1e-150)
-        own = (table.tally["squares"] / rows)[cell]
-        pieces["_unevenness"] = own / pieces["_weight"] ** 2
-    return ArraySource({**pieces, "unit": unit, "_rows": count}, len(cell))
+@dataclass(frozen=True, eq=False)
+class _TermRows:
+    """`Rows` whose columns are terms."""
+
+    columns: Mapping[str, Column]
+    """Those that were assigned."""
+
+    def __getitem__(self, name: str) -> Column:
+        return self.columns.get(name, _Term(column(name), is_column=True))
+
+    def __getattr__(self, function: str) -> Callable[..., _Term]:
+        return lambda *operands: _Term(
+            lambda rows, *values: getattr(rows, function)(*values), *operands
+        )

@@ -6,12 +6,13 @@ import numpy as np
 
 from fourfold.engine.counts import Values
 from fourfold.engine.memory import ArraySource
+from fourfold.engine.partial import NOT_SAVED, has_sums
 from fourfold.engine.rows import Array, ArrayRows, Expr
 from fourfold.engine.tally import all_ones
 from fourfold.engine.units import Key, Query, Units, totals
 from fourfold.measures.context import Context
 from fourfold.measures.counts import TRUTH
-from fourfold.measures.estimates import mean_estimates, over_units
+from fourfold.measures.estimates import estimates, mean_estimates, over_units
 from fourfold.measures.means import MeanFamily
 from fourfold.measures.registry import metrics_of
 from fourfold.measures.result import Estimate
@@ -29,7 +30,8 @@ class BinaryScoringRules(MeanFamily):
 
     @property
     def metrics(self) -> Sequence[ScoringRule]:
-        return binary_scoring_rules()
+        source, terms = self.context.source, self.context.losses
+        return [rule for rule in binary_scoring_rules() if has_sums(source, [terms[rule.sum]])]
 
     @property
     def sums(self) -> Mapping[str, Expr]:
@@ -50,9 +52,12 @@ class BinaryScoringRules(MeanFamily):
         prevalence = ratio(classes[:, 1:], classes.sum(-1, keepdims=True))
         at_prevalence = _losses(context, prevalence, axis=-1)
         baseline = {name: (loss * classes).sum(-1) for name, loss in at_prevalence.items()}
-        result = {}
-        for rule in self.metrics:
+        result, known = {}, self.metrics
+        for rule in binary_scoring_rules():
             assert rule.two_classes is not None
+            if rule not in known:
+                result[rule.name] = estimates(rule, one_row * np.nan, undefined=NOT_SAVED)
+                continue
             value = rule(sums)
             jackknives = [Jackknife.of(rule, each, each["rows"]) for each in per_unit]
             if groups is None:

@@ -33,6 +33,7 @@ from fourfold.tasks.multiclass.scores import (
     MacroRankings,
     class_scoring_rules,
     one_vs_rest,
+    scores_together,
 )
 
 _MOST_MIXUPS = 10
@@ -105,6 +106,8 @@ class MulticlassEvaluator(Evaluator):
     def decide(self, context: Context) -> Decision | None:
         from fourfold.tasks.multiclass.decision import decide_class
 
+        if not scores_together(context):  # which choosing the cheapest class needs
+            context = replace(context, model=replace(context.model, scores=(), true_rank=None))
         return decide_class(context)
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from fourfold.engine.grid import Grid, Scores, rank
+from fourfold.engine.partial import NOT_SAVED, has_sums, holds
 from fourfold.engine.ranking import Ranking
 from fourfold.engine.rows import Array, Expr, column
 from fourfold.engine.units import Key, Units
@@ -24,6 +25,7 @@ from fourfold.measures.ranking import (
 from fourfold.measures.registry import metrics_of
 from fourfold.measures.result import Estimate
 from fourfold.measures.spec import ClassLoss, MacroRanking, MetricSpec, ScoringRule
+from fourfold.prepare.sample import Model, TrueClassRank
 from fourfold.stats.arithmetic import ratio
 from fourfold.stats.distributions import z_for
 from fourfold.stats.jackknife import Jackknife
@@ -40,33 +42,45 @@ def class_scoring_rules() -> list[ScoringRule]:
     return [rule for rule in metrics_of(ScoringRule) if rule.many_classes]
 
 
+def applicable_losses(model: Model) -> dict[ScoringRule, ClassLoss]:
+    """Of the rules that suit the model's kind of score and its number of classes."""
+    return {
+        rule: rule.many_classes
+        for rule in class_scoring_rules()
+        if rule.many_classes
+        and rule.many_classes.fewest_classes <= len(model.scores)
+        and (model.probabilities or not rule.needs_probabilities)
+    }
+
+
+def loss_terms(
+    losses: Mapping[ScoringRule, ClassLoss], true_rank: TrueClassRank
+) -> dict[str, Expr]:
+    """What each row adds to each rule's sum."""
+
+    def term(loss: ClassLoss) -> Expr:
+        return lambda rows: loss.of_row(rows, true_rank)
+
+    return {rule.sum: term(loss) for rule, loss in losses.items()}
+
+
 class ClassScoringRules(MeanFamily):
     """Means of what each row's scores earn, such as the log loss and top-k accuracy."""
 
     def __init__(self, context: Context, counts: ClassCountMetrics) -> None:
         super().__init__(context)
-        self.counts, model = counts, context.model
-        self.losses = {
-            rule: rule.many_classes
-            for rule in class_scoring_rules()
-            if rule.many_classes
-            and rule.many_classes.fewest_classes <= len(context.sample.classes)
-            and (model.probabilities or not rule.needs_probabilities)
-        }
+        assert context.model.true_rank is not None
+        self.counts, self.losses = counts, applicable_losses(context.model)
+        terms = loss_terms(self.losses, context.model.true_rank)
+        self._sums = {name: one for name, one in terms.items() if has_sums(context.source, [one])}
 
     @property
     def metrics(self) -> Sequence[ScoringRule]:
-        return list(self.losses)
+        return [rule for rule in self.losses if rule.sum in self._sums]
 
     @property
     def sums(self) -> Mapping[str, Expr]:
-        true_rank = self.context.model.true_rank
-        assert true_rank is not None
-
-        def of_row(loss: ClassLoss) -> Expr:
-            return lambda rows: loss.of_row(rows, true_rank)
-
-        return {rule.sum: of_row(loss) for rule, loss in self.losses.items()}
+        return self._sums
 
     def estimates(self, groups: Key | None) -> dict[str, list[Estimate]]:
         context, support = self.context, self.counts.table(groups).counts.positives
@@ -74,6 +88,9 @@ class ClassScoringRules(MeanFamily):
         sums, shares = over_units(per_unit[0]), ratio(support, support.sum(-1, keepdims=True))
         result = {}
         for rule, loss in self.losses.items():
+            if rule.sum not in self._sums:
+                result[rule.name] = estimates(rule, sums["rows"] * np.nan, undefined=NOT_SAVED)
+                continue
             jackknives = [Jackknife.of(rule, each, each["rows"]) for each in per_unit]
             value, baseline = rule(sums), rule({rule.sum: loss.baseline(shares), "weight": 1.0})
             if rule.unit == "share":
@@ -113,7 +130,9 @@ class MacroRankings(Family):
     def by_metric(self) -> Mapping[MacroRanking, tuple[Estimate, list[Estimate]]]:
         """The average, and each class's own estimate."""
         context, count = self.context, len(self.context.sample.classes)
+        jointly = scores_together(context)
         kinds = context.units if context.dependence or count <= _MOST_CORRELATED else ()
+        kinds = kinds if jointly else ()
         parts, summaries, jackknives = [metric.part for metric in self.metrics], {}, []
         for code in range(count):
             ranking = one_vs_rest(context, code)
@@ -126,7 +145,12 @@ class MacroRankings(Family):
             name, each = metric.part.name, ranking_estimates(context, metric.part, summaries, count)
             shifts = [_stacked([one[name] for one in way]) for way in zip(*jackknives, strict=True)]
             samplings = [summary[name].sampling for summary in summaries.values()]
-            result[metric] = _macro(context, metric, each, samplings, shifts), each
+            weights = class_weights(np.array([one.value for one in each]))
+            if jointly:
+                deff = _design_effect([way * weights for way in shifts])
+            else:
+                deff = _as_one(np.nan_to_num([one.variance for one in samplings]) * weights**2)
+            result[metric] = _macro(context, metric, each, samplings, deff), each
         return result
 
     def jackknives(self, units: Units, groups: Key | None) -> dict[str, Jackknife]:
@@ -145,20 +169,39 @@ class MacroRankings(Family):
             self.context.source,
             [metric.part for metric in self.metrics],
             column(self.context.model.scores[code]),
-            _is_class(code),
+            is_class(code),
             jackknife_edges(ranking),
             units.at_most(_CLASS_UNITS),
         )[0]
 
 
+def scores_together(context: Context) -> bool:
+    """Whether each row's scores are known together. A summary keeps each class's apart."""
+    return holds(context.source, *map(column, context.model.scores))
+
+
 def one_vs_rest(context: Context, code: int) -> Ranking:
     model = context.model
     scores = Scores(column(model.scores[code]), Grid(probabilities=model.probabilities))
-    return rank(context.source, scores, _is_class(code))
+    return rank(context.source, scores, is_class(code))
 
 
-def _is_class(code: int) -> Expr:
+def is_class(code: int) -> Expr:
     return lambda rows: rows["truth"] == code
+
+
+def _design_effect(ways: Sequence[Array]) -> float:
+    """The variance of a sum over classes, over what it would be if they were independent.
+
+    Each way in which rows depend on each other has its shifts, by unit and then class.
+    """
+    ratios = (ratio((shifts.sum(-1) ** 2).sum(), (shifts**2).sum()) for shifts in ways)
+    return float(np.fmax.reduce([1.0, *ratios]))
+
+
+def _as_one(variances: Array) -> float:
+    """The design effect of classes that are perfectly correlated."""
+    return float(np.fmax(ratio(np.sqrt(variances).sum() ** 2, variances.sum()), 1))
 
 
 def _macro(
@@ -166,13 +209,11 @@ def _macro(
     metric: MetricSpec,
     each: list[Estimate],
     samplings: list[RankingVariance],
-    shifts: list[Array],
+    deff: float,
 ) -> Estimate:
     """The classes' intervals, combined, and widened by how much the classes move together."""
     values, low, high, floors = np.array([(c.value, c.low, c.high, c.baseline) for c in each]).T
     weights = class_weights(values)
-    ways = [way * weights for way in shifts]
-    deff = np.fmax.reduce([1.0, *(ratio((w.sum(-1) ** 2).sum(), (w**2).sum()) for w in ways)])
     variances, excess = np.nan_to_num([(one.variance, one.excess) for one in samplings]).T
     least = z_for(context.level) * np.sqrt(deff * weights**2 @ variances)
     # A class with a single row has no interval of its own, so it could be anything.

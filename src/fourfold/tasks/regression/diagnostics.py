@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from fourfold.engine.counts import Values
+from fourfold.engine.grid import Grid, Scores, rank
+from fourfold.engine.partial import holds
 from fourfold.engine.rows import Array, Column, Expr, Rows, column
 from fourfold.engine.units import Key, Query, by_unit_query, sums_by_unit, totals
 from fourfold.measures.bands import Groups, bands
@@ -66,7 +68,7 @@ def diagnose(
     sizes: Groups,
     heavy: Values,
 ) -> RegressionDetail:
-    """`sizes` holds bands of the prediction; `heavy` says that the errors are heavy-tailed."""
+    """The regression's part of a report. `heavy` says that the errors are heavy-tailed."""
     truth, tolerance = truth_of(context), context.options.tolerance
     largest = metrics["max_error"].value
     context.source.declare([Query([_residual_bins(context, largest)[0]])])
@@ -80,7 +82,7 @@ def diagnose(
         by_size(context, sizes),
         _density(context),
         _residuals(context, largest),
-        bands_by="prediction",
+        bands_by="prediction" if _has_predictions(context) else "truth",
     )
 
 
@@ -160,13 +162,22 @@ def _against(
     return NaiveBaseline(name, metric.name, int(sums["rows"]), naive, own, difference)
 
 
-def size_bands(context: Context, size: Expr, low: float, high: float) -> Groups:
-    """Bands of a size that runs from `low` to `high`.
+def _has_predictions(context: Context) -> bool:
+    """A summary has not: it keeps its rows by their truth and their error."""
+    return holds(context.source, context.predicted)
 
-    Where it can be had, the size is the prediction. In bands of the truth even the best possible
-    model shows a bias, by regression to the mean.
+
+def size_bands(context: Context) -> Groups:
+    """Bands of the prediction where it can be had, and otherwise of the truth.
+
+    In bands of the truth even the best possible model shows a bias, by regression to the mean.
     """
-    return bands(size, ranked_between(context, size, low, high))
+    if _has_predictions(context):
+        size, model = context.predicted, context.model
+        return bands(size, ranked_between(context, size, model.low, model.high))
+    # Ranked together with the errors, so that the bands are no finer than those are known.
+    truth = Scores(column("truth"), Grid.spanning(*context.sample.truth_range))
+    return bands(truth.values, rank(context.source, truth, None, _band_sums(context)))
 
 
 def _band_sums(context: Context) -> dict[str, Expr]:
@@ -209,7 +220,11 @@ def _squares(context: Context) -> tuple[dict[str, Key], float, float]:
     def square(values: Expr) -> Key:
         return Key(lambda rows: rows.floor((values(rows) - low) / step), _DENSITY_STEPS + 1)
 
-    return {"truth": square(column("truth")), "prediction": square(context.predicted)}, low, step
+    def truth_plus_error(rows: Rows) -> Column:
+        return rows["truth"] + (context.predicted(rows) - rows["truth"])
+
+    prediction = context.predicted if _has_predictions(context) else truth_plus_error
+    return {"truth": square(column("truth")), "prediction": square(prediction)}, low, step
 
 
 def _density(context: Context) -> Density:
@@ -238,7 +253,9 @@ def _residuals(context: Context, largest: float) -> Histogram:
 
 
 def worst_rows(context: Context, squared: float) -> tuple[WorstRow, ...]:
-    """`squared` is the squared error of all rows."""
+    """The rows with the largest misses, where there are rows. `squared` is all rows' error."""
+    if not holds(context.source, column("row")):
+        return ()
     # In this order they break ties, so that a row's position counts only when all else is equal.
     show = {"truth": column("truth"), "prediction": context.predicted}
     show |= {"weight": column("weight")} if context.source.weighted else {}

@@ -7,6 +7,7 @@ from numbers import Real
 import numpy as np
 
 from fourfold.engine.counts import Values
+from fourfold.engine.partial import NOT_SAVED, has_sums
 from fourfold.engine.ranking import Ranking, quantiles
 from fourfold.engine.rows import Array, Expr, column
 from fourfold.engine.units import Key, Query, distribution, totals
@@ -18,6 +19,7 @@ from fourfold.measures.means import MeanFamily
 from fourfold.measures.registry import metrics_of
 from fourfold.measures.result import Estimate
 from fourfold.measures.spec import ErrorMetric, ErrorSum, MetricSpec, Predicted
+from fourfold.spec.options import Amount
 from fourfold.stats.arithmetic import ratio
 from fourfold.stats.jackknife import Jackknife, widest
 
@@ -30,6 +32,8 @@ _SMALL_COUNT = 5
 
 @dataclass(frozen=True, eq=False)
 class Truth:
+    """The distribution of the true values, and the constants that a model has to beat."""
+
     values: Ranking
     mean: float
     median: float
@@ -74,43 +78,57 @@ def deciding_metric(truth: Truth) -> MetricSpec:
 
 
 def miss_size(prediction: Expr) -> Expr:
+    """Each row's absolute error."""
     return lambda rows: losses.absolute_error(rows, rows["truth"], prediction(rows))
 
 
+def error_term(one: ErrorSum, prediction: Expr, centre: float, tolerance: Amount | None) -> Expr:
+    """What each row adds to one sum."""
+    return lambda rows: one.of_row(
+        rows, Predicted(rows["truth"], prediction(rows), centre, tolerance)
+    )
+
+
 def error_sums(
-    context: Context, prediction: Expr, centre: float, sums: Iterable[ErrorSum] | None = None
+    context: Context, prediction: Expr, centre: float, sums: Iterable[ErrorSum]
 ) -> dict[str, Expr]:
-    """These sums for these predictions; if none are named, all that the error metrics read."""
-
-    def of_row(one: ErrorSum) -> Expr:
-        tolerance = context.options.tolerance
-        return lambda rows: one.of_row(
-            rows, Predicted(rows["truth"], prediction(rows), centre, tolerance)
-        )
-
-    return {one.name: of_row(one) for one in sums or _sums_of(error_metrics(context))}
-
-
-def error_metrics(context: Context) -> list[ErrorMetric]:
-    """Those that the options allow."""
+    """The terms of these sums, for these predictions."""
     tolerance = context.options.tolerance
+    return {one.name: error_term(one, prediction, centre, tolerance) for one in sums}
+
+
+def error_metrics(tolerance: Amount | None) -> list[ErrorMetric]:
+    """Those that can be measured with this tolerance, or without one."""
     return [one for one in metrics_of(ErrorMetric) if tolerance or not one.needs_tolerance]
 
 
-def _sums_of(metrics: Iterable[ErrorMetric]) -> list[ErrorSum]:
+def sums_of(metrics: Iterable[ErrorMetric]) -> list[ErrorSum]:
+    """Each sum that these metrics read, once."""
     return list(dict.fromkeys(one for metric in metrics for one in metric.sums))
 
 
 class ErrorMetrics(MeanFamily):
     """Functions of sums of a regression's errors. The baseline is one constant for all rows."""
 
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._allowed = error_metrics(context.options.tolerance)
+        self._known = [
+            one
+            for one in self._allowed
+            if has_sums(
+                context.source, error_sums(context, context.predicted, 0.0, one.sums).values()
+            )
+        ]
+
     @property
     def metrics(self) -> Sequence[ErrorMetric]:
-        return error_metrics(self.context)
+        return self._known
 
     @property
     def sums(self) -> Mapping[str, Expr]:
-        return error_sums(self.context, self.context.predicted, truth_of(self.context).mean)
+        context = self.context
+        return error_sums(context, context.predicted, truth_of(context).mean, sums_of(self.metrics))
 
     def needs(self, groups: Key | None) -> Iterable[Query]:
         return [*super().needs(groups), Query([groups], self._baseline_sums())]
@@ -123,7 +141,9 @@ class ErrorMetrics(MeanFamily):
         result: dict[str, list[Estimate]] = {}
         for metric in metrics_of(ErrorMetric):
             if metric not in self.metrics:
-                result[metric.name] = estimates(metric, np.full(len(sums["rows"]), np.nan))
+                unknown = np.full(len(sums["rows"]), np.nan)
+                why = NOT_SAVED if metric in self._allowed else None
+                result[metric.name] = estimates(metric, unknown, undefined=why)
                 continue
             if metric.root_of:
                 result[metric.name] = list(map(_root, result[metric.root_of.name]))
@@ -155,7 +175,7 @@ class ErrorMetrics(MeanFamily):
         """The baseline's sums that do not follow from those of the truth."""
         truth = truth_of(self.context)
         sums: dict[str, Expr] = {}
-        for one in _sums_of(self.metrics):
+        for one in sums_of(self.metrics):
             if one.baseline and one not in (means.ERROR, means.SQUARED):
                 constant = always(truth.mean if one.baseline == "mean" else truth.median)
                 sums |= error_sums(self.context, constant, truth.mean, [one])
@@ -170,6 +190,7 @@ class ErrorMetrics(MeanFamily):
 
 
 def always(value: float) -> Expr:
+    """The same prediction for every row."""
     return lambda rows: value
 
 

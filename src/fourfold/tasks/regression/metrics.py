@@ -38,7 +38,7 @@ class RegressionEvaluator(Evaluator):
         context.source.declare([density_need(context)])
         truth, model = truth_of(context), context.model
         assert isinstance(errors, ErrorMetrics)
-        sizes = size_bands(context, context.predicted, model.low, model.high)
+        sizes = size_bands(context)
         context.source.declare(diagnostic_needs(context, sizes))
         metrics = overall(context, families)
         worst = worst_rows(context, metrics["mse"].value * truth.values.tally.total("weight"))
