@@ -11,9 +11,10 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.power import TTestIndPower
 
 import fourfold as ff
+from fourfold.errors import speaking_to_a_shell
 
 
-def trial(**arms):
+def experiment(**arms):
     """Each arm as (events, rows)."""
     return {
         "group": [name for name, (_, rows) in arms.items() for _ in range(rows)],
@@ -26,7 +27,7 @@ def impact(data, **more):
 
 
 def test_a_rate_agrees_with_statsmodels():
-    [effect] = impact(trial(offer=(570, 3020), holdout=(266, 980))).effects
+    [effect] = impact(experiment(offer=(570, 3020), holdout=(266, 980))).effects
     wanted = proportion.confint_proportions_2indep(570, 3020, 266, 980, method="newcomb")
     assert (effect.arm, effect.verdict) == ("offer", "lower")
     assert (effect.value, effect.low, effect.high) == pytest.approx(
@@ -62,7 +63,7 @@ def test_a_small_skewed_control_lengthens_only_the_side_where_its_tail_lies():
 
 def test_several_arms_are_corrected_by_holm():
     arms = {"a": (130, 1000), "b": (128, 1000), "c": (170, 1000)}
-    effects = impact(trial(holdout=(100, 1000), **arms)).effects
+    effects = impact(experiment(holdout=(100, 1000), **arms)).effects
     raw = [
         proportion.proportions_ztest([events, 100], [1000, 1000])[1] for events, _ in arms.values()
     ]
@@ -72,7 +73,7 @@ def test_several_arms_are_corrected_by_holm():
 
 
 def test_events_prevented_and_money():
-    data = trial(holdout=(300, 1000), offer=(400, 2000))
+    data = experiment(holdout=(300, 1000), offer=(400, 2000))
     [effect] = impact(data, outcome_cost=500, treatment_cost=10).effects
     assert (effect.prevented.value, effect.net.value) == pytest.approx((200, 200 * 500 - 20_000))
     assert effect.net.low == pytest.approx(-effect.high * 2000 * 500 - 20_000)
@@ -97,7 +98,7 @@ def test_clusters_agree_with_cluster_robust_regression(yes_no, whole):
 
 
 def test_uneven_arms():
-    data = trial(holdout=(100, 940), offer=(900, 9060))
+    data = experiment(holdout=(100, 940), offer=(900, 9060))
     assert impact(data).checks == {"uneven-arms": "not checked"}
     fair = impact(data, planned_share="10%")
     assert fair.checks == {"uneven-arms": "passed"}
@@ -131,7 +132,7 @@ def test_the_holdout_agrees_with_statsmodels(share):
 
 
 def test_engines_and_spellings_agree():
-    frame = pl.DataFrame(trial(holdout=(30, 100), offer=(40, 200))).with_row_index("shop")
+    frame = pl.DataFrame(experiment(holdout=(30, 100), offer=(40, 200))).with_row_index("shop")
     frame = frame.with_columns(pl.col("shop") % 17)
     [wanted] = impact(frame, cluster="shop").effects
     words = pl.col("churned").replace_strict
@@ -162,7 +163,7 @@ def test_a_handful_of_rows_proves_little_and_breaks_nothing(outcome, cluster):
     assert "nan" not in found.to_text() + found.to_json().lower()
 
 
-GOOD = trial(holdout=(3, 10), offer=(4, 10))
+GOOD = experiment(holdout=(3, 10), offer=(4, 10))
 GAPPY = {**GOOD, "churned": [None, *GOOD["churned"][1:]]}
 
 
@@ -185,17 +186,23 @@ def test_rows_with_no_outcome_are_only_left_out_when_asked():
         (GOOD, {"outcome_cost": 5, "outcome_value": 5}, "not both"),
         (GOOD, {"planned_share": "holdout=50%,offer=30%"}, "80%"),
         (GOOD, {"effect": 0.1}, "no data yet"),
-        (trial(holdout=(3, 10)), {}, "from 2 to"),
+        (experiment(holdout=(3, 10)), {}, "from 2 to"),
     ],
 )
 def test_bad_data_is_refused_with_the_fix(data, more, says):
-    with pytest.raises(ff.InputError, match=says):
+    with speaking_to_a_shell(), pytest.raises(ff.InputError, match=says):
         impact(data, **more)
+    with pytest.raises(ff.InputError) as refusal:
+        impact(data, **more)
+    assert "--" not in str(refusal.value)
 
 
 @pytest.mark.parametrize(
     "given", [{}, {"base_rate": 0.1}, {"base_rate": 0.1, "effect": -0.2}, {"sd": 0, "effect": 1}]
 )
 def test_a_holdout_needs_a_possible_effect(given):
-    with pytest.raises(ff.InputError, match="--effect"):
+    with speaking_to_a_shell(), pytest.raises(ff.InputError, match="--effect"):
         ff.impact(**given)
+    with pytest.raises(ff.InputError, match="effect=") as refusal:
+        ff.impact(**given)
+    assert "--" not in str(refusal.value)

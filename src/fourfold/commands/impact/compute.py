@@ -14,64 +14,67 @@ from fourfold.stats.distributions import holm
 
 
 def measure(
-    trial: Experiment, stakes: OutcomeValue, planned: Mapping[int, float], about: About
+    experiment: Experiment, worth: OutcomeValue, planned: Mapping[int, float], about: About
 ) -> ImpactResult:
-    found = differences(trial, about.level)
-    means, lows, highs = (values.tolist() for values in (found.means, *found.mean_bounds))
+    """Each arm's mean and effect. `planned` holds the planned shares of the rows, by arm code."""
+    estimated = differences(experiment, about.level)
+    means, lows, highs = (values.tolist() for values in (estimated.means, *estimated.mean_bounds))
     arms = tuple(
         Arm(
             label,
-            int(found.rows[code]),
-            float(found.sums[code]) if trial.event is None else int(found.sums[code]),
+            int(estimated.rows[code]),
+            float(estimated.sums[code]) if experiment.event is None else int(estimated.sums[code]),
             Estimate(means[code], lows[code], highs[code], means[0]),
-            trial.clusters[code] if trial.clusters else None,
+            experiment.clusters[code] if experiment.clusters else None,
             planned.get(code),
         )
-        for code, label in enumerate(trial.arms.labels)
+        for code, label in enumerate(experiment.arms.labels)
     )
-    corrected = holm(found.p_values).tolist()
+    corrected = holm(estimated.p_values).tolist()
     effects = (
-        _effect(arm, arms[0], found, place, corrected[place], 1 - about.level)
+        _effect(arm, arms[0], estimated, place, corrected[place], 1 - about.level)
         for place, arm in enumerate(arms[1:])
     )
     return ImpactResult(
-        replace(about, resampled=("clusters",)) if trial.clusters else about,
-        trial.event is not None,
+        replace(about, resampled=("clusters",)) if experiment.clusters else about,
+        experiment.event is not None,
         sum(arm.rows for arm in arms),
-        trial.event,
+        experiment.event,
         arms[0].arm,
         arms,
-        tuple(_priced(*pair, stakes) for pair in zip(effects, arms[1:], strict=True)),
-        stakes.outcome_value,
-        stakes.treatment_cost,
-        _allocation(arms, trial.whole_clusters),
+        tuple(_priced(*pair, worth) for pair in zip(effects, arms[1:], strict=True)),
+        worth.outcome_value,
+        worth.treatment_cost,
+        _allocation(arms, experiment.whole_clusters),
     )
 
 
 def _effect(
-    arm: Arm, control: Arm, found: Differences, place: int, p_value: float, risk: float
+    arm: Arm, control: Arm, estimated: Differences, place: int, p_value: float, significance: float
 ) -> Effect:
-    low, high = (float(end[place]) for end in found.bounds)
-    gap = Estimate(arm.mean.value - control.mean.value, low, high, method=found.method)
-    proven = p_value < risk and (low > 0 or high < 0)
+    """The effect of the treated arm at `place`, given its p-value after Holm's correction."""
+    low, high = (float(end[place]) for end in estimated.bounds)
+    difference = Estimate(arm.mean.value - control.mean.value, low, high, method=estimated.method)
+    proven = p_value < significance and (low > 0 or high < 0)
     return Effect(
         arm.arm,
-        gap.value,
+        difference.value,
         low,
         high,
         p_value,
-        float(found.p_values[place]),
-        "not proven" if not proven else "higher" if gap.value > 0 else "lower",
-        found.method,
+        float(estimated.p_values[place]),
+        "not proven" if not proven else "higher" if difference.value > 0 else "lower",
+        estimated.method,
         _relative(arm.mean, control.mean),
-        _scaled(gap, -arm.rows),
+        _scaled(difference, -arm.rows),
     )
 
 
-def _priced(effect: Effect, arm: Arm, stakes: OutcomeValue) -> Effect:
-    if stakes.outcome_value is None:
+def _priced(effect: Effect, arm: Arm, worth: OutcomeValue) -> Effect:
+    """With the net money: what the outcomes are worth, less the cost of treating the rows."""
+    if worth.outcome_value is None:
         return effect
-    net = _scaled(effect.prevented, -stakes.outcome_value, -stakes.treatment_cost * arm.rows)
+    net = _scaled(effect.prevented, -worth.outcome_value, -worth.treatment_cost * arm.rows)
     return replace(effect, net=net)
 
 
@@ -81,7 +84,10 @@ def _scaled(estimate: Estimate, factor: float, shift: float = 0.0) -> Estimate:
 
 
 def _relative(arm: Estimate, control: Estimate) -> Estimate:
-    """The ratios r for which the interval of `arm - r * control` holds zero (Fieller's idea)."""
+    """The relative effect, with Fieller's interval.
+
+    That holds the ratios r for which the interval of `arm - r * control` holds zero.
+    """
     top, bottom = arm.value, control.value
     if not bottom > 0:
         return Estimate(math.nan, undefined="the control's mean is not above zero")
@@ -89,13 +95,13 @@ def _relative(arm: Estimate, control: Estimate) -> Estimate:
     if not control.low > 0 or math.isnan(arm.low):
         return Estimate(value, baseline=0.0, method="no interval: the control's mean may be zero")
 
-    def end(sign: int, reach: float) -> float:
-        """A root of (top - r bottom)² = reach² + (r other)², in the form that does not cancel."""
-        toward_zero = (top + sign * reach > 0) == (sign < 0)
+    def end(sign: int, half_width: float) -> float:
+        """A root of (top - r bottom)² = half_width² + (r other)², free of cancellation."""
+        toward_zero = (top + sign * half_width > 0) == (sign < 0)
         other = control.high - bottom if toward_zero else bottom - control.low
-        root = math.sqrt(max((top * other) ** 2 + reach**2 * (bottom**2 - other**2), 0))
+        root = math.sqrt(max((top * other) ** 2 + half_width**2 * (bottom**2 - other**2), 0))
         if sign * top < 0:
-            return (top**2 - reach**2) / (top * bottom - sign * root)
+            return (top**2 - half_width**2) / (top * bottom - sign * root)
         return (top * bottom + sign * root) / (bottom**2 - other**2) if root else 0.0
 
     low, high = end(-1, top - arm.low), end(1, arm.high - top)
@@ -103,7 +109,7 @@ def _relative(arm: Estimate, control: Estimate) -> Estimate:
 
 
 def _allocation(arms: tuple[Arm, ...], whole_clusters: bool) -> Allocation | None:
-    """An exact binomial test of each planned arm, corrected for trying them all."""
+    """The test for sample ratio mismatch: exact binomial, with Bonferroni's correction."""
     planned = [(arm, arm.planned_share) for arm in arms if arm.planned_share is not None]
     if not planned:
         return None

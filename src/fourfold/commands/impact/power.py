@@ -1,4 +1,4 @@
-"""How many rows a controlled test needs."""
+"""Power analysis: how many rows a controlled test needs."""
 
 import math
 from statistics import NormalDist
@@ -10,27 +10,39 @@ from fourfold.stats.distributions import z_for
 _USUAL_SHARES = (0.5, 0.2, 0.1, 0.05)
 
 
-def plan(aim: PowerTarget, level: float) -> SampleSizePlan:
-    others = tuple(_holdout(aim, share, level) for share in _USUAL_SHARES if share != aim.share)
+def plan(target: PowerTarget, level: float) -> SampleSizePlan:
+    """The sample size at the planned share for the control, and at the usual other shares."""
+    others = tuple(
+        _holdout(target, share, level) for share in _USUAL_SHARES if share != target.share
+    )
     return SampleSizePlan(
-        aim.effect, aim.power, aim.base_rate, aim.sd, _holdout(aim, aim.share, level), others
+        target.effect,
+        target.power,
+        target.base_rate,
+        target.sd,
+        _holdout(target, target.share, level),
+        others,
     )
 
 
-def _holdout(aim: PowerTarget, share: float, level: float) -> Holdout:
-    """For the two-sided test that the data will later get."""
+def _holdout(target: PowerTarget, share: float, level: float) -> Holdout:
+    """The sample size at one share, for the two-sided test that the data will later get."""
     z, extra = z_for(level), 0.0
-    if aim.base_rate is None:
-        assert aim.sd is not None
-        by_chance = with_effect = aim.sd**2 / (share * (1 - share))
+    if target.base_rate is None:
+        assert target.sd is not None
+        null_variance = alternative_variance = target.sd**2 / (share * (1 - share))
         # Guenther's allowance for the spread being estimated, mostly from the smaller arm.
         extra = z**2 / (4 * min(share, 1 - share))
     else:
-        control, treated = aim.base_rate, aim.base_rate + aim.effect
+        control, treated = target.base_rate, target.base_rate + target.effect
         pooled = share * control + (1 - share) * treated
-        by_chance = pooled * (1 - pooled) / (share * (1 - share))
-        with_effect = control * (1 - control) / share + treated * (1 - treated) / (1 - share)
-    reach = z * math.sqrt(by_chance) + NormalDist().inv_cdf(aim.power) * math.sqrt(with_effect)
-    rows = (reach / aim.effect) ** 2 + extra
-    held, rest = (max(math.ceil(rows * part), 2) for part in (share, 1 - share))
-    return Holdout(share, held, rest, held + rest)
+        null_variance = pooled * (1 - pooled) / (share * (1 - share))
+        alternative_variance = control * (1 - control) / share + treated * (1 - treated) / (
+            1 - share
+        )
+    detectable = z * math.sqrt(null_variance) + NormalDist().inv_cdf(target.power) * math.sqrt(
+        alternative_variance
+    )
+    rows = (detectable / target.effect) ** 2 + extra
+    control_rows, treated_rows = (max(math.ceil(rows * part), 2) for part in (share, 1 - share))
+    return Holdout(share, control_rows, treated_rows, control_rows + treated_rows)

@@ -12,6 +12,8 @@ from fourfold.report.result import About
 
 @record
 class Arm:
+    """One group of a controlled test: its size and its mean outcome."""
+
     arm: Label
     rows: int
     total: float
@@ -24,7 +26,7 @@ class Arm:
 
 @record
 class Effect:
-    """One arm's mean outcome less the control's."""
+    """The average treatment effect of one arm: its mean outcome less the control's."""
 
     arm: Label
     value: float
@@ -45,7 +47,7 @@ class Effect:
 
 @record
 class Allocation:
-    """The arms' sizes against the planned shares."""
+    """The test for sample ratio mismatch: the arms' sizes against the planned shares."""
 
     unit: Literal["row", "cluster"]
     """What was assigned."""
@@ -69,7 +71,7 @@ class Holdout:
 
 @record
 class SampleSizePlan:
-    """A test that is still to be run."""
+    """The power analysis of a test that is still to be run."""
 
     effect: float
     power: float
@@ -81,7 +83,7 @@ class SampleSizePlan:
 
 @record
 class ImpactResult:
-    """Holds `effects` if there was data, and otherwise `plan`."""
+    """A controlled test's `effects` if there was data, and otherwise the `plan` for one."""
 
     kind: ClassVar[str] = "impact"
 
