@@ -1,16 +1,10 @@
 """Choose how a model will be judged, from what its errors cost."""
 
-from fourfold.commands.advise import classes, quantities
-from fourfold.commands.advise.problem import Problem
 from fourfold.commands.advise.result import AdviceResult
 from fourfold.report.result import About
-
-_ADVISERS = {
-    "binary": classes.two_classes,
-    "multiclass": classes.many_classes,
-    "regression": quantities.regression,
-}
+from fourfold.tasks.advice import Problem, adviser_of
 
 
 def advice_for(problem: Problem, about: About) -> AdviceResult:
-    return _ADVISERS[problem.task](problem, about)
+    """The advice of the problem's task."""
+    return adviser_of(problem.task).advise(problem, about)

@@ -21,7 +21,7 @@ class Caution:
 
 @record
 class NoSkillScore:
-    """What a metric scores with no skill at all."""
+    """A metric's baseline: what it scores with no skill at all."""
 
     value: float
     how: str
@@ -45,11 +45,14 @@ class SampleSize:
 
 @record
 class AdviceResult:
+    """The metric to judge a future model by, where to put its threshold, and how to test it."""
+
     kind: ClassVar[str] = "advice"
 
     task: TaskName
     about: About
     headline: str
+    """The metric to lead with."""
     why: str
     beside: tuple[str, ...] = ()
     """The metrics to report with the headline."""
