@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from reference import ROOT
@@ -5,6 +7,7 @@ from simulated import codes, rows_with, scored
 
 import fourfold as ff
 from fourfold.checks.run import all_rules
+from fourfold.tasks.registry import TASKS
 
 TRUTH, SCORE = scored(prevalence=0.5)
 
@@ -99,3 +102,14 @@ def test_a_weak_class_is_named_with_its_counts():
 def test_every_finding_has_an_entry_in_the_manual():
     manual = (ROOT / "docs" / "findings.md").read_text(encoding="utf-8")
     assert [code for code in all_rules() if f"`{code}`" not in manual] == []
+
+
+def test_a_new_task_gets_the_general_checks_with_no_edit_to_them(monkeypatch):
+    for name, no_baseline in {"ranked": None, "rated": "ratings have no baseline"}.items():
+        presenter = SimpleNamespace(no_baseline=no_baseline)
+        monkeypatch.setitem(TASKS, name, SimpleNamespace(presenter=presenter))
+    applying = {
+        task: {code for code, rule in all_rules().items() if task in rule.tasks} for task in TASKS
+    }
+    assert applying["ranked"] == applying["regression"] - {"outlier-dominates"}
+    assert applying["rated"] == applying["graded"] < applying["ranked"]

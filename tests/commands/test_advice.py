@@ -1,7 +1,10 @@
+import re
+
 import pytest
 from statsmodels.stats.proportion import samplesize_confint_proportion
 
 import fourfold as ff
+from fourfold.errors import speaking_to_a_shell
 
 
 def advise(prevalence, miss, false_alarm, **more):
@@ -76,17 +79,24 @@ def test_many_classes_lead_with_a_macro_average():
 
 
 @pytest.mark.parametrize(
-    ("given", "says"),
+    ("given", "in_python", "in_the_shell"),
     [
-        ({}, "how common"),
-        ({"prevalence": 5}, "between 0 and 1"),
-        ({"costs": ff.Costs(miss=5)}, "--false-alarm-cost"),
-        ({"costs": ff.Costs(miss=5, flag=9)}, "--miss-cost"),
-        ({"costs": ff.Costs(over=5)}, "--under-cost"),
-        ({"prevalence": 0.1, "tolerance": 5}, "applies to"),
-        ({"prevalence": 0.1, "margin": 0}, "above 0"),
+        ({}, "Costs(miss=900, false_alarm=5)", "--miss-cost 900"),
+        ({"prevalence": 5}, "between 0 and 1", "between 0 and 1"),
+        ({"costs": ff.Costs(miss=5)}, "Costs(false_alarm=...)", "--false-alarm-cost"),
+        ({"costs": ff.Costs(miss=5, flag=9)}, "Costs(miss=...)", "--miss-cost"),
+        ({"costs": ff.Costs(over=5)}, "under=...", "--under-cost"),
+        ({"costs": ff.Costs(miss="amount")}, "Costs(miss=...) must", "--miss-cost must"),
+        ({"prevalence": 0.1, "tolerance": 5}, "applies to", "applies to"),
+        ({"task": "binary", "ruinous": True}, "ruinous= applies", "--ruinous applies"),
+        ({"task": "graded"}, "no advice", "no advice"),
+        ({"prevalence": 0.1, "margin": 0}, "above 0", "above 0"),
     ],
 )
-def test_bad_input_is_refused_with_the_fix(given, says):
-    with pytest.raises(ff.InputError, match=says):
+def test_bad_input_is_refused_with_the_fix_in_the_callers_terms(given, in_python, in_the_shell):
+    with pytest.raises(ff.InputError, match=re.escape(in_python)) as refusal:
         ff.advise(**given)
+    assert "--" not in str(refusal.value)
+    with speaking_to_a_shell(), pytest.raises(ff.InputError, match=in_the_shell) as refusal:
+        ff.advise(**given)
+    assert "=" not in str(refusal.value)

@@ -10,6 +10,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import fourfold as ff
 from fourfold.commands.audit.claims import CLAIMABLE, COUNTS
+from fourfold.errors import speaking_to_a_shell
 
 CELLS = ("caught", "false_alarms", "missed", "correct_passes")
 
@@ -297,6 +298,14 @@ def test_the_open_questions():
     assert still_open(recall=0.7, precision=0.7, threshold=0.3, measured_on="test", **RARE) == []
 
 
+def test_a_question_is_shown_only_for_a_task_that_it_applies_to():
+    assert "What threshold?" in ff.audit(accuracy=0.9).to_text()
+    many, regression = ff.audit(macro_f1=0.9).to_text(), ff.audit(mae=3).to_text()
+    assert "What class balance?" in many
+    assert "What threshold?" not in many
+    assert "What class balance?" not in regression
+
+
 def test_a_claim_gets_the_interval_and_baseline_of_its_sample():
     accuracy = ff.audit(accuracy=0.961, rows=1000, positives=40).metrics["accuracy"]
     wanted = (*proportion_confint(961, 1000, method="wilson"), 0.96)
@@ -333,12 +342,19 @@ def test_every_figure_can_be_claimed_alone(name):
         ({"acuracy": 0.9}, "accuracy"),
         ({"accuracy": 0.9, "rows": 10, "positives": 20}, "more than"),
         ({"accuracy": 0.9, "rows": 10.5}, "whole number"),
-        ({"accuracy": 0.9, "positives": "4%"}, "--prevalence"),
+        ({"accuracy": 0.9, "positives": "4%"}, "as prevalence="),
         ({"accuracy": 0.9, "mae": 3}, "different kinds"),
+        ({"mae": 3, "task": "binary"}, "leave out task="),
+        ({"mae": 3, "costs": ff.Costs(over=1)}, "can be priced"),
+        ({"accuracy": 0.9, "rows": 9, "positives": 0, "prevalence": 0.5}, "can restate"),
         ({"accuracy": 0.9, "measured_on": "all"}, "train or test"),
         ({"accuracy": 0.9, "costs": ff.Costs(miss="amount")}, "one number"),
     ],
 )
 def test_bad_claims_are_refused_with_the_fix(claims, says):
-    with pytest.raises(ff.InputError, match=says):
+    with pytest.raises(ff.InputError, match=says) as refusal:
         ff.audit(**claims)
+    assert "--" not in str(refusal.value)
+    with speaking_to_a_shell(), pytest.raises(ff.InputError) as refusal:
+        ff.audit(**claims)
+    assert "=" not in str(refusal.value)

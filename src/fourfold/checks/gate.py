@@ -22,7 +22,7 @@ _PAIRED = re.compile(rf"better:(\w+)|not-worse:(\w+)(?::{_AMOUNT})?")
 
 
 def requirements_of(given: str | Sequence[str] | None, comparing: bool) -> list[str]:
-    """Refuses a requirement that cannot be understood, so call it before any work is done."""
+    """The requirements as a list. One that cannot be understood is refused, so call this first."""
     requirements = [given] if isinstance(given, str) else list(given or ())
     for requirement in requirements:
         text = _tidy(requirement)
@@ -46,7 +46,7 @@ def requirements_of(given: str | Sequence[str] | None, comparing: bool) -> list[
 def judge(
     result: ReportResult | ComparisonResult, requirements: Sequence[str]
 ) -> tuple[Requirement, ...]:
-    """In a comparison, every model after the first must meet each requirement."""
+    """How each requirement fared. In a comparison, every model after the first must meet each."""
     requirements_of(requirements, isinstance(result, ComparisonResult))
     if isinstance(result, ReportResult):
         return tuple(Requirement(text, *_on_report(result, _tidy(text))) for text in requirements)
@@ -67,7 +67,7 @@ def judge(
 
 
 def _tidy(requirement: str) -> str:
-    """The names on the screen work too."""
+    """A requirement in one spelling, so that the names on the screen work too."""
     text = "".join(str(requirement).lower().split())
     return (
         text.replace("pr-auc", "average_precision")

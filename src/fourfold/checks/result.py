@@ -10,6 +10,8 @@ Status = Literal["raised", "passed", "not checked"]
 
 @record
 class Finding:
+    """A trap that one check found, and what to do about it."""
+
     code: str
     severity: Severity
     message: str

@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING
 
 from fourfold.checks.check import Check, Needs, Outcome
-from fourfold.render.wording import percent
+from fourfold.render.wording import listed, percent
+from fourfold.tasks.claims import quoted
 
-if TYPE_CHECKING:  # every rule loads for every report
+if TYPE_CHECKING:  # every check loads for every report
     from fourfold.commands.audit.result import AuditResult
 
 
@@ -58,9 +59,6 @@ def _as_quoted(audit: "AuditResult", prevalence: float) -> float | None:
 
 
 def _message(audit: "AuditResult", prevalence: float, right: float, at_most: bool) -> str:
-    from fourfold.checks.claims import quoted
-    from fourfold.render.wording import listed
-
     names = [name for name in _QUOTED if name in audit.claims]
     if audit.test_prevalence is not None and "precision" in audit.claims:
         names.append("precision")

@@ -1,7 +1,7 @@
 """A model that has got worse over time, or rows that have changed."""
 
 from fourfold.analyses.time.result import Drift
-from fourfold.checks.check import ALL_TASKS, Check, Needs, Outcome, Remark
+from fourfold.checks.check import ALL_TASKS, Check, Needs, Outcome, Remark, explained_by
 from fourfold.measures.registry import METRICS
 from fourfold.render.wording import money, number, percent
 from fourfold.report.result import ReportResult
@@ -28,7 +28,7 @@ def check(report: ReportResult) -> Outcome:
         return None
     fewer = any(one.metric == "prevalence" and one.after < one.before for one in report.drifts)
     if fewer and report.labels and report.labels.fade:
-        return Needs("late-labels to be put right, since it would explain this too")
+        return explained_by("late-labels")
     if report.regression and any(rest.day for rest in report.regression.without_worst):
         return Needs("the freak day to be dealt with, since it would explain this too")
     told = sorted(report.drifts, key=lambda one: one.metric not in _TITLES)[:_MOST_TOLD]

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from fourfold.checks.check import ALL_TASKS, Check, Outcome
+from fourfold.checks.check import ALL_TASKS, Check, Needs, Outcome
 
-if TYPE_CHECKING:  # every rule loads for every report
+if TYPE_CHECKING:  # every check loads for every report
     from fourfold.commands.audit.result import AuditResult
 
 
@@ -20,4 +20,5 @@ RULE = Check(
     ask_for="the predictions themselves, or for two classes the four counts",
     tasks=ALL_TASKS,
     kinds=("audit",),
+    voids_passes=Needs("figures that agree"),
 )

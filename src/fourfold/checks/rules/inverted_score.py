@@ -1,10 +1,15 @@
 """A score that runs the wrong way."""
 
+from typing import TYPE_CHECKING
+
 from fourfold.analyses.labels.inversion import agreement, is_inverted
 from fourfold.checks.check import Check, Needs, Outcome
 from fourfold.checks.rules import no_better_than_baseline
 from fourfold.render.wording import share
 from fourfold.report.result import ReportResult
+
+if TYPE_CHECKING:  # every check loads for every report
+    from fourfold.commands.audit.result import AuditResult
 
 
 def check(report: ReportResult) -> Outcome:
@@ -19,9 +24,21 @@ def check(report: ReportResult) -> Outcome:
         return (
             f"The labels are wrong more often than chance allows (kappa {share(estimate.value)})."
         ) + " No flagged row is positive: were they blocked, and saved as negatives?" * blocked
+    return _message(estimate.value)
+
+
+def on_claim(audit: "AuditResult") -> Outcome:
+    """Raised where ROC-AUC is below 0.5, interval and all."""
+    if "roc_auc" not in audit.metrics:
+        return Needs("a claimed ROC-AUC")
+    auc = audit.metrics["roc_auc"]
+    return _message(auc.value) if no_better_than_baseline.below_chance(auc) else None
+
+
+def _message(auc: float) -> str:
     return (
-        f"Positives get the lower scores: ROC-AUC is {share(estimate.value)}, and would be "
-        f"{share(1 - estimate.value)} with the score turned round."
+        f"Positives get the lower scores: ROC-AUC is {share(auc)}, and would be "
+        f"{share(1 - auc)} with the score turned round."
     )
 
 
@@ -33,4 +50,6 @@ RULE = Check(
     ask_for="which class a high score stands for",
     tasks=("binary",),
     explains=("no-better-than-baseline", *no_better_than_baseline.RULE.explains),
+    on_claim=on_claim,
+    as_tested=True,
 )

@@ -3,8 +3,7 @@
 from fourfold.checks.check import Check, Needs, Outcome
 from fourfold.render.wording import percent, share
 from fourfold.report.result import ReportResult
-
-_FALSE_ALARMS = 0.05
+from fourfold.stats.constants import SIGNIFICANCE
 
 
 def check(report: ReportResult) -> Outcome:
@@ -13,7 +12,7 @@ def check(report: ReportResult) -> Outcome:
     if report.calibration.observed in (0, 1):
         return Needs("rows of both classes")
     wrong = report.calibration.mismatch
-    if wrong is None or wrong.p_value > _FALSE_ALARMS:
+    if wrong is None or wrong.p_value > SIGNIFICANCE:
         return None
     ends = " to ".join(dict.fromkeys(map(share, (wrong.start, wrong.end))))
     where = (

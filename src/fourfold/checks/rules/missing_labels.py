@@ -11,9 +11,9 @@ def check(result: ReportResult | ComparisonResult) -> Outcome:
     report = next(iter(result.models.values())) if isinstance(result, ComparisonResult) else result
     if (labels := report.labels) is None:
         return Needs("the rows themselves")
-    if not (found := labels.selection or labels.censoring):
+    if not (evidence := labels.selection or labels.censoring):
         return None
-    whose = f" under {found.model}" if compared or found.model != report.about.model else ""
+    whose = f" under {evidence.model}" if compared or evidence.model != report.about.model else ""
     if uneven := labels.selection:
         message = (
             f"Of the {uneven.sparse_rows:,} {uneven.sparse}{whose}, "

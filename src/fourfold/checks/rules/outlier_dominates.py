@@ -1,13 +1,23 @@
 """A few rows that make up most of the squared error."""
 
+import math
+from typing import TYPE_CHECKING
+
 from fourfold.checks.check import Check, Needs, Outcome
-from fourfold.render.wording import number, percent
+from fourfold.measures.section import spoken
+from fourfold.render.wording import number, percent, times
 from fourfold.report.result import ReportResult
+from fourfold.tasks.claims import quoted
+
+if TYPE_CHECKING:  # every check loads for every report
+    from fourfold.commands.audit.result import AuditResult
 
 # The share of the squared error that one row, or several, must hold.
 _DOMINATES = {True: 0.25, False: 0.5}
 # And the size of their misses, in RMSEs of the other rows: normal errors never get there.
-FREAK = 5
+_OUTLIER = 5
+# Normal errors have an RMSE of 1.25 MAEs. Up to this, a few rows can hold only half of its square.
+_ORDINARY_TAILS = math.sqrt(2)
 
 
 def check(report: ReportResult) -> Outcome:
@@ -19,7 +29,7 @@ def check(report: ReportResult) -> Outcome:
         typical = rmse * (rest.share * weight / rest.rows) ** 0.5
         if (
             rest.share >= _DOMINATES[rest.rows == 1]
-            and typical >= FREAK * (1 + 3 / weight) * rest.metrics["rmse"]
+            and typical >= _OUTLIER * (1 + 3 / weight) * rest.metrics["rmse"]
         ):
             rows = (
                 "One row makes"
@@ -41,6 +51,55 @@ def _worst(report: ReportResult) -> str:
     return f" ({report.about.id_name or 'row'} {worst.id} is off by {number(abs(worst.error), 4)})"
 
 
+def on_claim(audit: "AuditResult") -> Outcome:
+    """Raised unless the largest miss, or RMSE beside MAE, shows that the tails are ordinary."""
+    values = {name: estimate.value for name, estimate in audit.metrics.items()}
+    if "mse" in values:
+        values.setdefault("rmse", math.sqrt(values["mse"]))
+    usual = next(
+        (name for name in ("mae", "median_absolute_error", "rmse") if name in values), None
+    )
+    if usual is None:
+        return Needs("a claimed MAE or RMSE")
+    typical, largest = values[usual], values.get("max_error")
+    both = "mae" in values and "rmse" in values
+    if largest is not None and largest <= _OUTLIER * _without_largest(values, usual, audit.rows):
+        return None
+    if both and values["rmse"] <= _ORDINARY_TAILS * typical:
+        return None
+    said = (
+        f"{spoken(usual)} {number(typical)}"
+        if usual not in audit.claims
+        else quoted(usual, audit.claims[usual])
+    )
+    if largest is not None and typical:
+        return (
+            f"The largest miss, {audit.claims['max_error'].text}, is "
+            f"{times(round(largest / typical))} the {said}, so a few rows may make up most of "
+            "the damage."
+        )
+    if both:
+        return (
+            f"RMSE {number(values['rmse'])} is far above the {said}, so a few rows may make up "
+            "most of the damage."
+        )
+    return f"The {said} alone cannot show whether a few rows miss by far more."
+
+
+def _without_largest(values: dict[str, float], usual: str, rows: int | None) -> float:
+    """The typical miss of the other rows, as well as the claims can tell it."""
+    if not rows or rows < 3 or usual == "median_absolute_error":
+        return values[usual]
+    powers = {name: power for name, power in {"mae": 1, "rmse": 2}.items() if name in values}
+    return max(
+        float(
+            (max(rows * values[name] ** power - values["max_error"] ** power, 0) / (rows - 1))
+            ** (1 / power)
+        )
+        for name, power in powers.items()
+    )
+
+
 RULE = Check(
     "outlier-dominates",
     "warning",
@@ -49,4 +108,5 @@ RULE = Check(
     "both figures.",
     ask_for="RMSE and the sorted residuals",
     tasks=("regression",),
+    on_claim=on_claim,
 )

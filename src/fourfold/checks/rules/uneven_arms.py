@@ -1,27 +1,28 @@
-"""Arms whose sizes contradict the plan, so that assignment or logging has gone wrong."""
+"""Sample ratio mismatch: arms whose sizes contradict the plan, so assignment or logging failed."""
 
 from typing import TYPE_CHECKING
 
 from fourfold.checks.check import Check, Needs, Outcome
 from fourfold.render.wording import percent
 
-if TYPE_CHECKING:  # every rule loads for every report
+if TYPE_CHECKING:  # every check loads for every report
     from fourfold.commands.impact.result import ImpactResult
 
 
-_BY_CHANCE = 0.01
+_SIGNIFICANCE = 0.01
 
 
 def check(impact: "ImpactResult") -> Outcome:
-    found = impact.allocation
-    if found is None:
+    allocation = impact.allocation
+    if allocation is None:
         return Needs("the share of rows planned for the control (--planned-share)")
-    if found.p_value >= _BY_CHANCE:
+    if allocation.p_value >= _SIGNIFICANCE:
         return None
     return (
-        f"Arm {found.arm!r} holds {found.count:,} of {found.total:,} {found.unit}s "
-        f"({percent(found.count / found.total)}) where {percent(found.planned_share)} was planned, "
-        "which is too far off for chance, so the arms may not be alike."
+        f"Arm {allocation.arm!r} holds {allocation.count:,} of {allocation.total:,} "
+        f"{allocation.unit}s ({percent(allocation.count / allocation.total)}) where "
+        f"{percent(allocation.planned_share)} was planned, which is too far off for chance, so the "
+        "arms may not be alike."
     )
 
 

@@ -5,7 +5,7 @@ from fourfold.measures.registry import METRICS
 from fourfold.render.wording import label, number
 from fourfold.report.result import ReportResult
 
-_FALSE_ALARMS = 0.03
+_SIGNIFICANCE = 0.03
 # The spread that matters: in points for a share, and otherwise as a part of the mean.
 _MATERIAL_POINTS = 0.01
 _MATERIAL_PART = 0.03
@@ -21,7 +21,7 @@ def check(report: ReportResult) -> Outcome:
     metric = METRICS[stability.metric]
     mean = folds.metrics[metric.name].mean.value
     material = _MATERIAL_POINTS if metric.unit == "share" else _MATERIAL_PART * abs(mean)
-    if stability.p_value > _FALSE_ALARMS or stability.spread < material:
+    if stability.p_value > _SIGNIFICANCE or stability.spread < material:
         return None
     measured = [fold for fold in folds.folds if not fold.metrics[metric.name].undefined]
     low, high = (

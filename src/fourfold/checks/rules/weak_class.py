@@ -5,10 +5,10 @@ import math
 from fourfold.checks.check import Check, Outcome
 from fourfold.render.wording import count, label, percent
 from fourfold.report.result import ReportResult
+from fourfold.stats.constants import SIGNIFICANCE
 from fourfold.tasks.classification.result import ClassRow
 
 _MATERIAL = 0.2
-_FALSE_ALARMS = 0.05
 
 
 def check(report: ReportResult) -> Outcome:
@@ -18,7 +18,7 @@ def check(report: ReportResult) -> Outcome:
         for row in report.per_class
         if row.recall.value <= accuracy - _MATERIAL
         and row.recall.high < accuracy
-        and _chance(row, accuracy) * len(report.per_class) <= 2 * _FALSE_ALARMS
+        and _chance(row, accuracy) * len(report.per_class) <= 2 * SIGNIFICANCE
     ]
     if not weak:
         return None

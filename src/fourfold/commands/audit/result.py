@@ -11,6 +11,7 @@ from fourfold.report.result import About
 from fourfold.tasks.registry import TaskName
 
 MeasuredOn = Literal["train", "test"]
+QuestionKey = Literal["metric", "balance", "data", "threshold", "baseline"]
 BaselineRule = Literal["flagging nothing", "flagging everyone"]
 
 
@@ -33,6 +34,7 @@ class Range:
 
     @property
     def fixed(self) -> bool:
+        """Whether only one value is possible."""
         return self.low == self.high
 
 
@@ -40,7 +42,7 @@ class Range:
 class Question:
     """One of the five things to know before believing a figure."""
 
-    key: Literal["metric", "balance", "data", "threshold", "baseline"]
+    key: QuestionKey
     question: str
     open: bool
     answer: str
@@ -49,6 +51,8 @@ class Question:
 
 @record
 class AuditResult:
+    """What some quoted figures establish: whether they agree, what follows, and what to ask."""
+
     kind: ClassVar[str] = "audit"
 
     task: TaskName
@@ -66,7 +70,7 @@ class AuditResult:
     counts: FourCounts | None = None
     """Where only one table fits."""
     metrics: Mapping[str, Estimate] = field(default_factory=dict)
-    """Those that were claimed, and those that the claims fix."""
+    """Those that were claimed, the base of any that is rescaled, and those that the claims fix."""
     ranges: Mapping[str, Range] = field(default_factory=dict)
     """Of each count that is bounded, of the count metrics, `prevalence` and `cost`."""
     priced_rows: int | None = None

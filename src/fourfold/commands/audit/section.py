@@ -2,29 +2,32 @@
 
 import math
 
-from fourfold.checks.claims import quoted
 from fourfold.checks.section import check_sections, warnings
+from fourfold.commands.audit.questions import answers
+from fourfold.commands.audit.rescaled import on_base_scale
 from fourfold.commands.audit.result import AuditResult, Claim, Range
-from fourfold.measures.result import FourCounts
+from fourfold.measures.registry import METRICS
 from fourfold.measures.section import footnotes, metric_table, spoken, title
+from fourfold.measures.spec import CalibrationMetric, MacroRanking, RankingMetric, ScoringRule
 from fourfold.render.blocks import Block, Callout, Document, Paragraph, Section, Table
 from fourfold.render.wording import count, listed, money, percent
-from fourfold.tasks.binary.section import four_counts, outcome
+from fourfold.tasks.claims import NO_INTERVAL, OF_THE_SAMPLE, claim_rules, quoted
 
 _FIRST = ("recall", "precision", "f1", "accuracy", "cost")
 _RANGED = ("recall", "precision", "f1", "accuracy")
 _CELLS = ("caught", "missed", "false_alarms", "correct_passes")
-_NOT_ABOUT_FLAGS = {
-    *("rows", "positives", "negatives", "prevalence", "roc_auc", "average_precision"),
-    *("brier", "log_loss", "ece", "calibration_slope", "calibration_intercept"),
-}
-_NO_INTERVAL = "no interval: "
+_OF_SCORES = RankingMetric | MacroRanking | ScoringRule | CalibrationMetric
 
 
 def document(audit: AuditResult) -> Document:
+    """The verdict, the figures beside their baselines, and what to ask for next."""
     restated = audit.test_prevalence is not None
     usual = (*_FIRST, *["npv"] * restated)
-    first = [name for name in (*audit.claims, *usual) if name in audit.metrics]
+    first = [
+        name
+        for name in (*audit.claims, *on_base_scale(audit.claims), *usual)
+        if name in audit.metrics
+    ]
     rest = [name for name in audit.metrics if name not in first] if audit.counts or restated else []
     sections = [
         Section("notes", None, _restating(audit), detail=False),
@@ -33,8 +36,8 @@ def document(audit: AuditResult) -> Document:
         Section("ranges", None, _ranges(audit), detail=False),
         Section("advice", None, [*_cost(audit), *warnings(audit.findings), *_ask(audit)], False),
         Section("questions", "Five questions", [_questions(audit)], detail=False),
-        Section("metrics", "More metrics", _metrics(audit, rest)),
-        Section("rounding", "How the figures were read", _rounding(audit)),
+        Section("metrics", "More metrics", _metrics(audit, rest), place="folded"),
+        Section("rounding", "How the figures were read", _rounding(audit), place="folded"),
         *check_sections(audit),
     ]
     claimed = ", ".join(quoted(name, claim) for name, claim in audit.claims.items())
@@ -57,8 +60,8 @@ def _restating(audit: AuditResult) -> list[Block]:
 def _verdict(audit: AuditResult) -> list[Block]:
     if audit.contradiction:
         return [Paragraph("These figures cannot all be true.", "lead")]
-    if audit.counts:
-        return [Paragraph(_outcome(audit, audit.counts), "lead"), four_counts(audit.counts)]
+    if outcome := claim_rules(audit.task).outcome(audit):
+        return outcome
     still_open = sum(question.open for question in audit.questions)
     said = (
         "The claim may be true, but it does not show that the model is good."
@@ -70,17 +73,6 @@ def _verdict(audit: AuditResult) -> list[Block]:
     return [Paragraph(said, "lead")]
 
 
-def _outcome(audit: AuditResult, counts: FourCounts) -> str:
-    """Restated counts may be fractions of a row, so they are told as shares."""
-    if audit.test_prevalence is None or audit.metrics["precision"].undefined:
-        return f"By these figures the model {outcome(counts)}."
-    recall, precision = (percent(audit.metrics[name].value) for name in ("recall", "precision"))
-    return (
-        f"In production the model would catch {recall} of the positives, and {precision} of its "
-        "flags would be right."
-    )
-
-
 def _metrics(audit: AuditResult, names: list[str]) -> list[Block]:
     if not names:
         return []
@@ -88,8 +80,8 @@ def _metrics(audit: AuditResult, names: list[str]) -> list[Block]:
     shown = [name for name in dict.fromkeys(names) if not metrics[name].undefined]
     lacking: dict[str, list[str]] = {}
     for name in shown:
-        if (method := metrics[name].method or "").startswith(_NO_INTERVAL):
-            lacking.setdefault(method.removeprefix(_NO_INTERVAL), []).append(spoken(name))
+        if math.isnan(metrics[name].low) and (method := metrics[name].method):
+            lacking.setdefault(method.removeprefix(NO_INTERVAL), []).append(spoken(name))
     priced = "cost" in shown and not math.isnan(metrics["cost"].baseline)
     everyone = priced and audit.rule_without_model == "flagging everyone"
     return [
@@ -104,8 +96,8 @@ def _metrics(audit: AuditResult, names: list[str]) -> list[Block]:
 
 
 def _ranges(audit: AuditResult) -> list[Block]:
-    """Only what the claims say anything about."""
-    if audit.counts:
+    """The bounds on the counts and on their ratios, where the claims say anything about them."""
+    if audit.counts or not any(map(_about_flags, on_base_scale(audit.claims))):
         return []
     ranges = audit.ranges
     shares = [
@@ -124,33 +116,38 @@ def _ranges(audit: AuditResult) -> list[Block]:
         for name in _CELLS
         if (span := ranges.get(name))
     ]
-    if not cells + shares or audit.claims.keys() <= _NOT_ABOUT_FLAGS:
+    if not cells + shares:
         return []
     return [Table(("The figures allow", "at least", "at most"), cells + shares)]
+
+
+def _about_flags(name: str) -> bool:
+    """Whether a figure depends on which rows are flagged."""
+    return name not in OF_THE_SAMPLE and not isinstance(METRICS.get(name), _OF_SCORES)
 
 
 def _cost(audit: AuditResult) -> list[Block]:
     if "cost" not in audit.ranges:
         return []
-    currency, cost, idle = audit.about.currency, audit.ranges["cost"], audit.cost_without_model
+    currency, cost, baseline = audit.about.currency, audit.ranges["cost"], audit.cost_without_model
     which = "these" if audit.rows and audit.test_prevalence is None else "every"
     said = f"{_amounts(cost, currency)} for {which} {audit.priced_rows:,} rows."
-    if idle is None:
+    if baseline is None:
         return [Callout("Costs", said)]
     rule = audit.rule_without_model or "the cheaper of flagging nothing and flagging everyone"
     loses = _loses_money(audit)
     verdict = (
         ", which is cheaper than the model"
         if loses
-        else ", which may be cheaper than the model" * _above(cost.high, idle)
+        else ", which may be cheaper than the model" * _above(cost.high, baseline)
     )
-    said += f" With no model, {rule} costs {money(idle, currency)}{verdict}."
+    said += f" With no model, {rule} costs {money(baseline, currency)}{verdict}."
     return [Callout("Costs", said, "warning" if loses else "plain")]
 
 
 def _loses_money(audit: AuditResult) -> bool:
-    idle = audit.cost_without_model
-    return idle is not None and _above(audit.ranges["cost"].low, idle)
+    baseline = audit.cost_without_model
+    return baseline is not None and _above(audit.ranges["cost"].low, baseline)
 
 
 def _above(cost: float, other: float) -> bool:
@@ -169,8 +166,13 @@ def _ask(audit: AuditResult) -> list[Block]:
 
 
 def _questions(audit: AuditResult) -> Table:
-    rows = [(one.question, "OPEN" if one.open else "known", one.answer) for one in audit.questions]
-    return Table(("", "", ""), [row for row in rows if row[2] != "Does not apply."], (0, 1, 2))
+    applying = answers(audit)
+    rows = [
+        (one.question, "OPEN" if one.open else "known", one.answer)
+        for one in audit.questions
+        if one.key in applying
+    ]
+    return Table(("", "", ""), rows, (0, 1, 2))
 
 
 def _rounding(audit: AuditResult) -> list[Block]:

@@ -10,7 +10,6 @@ from fourfold.commands.advise.result import (
     NoSkillScore,
     SampleSize,
 )
-from fourfold.commands.audit.figures import idle_costs
 from fourfold.errors import InputError, in_shell
 from fourfold.measures.catalog.ranking import average_precision, roc_auc
 from fourfold.measures.pricing import Prices, break_even, flat_prices, worth_of_flag
@@ -19,6 +18,7 @@ from fourfold.render.wording import percent, share, times
 from fourfold.report.result import About
 from fourfold.spec.options import Options
 from fourfold.tasks.advice import Adviser, Problem, sample_sizes
+from fourfold.tasks.binary.audit.estimates import baseline_costs
 from fourfold.tasks.binary.metrics import RARE
 from fourfold.tasks.registry import TaskName
 
@@ -197,7 +197,7 @@ def _baselines(prevalence: float | None, prices: Prices | None) -> dict[str, NoS
         "balanced_accuracy": NoSkillScore(0.5, "flagging at random"),
     }
     if prices:
-        how, cost = min(idle_costs(prevalence, prices).items(), key=lambda rule: rule[1])
+        how, cost = min(baseline_costs(prevalence, prices).items(), key=lambda rule: rule[1])
         scores["cost"] = NoSkillScore(cost, how)
     return scores
 

@@ -6,24 +6,31 @@ intervals still rest on the rows that were tested.
 
 import math
 from dataclasses import replace
+from functools import cache
 from itertools import product
 
 import numpy as np
 
-from fourfold.commands.audit.claims import CELLS, COUNTS, Claims
-from fourfold.commands.audit.figures import idle_scores, table_estimates
 from fourfold.commands.audit.result import AuditResult, Range
-from fourfold.commands.audit.tables import Ranges, allowed, shares
 from fourfold.engine.counts import Counts
-from fourfold.errors import InputError
+from fourfold.engine.ranking import Steps
+from fourfold.errors import InputError, option
 from fourfold.measures.pricing import Prices, bill
+from fourfold.measures.registry import METRICS
 from fourfold.measures.result import Estimate, FourCounts
+from fourfold.measures.spec import (
+    ClassAverage,
+    CountMetric,
+    MacroRanking,
+    MetricSpec,
+    RankingMetric,
+)
+from fourfold.spec.options import Options
+from fourfold.tasks.binary.audit.estimates import baseline_score, table_estimates
+from fourfold.tasks.binary.audit.tables import Ranges, allowed, share_formulas
+from fourfold.tasks.claims import CELLS, COUNTS, Figures, invariant
 
 _SIZES = ("rows", "positives")
-_WITHIN_CLASSES = (
-    *("recall", "specificity", "false_alarm_rate", "balanced_accuracy"),
-    *("roc_auc", "macro_roc_auc", "macro_recall"),
-)
 _NOT_RESTATED = Estimate(
     math.nan,
     undefined="it was measured at the test's share of positives, and the figures are too few to "
@@ -33,12 +40,12 @@ _NOT_RESTATED = Estimate(
 _PINNED = 0.05
 
 
-def production_prevalence(claims: Claims) -> float | None:
+def production_prevalence(figures: Figures) -> float | None:
     """The stated prevalence, where the test's own counts show another."""
-    stated = claims.figures.get("prevalence")
+    stated = figures.get("prevalence")
     if stated is None:
         return None
-    counted = allowed({name: claim for name, claim in claims.figures.items() if name in COUNTS})
+    counted = allowed({name: claim for name, claim in figures.items() if name in COUNTS})
     if not (counted and all(name in counted and counted[name].fixed for name in _SIZES)):
         return None
     own = counted["positives"].low / counted["rows"].low
@@ -46,16 +53,16 @@ def production_prevalence(claims: Claims) -> float | None:
         return None
     if not (0 < stated.value < 1 and 0 < own < 1):
         raise InputError(
-            "--prevalence can restate a test only if both hold positives and negatives.",
+            f"{option('prevalence')} can restate a test only if both hold positives and negatives.",
             fix="leave it out.",
         )
     return stated.value
 
 
 def restated(
-    tested: AuditResult, claims: Claims, prevalence: float, prices: Prices | None
+    tested: AuditResult, options: Options, prevalence: float, prices: Prices | None
 ) -> AuditResult:
-    """The counts become what as many rows would give in production."""
+    """The audit at another prevalence. Its counts are what as many rows would give there."""
     assert tested.rows
     assert tested.positives
     rows, positives, negatives = tested.rows, tested.positives, tested.rows - tested.positives
@@ -67,31 +74,48 @@ def restated(
     ]
     cells = np.array([list(vars(corner).values()) for corner in corners]) * np.tile(weights, 2)
     ranges = _ranges(Counts(*cells.T), prices) | {"prevalence": Range(prevalence, prevalence)}
-    idle = idle_scores(prevalence)
+    unchanged = {name for name in tested.metrics if _ignores_prevalence(METRICS[name])}
     metrics = {
-        name: replace(one, baseline=idle.get(name, one.baseline))
-        if name in _WITHIN_CLASSES
+        name: replace(one, baseline=baseline_score(METRICS[name], prevalence))
+        if name in unchanged
         else _NOT_RESTATED
         for name, one in tested.metrics.items()
     }
     if caught.high - caught.low <= _PINNED * positives and (
         alarms.high - alarms.low <= _PINNED * negatives
     ):
-        each = [table_estimates(one, claims.options, prices, weights) for one in corners]
+        each = [table_estimates(one, options, prices, weights) for one in corners]
         middle = _middle(tested, positives, negatives)
         metrics |= {
             name: _spanning(estimate, [corner[name] for corner in each])
-            for name, estimate in table_estimates(middle, claims.options, prices, weights).items()
-            if not (name in _WITHIN_CLASSES and name in metrics)
+            for name, estimate in table_estimates(middle, options, prices, weights).items()
+            if name not in unchanged
         }
     counts = FourCounts(*cells[0].round(9).tolist()) if tested.counts else None
     result = replace(tested, prevalence=prevalence, test_prevalence=tested.prevalence)
     return replace(result, counts=counts, metrics=metrics, ranges=ranges)
 
 
+@cache
+def _ignores_prevalence(metric: MetricSpec) -> bool:
+    """Whether the metric's formula gives the same when every positive weighs more."""
+    if isinstance(metric, MacroRanking):
+        return _ignores_prevalence(metric.part)
+    negatives, positives = np.array([11.0, 6, 5, 2, 1]), np.array([1.0, 3, 2, 7, 4])
+    weighted = [positives * weight for weight in (0.01, 1, 30)]
+    if isinstance(metric, RankingMetric):
+        values = [metric(Steps.from_cells(negatives, each)) for each in weighted]
+    elif isinstance(metric, CountMetric | ClassAverage):
+        values = [metric(Counts(each[3], negatives[3], each[1], negatives[1])) for each in weighted]
+    else:
+        return False
+    return not math.isnan(invariant(values))
+
+
 def _ranges(corners: Counts, prices: Prices | None) -> Ranges:
-    """Each figure is monotone in the catch and in the false alarms, so its ends are at corners."""
-    values = {name: share.value for name, share in shares(corners).items()}
+    """The range of each figure. Each is monotone in the catch and in the false alarms, so its ends
+    are at corners."""
+    values = {name: formula(corners).value for name, formula in share_formulas().items()}
     values |= dict(zip(CELLS, corners.cells, strict=True))
     if prices:
         values["cost"] = bill(corners, prices)

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourfold.commands.audit.region import Form
 from fourfold.commands.audit.result import Claim
 from fourfold.engine.counts import Counts, Values
 from fourfold.engine.rows import Array
+from fourfold.tasks.binary.audit.region import Form
 
 CURVED = ("balanced_accuracy", "mcc", "kappa")
-"""The count metrics that are no ratio of two sums of counts."""
+"""The count metrics that are no ratio of two sums of counts, but whose line is known."""
 
 MOST_TRIED = 1 << 19
 _MOST_BANDS = 1 << 16
@@ -28,7 +28,7 @@ Span = tuple[float, float]
 
 @dataclass(frozen=True, eq=False)
 class Sifted:
-    """An entry for each band that is left. Its last two axes run from its least to its most."""
+    """The bands of margins that are left, each with the least and the most of three counts."""
 
     positives: Array
     flagged: Array
@@ -60,16 +60,18 @@ def sift(
     flagged: Span,
     rows: int | None,
 ) -> Sifted:
-    """With no number of rows, the margins and all that is found are shares."""
+    """The tables that fit, by their margins. With no number of rows, all of it is in shares."""
     for _ in range(_ZOOMS):
-        found = _sift_once(conditions, curved, positives, flagged, rows)
-        if found.exact or not found:
+        sifted = _sift_once(conditions, curved, positives, flagged, rows)
+        if sifted.exact or not sifted:
             break
         before = pairs(positives, flagged, rows)
-        positives, flagged = ((side.min(), side.max()) for side in (found.positives, found.flagged))
+        positives, flagged = (
+            (side.min(), side.max()) for side in (sifted.positives, sifted.flagged)
+        )
         if pairs(positives, flagged, rows) > 0.7 * before:
             break
-    return found
+    return sifted
 
 
 def pairs(positives: Span, flagged: Span, rows: int | None) -> float:

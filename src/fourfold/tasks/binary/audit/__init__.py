@@ -1,0 +1,1 @@
+"""What claims about two classes imply, worked out from the tables of four counts that fit them."""
