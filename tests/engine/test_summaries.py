@@ -51,6 +51,7 @@ def test_saved_shards_report_as_all_their_rows_do(case, predictions, tmp_path):
     expected = ff.evaluate(predictions, **given, **asked)
     assert_same(found, expected, "rows", "counts", "confusion", "classes", "certain_and_wrong")
     assert_close_on_grid(found.metrics, expected.metrics, interval=0.3)
+    assert found.headline == expected.headline
     if "sweep" in asked:
         assert_same(found, expected, "sweep")
     assert "Without the rows it cannot show" in " ".join(found.to_text().split())
@@ -93,6 +94,32 @@ def test_a_recommended_threshold_gives_its_counts_on_the_rows(predictions):
     assert (
         ff.evaluate(predictions, **BINARY, threshold=decision.threshold).counts == decision.counts
     )
+
+
+def many_classes(rows, hopeless):
+    """Ten classes. A hopeless row gets nearly even scores, so it is hard for every class at once."""
+    rng = np.random.default_rng(3)
+    truth = rng.integers(10, size=rows)
+    logits = (5 if hopeless else 1.5) * np.eye(10)[truth] + rng.normal(size=(rows, 10))
+    lost = rng.random(rows) < hopeless
+    logits[lost] = 0.1 * rng.normal(size=(lost.sum(), 10))
+    return {"truth": truth, "score": np.exp(logits) / np.exp(logits).sum(1, keepdims=True)}
+
+
+@pytest.mark.parametrize(("hopeless", "most"), [(0, 1.9), (0.2, 1.35)])
+def test_macro_roc_auc_is_no_narrower_than_on_the_rows_and_not_much_wider(hopeless, most):
+    rows = many_classes(4000, hopeless)
+    reports = ff.summarize(**rows).report(), ff.evaluate(**rows)
+    found, expected = (report.metrics["macro_roc_auc"] for report in reports)
+    assert found.low <= expected.low < expected.high <= found.high
+    assert found.high - found.low < most * (expected.high - expected.low)
+
+
+def test_the_constant_class_is_priced_on_the_confusion_matrix(predictions):
+    found = ff.summarize(predictions, **CLASSES).report(costs=MATRIX).decision
+    expected = ff.evaluate(predictions, **CLASSES, costs=MATRIX).decision
+    assert (found.constant, found.without_model) == (expected.constant, expected.without_model)
+    assert found.saving.high - found.saving.low < found.without_model
 
 
 def test_a_shard_may_lack_a_class():

@@ -1,6 +1,6 @@
 """The metrics that need a score for each of many classes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from fourfold.engine.grid import Grid, Scores, rank
 from fourfold.engine.partial import NOT_SAVED, has_sums, holds
-from fourfold.engine.ranking import Ranking
+from fourfold.engine.ranking import Ranking, Steps
 from fourfold.engine.rows import Array, Expr, column
 from fourfold.engine.units import Key, Units
 from fourfold.measures.catalog.counts import class_weights
@@ -24,7 +24,7 @@ from fourfold.measures.ranking import (
 )
 from fourfold.measures.registry import metrics_of
 from fourfold.measures.result import Estimate
-from fourfold.measures.spec import ClassLoss, MacroRanking, MetricSpec, ScoringRule
+from fourfold.measures.spec import ClassLoss, MacroRanking, MetricSpec, RankingMetric, ScoringRule
 from fourfold.prepare.sample import Model, TrueClassRank
 from fourfold.stats.arithmetic import ratio
 from fourfold.stats.distributions import z_for
@@ -130,27 +130,32 @@ class MacroRankings(Family):
     def by_metric(self) -> Mapping[MacroRanking, tuple[Estimate, list[Estimate]]]:
         """The average, and each class's own estimate."""
         context, count = self.context, len(self.context.sample.classes)
-        jointly = scores_together(context)
-        kinds = context.units if context.dependence or count <= _MOST_CORRELATED else ()
-        kinds = kinds if jointly else ()
-        parts, summaries, jackknives = [metric.part for metric in self.metrics], {}, []
+        together = scores_together(context)
+        correlated = context.dependence or (together and count <= _MOST_CORRELATED)
+        kinds, parts = context.units if correlated else (), [one.part for one in self.metrics]
+        summaries, jackknives, sides = {}, [], []
         for code in range(count):
             ranking = one_vs_rest(context, code)
             jackknives.append([self._of_class(code, ranking, units) for units in kinds])
+            sides.append({} if together else _variance_by_side(parts, ranking))
             dependent = jackknives[-1] if context.dependence else []
             cells = ranking.coarse(FINE_CELLS // 4)
             summaries[code] = summarise_ranking(context, parts, ranking, cells, dependent)
         result = {}
         for metric in self.metrics:
             name, each = metric.part.name, ranking_estimates(context, metric.part, summaries, count)
-            shifts = [_stacked([one[name] for one in way]) for way in zip(*jackknives, strict=True)]
-            samplings = [summary[name].sampling for summary in summaries.values()]
             weights = class_weights(np.array([one.value for one in each]))
-            if jointly:
-                deff = _design_effect([way * weights for way in shifts])
+            if together:
+                ways = zip(*jackknives, strict=True)
+                deff = _design_effect(
+                    _stacked([one[name] for one in way]) * weights for way in ways
+                )
             else:
-                deff = _as_one(np.nan_to_num([one.variance for one in samplings]) * weights**2)
-            result[metric] = _macro(context, metric, each, samplings, deff), each
+                deff = _largest_design_effect(
+                    *np.array([one[name] for one in sides]).T * weights**2
+                )
+            samplings = [summary[name].sampling for summary in summaries.values()]
+            result[metric] = _macro(context, metric, each, samplings, deff, together), each
         return result
 
     def jackknives(self, units: Units, groups: Key | None) -> dict[str, Jackknife]:
@@ -190,7 +195,7 @@ def is_class(code: int) -> Expr:
     return lambda rows: rows["truth"] == code
 
 
-def _design_effect(ways: Sequence[Array]) -> float:
+def _design_effect(ways: Iterable[Array]) -> float:
     """The variance of a sum over classes, over what it would be if they were independent.
 
     Each way in which rows depend on each other has its shifts, by unit and then class.
@@ -199,9 +204,40 @@ def _design_effect(ways: Sequence[Array]) -> float:
     return float(np.fmax.reduce([1.0, *ratios]))
 
 
-def _as_one(variances: Array) -> float:
-    """The design effect of classes that are perfectly correlated."""
-    return float(np.fmax(ratio(np.sqrt(variances).sum() ** 2, variances.sum()), 1))
+def _variance_by_side(metrics: Sequence[RankingMetric], ranking: Ranking) -> dict[str, Array]:
+    """By metric, the parts of its variance that come from the negatives and from the positives.
+
+    A jackknife that leaves out one row of each class in each range of scores.
+    """
+    starts = ranking.first_flagged([-np.inf, *jackknife_edges(ranking)])
+    sums = ranking.cells(starts).sums
+    side, place = np.nonzero(sums["weight"])
+    weight = sums["weight"][side, place]
+    one_row = np.minimum(sums["squares"][side, place] / weight, weight)
+    left = np.repeat(sums["weight"][None], len(side) + 1, axis=0)
+    left[np.arange(1, len(left)), side, place] -= one_row
+    steps = Steps.from_cells(left[:, 0], left[:, 1])
+    values = {metric.name: metric(steps) for metric in metrics}
+    return {
+        name: np.bincount(side, np.nan_to_num(each[0] - each[1:]) ** 2 * weight / one_row, 2)
+        for name, each in values.items()
+    }
+
+
+def _largest_design_effect(negatives: Array, positives: Array) -> float:
+    """An upper bound on the design effect of a sum over classes, from each one's variances alone.
+
+    A row is a positive for one class and a negative for the rest. By Cauchy and Schwarz, the square
+    of its terms' sum is at most the sum of their squares, each over a share, if the shares add up
+    to 1. They do when each class has one share as a negative, and as a positive has that and all
+    that the classes leave over. So for even classes the bound is under 4, however many they are.
+    """
+    total, spare = (negatives + positives).sum(), np.linspace(0, 1, 50, endpoint=False)[:, None]
+    bounds = []
+    for sizes in np.sqrt([negatives, negatives + positives]):
+        shares = (1 - spare) * ratio(sizes, sizes.sum()) + 1e-12
+        bounds.append((negatives / shares + positives / (shares + spare)).sum(-1).min())
+    return float(np.fmax(ratio(np.fmin(*bounds), total), 1))
 
 
 def _macro(
@@ -210,8 +246,12 @@ def _macro(
     each: list[Estimate],
     samplings: list[RankingVariance],
     deff: float,
+    measured: bool,
 ) -> Estimate:
-    """The classes' intervals, combined, and widened by how much the classes move together."""
+    """The classes' intervals, combined by MOVER, and widened by how the classes move together.
+
+    `deff` says how much; unless it was `measured`, it is an upper bound.
+    """
     values, low, high, floors = np.array([(c.value, c.low, c.high, c.baseline) for c in each]).T
     weights = class_weights(values)
     variances, excess = np.nan_to_num([(one.variance, one.excess) for one in samplings]).T
@@ -222,6 +262,9 @@ def _macro(
     # Noise averages away over the classes, but what each one runs high by does not.
     low -= (weights @ excess) * (1 - np.sqrt(weights @ weights))
     method, floor = context.method("each class's interval, combined"), (floors * weights).sum()
+    if not measured:  # nor can the classes do more than move as one
+        low, high = max(low, weights @ ends[0]), min(high, weights @ ends[1])
+        method += ", at the most that the classes could move together"
     [macro] = estimates(metric, metric(values), (max(low, 0), min(high, 1)), method, floor)
     errors = np.nan_to_num([one.error_bound or 0.0 for one in each])
     return replace(macro, error_bound=float(weights @ errors)) if errors.any() else macro
