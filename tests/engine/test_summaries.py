@@ -97,7 +97,7 @@ def test_a_recommended_threshold_gives_its_counts_on_the_rows(predictions):
 
 
 def many_classes(rows, hopeless):
-    """Ten classes. A hopeless row gets nearly even scores, so it is hard for every class at once."""
+    """Ten classes. A hopeless row gets nearly even scores, so every class finds it hard."""
     rng = np.random.default_rng(3)
     truth = rng.integers(10, size=rows)
     logits = (5 if hopeless else 1.5) * np.eye(10)[truth] + rng.normal(size=(rows, 10))

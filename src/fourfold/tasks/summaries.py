@@ -5,7 +5,7 @@ Each task's `summary.py` holds one `Summarizer`. Table and column names are thos
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -193,9 +193,14 @@ def value_on_grid(expr: Expr, table: Tally) -> CellValue:
     return CellValue(expr, cell_means(table), cell_ends(table))
 
 
+def added_name(name: str) -> str:
+    """The column of a sum that a table's layout does not name."""
+    return _SUM + name
+
+
 def added_sums(terms: Mapping[str, Expr]) -> dict[str, Expr]:
-    """The sums to save for metrics that a table's layout does not name."""
-    return {_SUM + name: term for name, term in terms.items()}
+    """The sums to save for metrics that a table's layout does not provide for."""
+    return {added_name(name): term for name, term in terms.items()}
 
 
 def added_bands(terms: Mapping[str, Expr]) -> dict[str, Expr]:
@@ -208,12 +213,8 @@ def added_bands(terms: Mapping[str, Expr]) -> dict[str, Expr]:
 
 def saved_sums(table: Tally, terms: Mapping[str, Expr]) -> list[tuple[Expr, Array]]:
     """Those of the terms whose sums the table holds, each with them."""
-    columns = ((term, table.sums.get(_SUM + name)) for name, term in terms.items())
+    columns = ((term, table.sums.get(added_name(name))) for name, term in terms.items())
     return [(term, sums) for term, sums in columns if sums is not None]
-
-
-def with_sums(table: Tally, sums: Mapping[str, Array]) -> Tally:
-    return replace(table, sums={**table.sums, **sums})
 
 
 def unlike(what: str, found: str, fix: str) -> InputError:

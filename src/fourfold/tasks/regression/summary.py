@@ -5,9 +5,11 @@ holds the truth and the error together in bands, with the sums that the error me
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import cast
 
+import numpy as np
 from numpy.polynomial import Polynomial
 
 from fourfold.commands.summary.result import SummaryHeader
@@ -17,6 +19,7 @@ from fourfold.engine.rows import Array, Expr, Rows, column
 from fourfold.engine.tally import Tally
 from fourfold.measures.catalog import means
 from fourfold.measures.context import Context
+from fourfold.measures.spec import ErrorSum
 from fourfold.tasks.regression.errors import error_metrics, error_term, miss_size, sums_of
 from fourfold.tasks.summaries import (
     ENDS,
@@ -26,13 +29,13 @@ from fourfold.tasks.summaries import (
     Summarizer,
     Tables,
     added_bands,
+    added_name,
     added_sums,
     cell_key,
     cell_means,
     saved_sums,
     tally_on_grid,
     value_on_grid,
-    with_sums,
 )
 
 _TRUTH, _PREDICTION = column("truth"), column("prediction")
@@ -43,6 +46,14 @@ _ERROR_SUMS = (
     *(means.ERROR, means.ABSOLUTE, means.SQUARED, means.RELATIVE),
     *(means.ZEROS, means.SIZE, means.CENTRED, means.CENTRED_SQUARED),
 )
+# The sum of the error times the centred truth. With it, any quadratic in the two has an exact sum.
+_CROSS = added_name("error_centred")
+# A polynomial in x holds one in both, if the centred truth is x and the error this power of x.
+_ERROR_POWER = 100
+_MOMENTS = {
+    **dict(enumerate(["weight", "centred", "centred_squared"])),
+    **{_ERROR_POWER: "error", _ERROR_POWER + 1: _CROSS, 2 * _ERROR_POWER: "squared"},
+}
 
 
 class RegressionSummarizer(Summarizer):
@@ -58,6 +69,9 @@ class RegressionSummarizer(Summarizer):
     def build(self, context: Context, header: SummaryHeader) -> Tables:
         source, grid, misses = context.source, self.grid(header), miss_size(context.predicted)
         sums, others = _terms(header, context.predicted), _added_terms(header, context.predicted)
+        if len(others) < len(_added(header)):
+            error, centred = sums["error"], sums["centred"]
+            sums[_CROSS] = lambda rows: error(rows) * centred(rows)
         keys = {"band": cell_key(Grid().coarser(_ERROR_BANDS), sums["error"])}
         if header.tolerance is not None:
             beyond = _beyond(header, context.predicted)
@@ -92,7 +106,10 @@ class RegressionSummarizer(Summarizer):
         table, shift = tables["errors"], _centre(header) - _centre(merged)
         centred = table["centred"] + table["weight"] * shift
         squared = table["centred_squared"] + shift * (table["centred"] + centred)
-        return {"errors": with_sums(table, {"centred": centred, "centred_squared": squared})}
+        sums = {"centred": centred, "centred_squared": squared}
+        if _CROSS in table.sums:
+            sums[_CROSS] = table[_CROSS] + table["error"] * shift
+        return {"errors": replace(table, sums={**table.sums, **sums})}
 
 
 SUMMARIZER = RegressionSummarizer()
@@ -111,16 +128,19 @@ def _beyond(header: SummaryHeader, prediction: Expr) -> Expr:
     return error_term(means.BEYOND, prediction, 0.0, header.allowed_miss)
 
 
+def _added(header: SummaryHeader) -> list[ErrorSum]:
+    """The sums that the error metrics read, beyond those that every summary has."""
+    read = sums_of(error_metrics(header.allowed_miss))
+    return [one for one in read if one not in (*_ERROR_SUMS, means.BEYOND)]
+
+
 def _added_terms(header: SummaryHeader, prediction: Expr) -> dict[str, Expr]:
-    """Of every other error metric, but for terms that read the centre: shards' centres differ."""
+    """Of those that can be saved as they are: not any that reads the centre, as shards' differ."""
     terms = {}
-    for one in sums_of(error_metrics(header.allowed_miss)):
-        if one not in (*_ERROR_SUMS, means.BEYOND):
-            term, moved = (
-                error_term(one, prediction, at, header.allowed_miss) for at in (0.0, 1.0)
-            )
-            if _signature(term) == _signature(moved):
-                terms[one.name] = term
+    for one in _added(header):
+        term, moved = (error_term(one, prediction, at, header.allowed_miss) for at in (0.0, 1.0))
+        if _signature(term) == _signature(moved):
+            terms[one.name] = term
     return terms
 
 
@@ -139,12 +159,18 @@ def _saved_errors(header: SummaryHeader, table: Tally) -> SavedTable:
 
 
 def _from_moments(table: Tally, centre: float, term: Expr) -> Array | None:
-    """The sums of a quadratic in the truth alone, such as its squared distance from the mean."""
+    """The sums of a quadratic in the truth and the error, such as the squared error of the mean."""
+    truth = Polynomial([centre, 1.0])
+    columns = {"truth": truth, "prediction": truth + Polynomial.basis(_ERROR_POWER)}
     try:
-        polynomial = term(cast(Rows, {"truth": Polynomial([centre, 1.0])}))
-    except (KeyError, AttributeError, TypeError, ValueError):  # it is more than arithmetic on that
+        polynomial = term(cast(Rows, columns))
+    except (KeyError, AttributeError, TypeError, ValueError):  # it is more than arithmetic on those
         return None
-    if not isinstance(polynomial, Polynomial) or polynomial.degree() > 2:
+    if not isinstance(polynomial, Polynomial):
         return None
-    moments = zip(polynomial.coef, ("weight", "centred", "centred_squared"), strict=False)
-    return cast(Array, sum(factor * table[name] for factor, name in moments))
+    factors = {
+        _MOMENTS.get(int(at), ""): polynomial.coef[at] for at in polynomial.coef.nonzero()[0]
+    }
+    if not factors.keys() <= table.sums.keys():
+        return None
+    return sum((table[name] * factor for name, factor in factors.items()), np.zeros(len(table)))
