@@ -28,6 +28,8 @@ _GEARY, _GEARY_ERROR = 0.7979, 0.2123
 # Normal errors fall so many standard errors below that in about one sample of twenty-five.
 _HEAVY = 1.75
 _SMALL_COUNT = 5
+# These only subtract the truth from the prediction, so a plain number will do for a constant one.
+_OF_THE_ERROR = (means.ABSOLUTE, means.RELATIVE, means.BEYOND)
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,7 +179,8 @@ class ErrorMetrics(MeanFamily):
         sums: dict[str, Expr] = {}
         for one in sums_of(self.metrics):
             if one.baseline and one not in (means.ERROR, means.SQUARED):
-                constant = always(truth.mean if one.baseline == "mean" else truth.median)
+                value = truth.mean if one.baseline == "mean" else truth.median
+                constant = always(value) if one in _OF_THE_ERROR else _as_column(value)
                 sums |= error_sums(self.context, constant, truth.mean, [one])
         return sums
 
@@ -192,6 +195,11 @@ class ErrorMetrics(MeanFamily):
 def always(value: float) -> Expr:
     """The same prediction for every row."""
     return lambda rows: value
+
+
+def _as_column(value: float) -> Expr:
+    """The same, for a term that may apply a function to the prediction alone."""
+    return lambda rows: rows["truth"] * 0 + value
 
 
 def _heavy_tailed(context: Context, per_unit: Sequence[Mapping[str, Array]]) -> Values:
