@@ -26,7 +26,10 @@ def binary_scoring_rules() -> list[ScoringRule]:
 
 
 class BinaryScoringRules(MeanFamily):
-    """Over all rows the ranking gives a jackknife by row, so independent rows need no pass."""
+    """Mean losses of the probabilities, such as the Brier score and the log loss.
+
+    Over all rows the ranking gives a jackknife by row, so independent rows need no pass.
+    """
 
     @property
     def metrics(self) -> Sequence[ScoringRule]:

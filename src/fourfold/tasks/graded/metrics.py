@@ -48,6 +48,8 @@ EVALUATOR = GradedEvaluator()
 
 
 class MeanGrade(MeanFamily):
+    """The mean grade, with Wilson's interval for pass and fail, and otherwise a t interval."""
+
     @property
     def metrics(self) -> Sequence[MetricSpec]:
         return [mean_grade]
@@ -71,8 +73,10 @@ class MeanGrade(MeanFamily):
 def _constant(
     context: Context, sums: dict[str, Array], jackknives: list[Jackknife]
 ) -> list[Estimate]:
-    """Every grade is the same: Wilson's bound on the share that could differ, each by as much as
-    the grade's own size, since nothing shows the scale."""
+    """The interval where every grade is the same: Wilson's bound on the share that could differ.
+
+    Each could differ by as much as the grade's own size, since nothing shows the scale.
+    """
     value = mean_grade(sums)
     if context.sample.rows < _FEWEST_FOR_RANGE:
         return estimates(mean_grade, value)
@@ -85,7 +89,10 @@ def _constant(
 def _numeric(
     context: Context, sums: dict[str, Array], jackknives: list[Jackknife]
 ) -> list[Estimate]:
-    """Grades often crowd at one end, so allow for a few more on the way to either extreme."""
+    """A jackknife t interval that allows for a few more grades toward either extreme.
+
+    Grades often crowd at one end, and a sample then lacks the other.
+    """
     value, lowest, highest = mean_grade(sums), context.model.low, context.model.high
     down, up = (ratio(0.75 * abs(end - value), sums["rows"]) for end in (lowest, highest))
     unclipped = mean_estimates(

@@ -37,7 +37,10 @@ def class_count_metrics() -> list[MetricSpec]:
 
 
 class ClassCountMetrics(Family):
-    """Even independent rows are jackknifed by unit, as the classes move together."""
+    """Metrics of the confusion matrix: accuracy, averages over the classes, and agreement.
+
+    Even independent rows are jackknifed by unit, as the classes move together.
+    """
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -77,7 +80,7 @@ class ClassCountMetrics(Family):
 def _table(
     context: Context, confusions: Callable[[Key | None], Tally], groups: Key | None
 ) -> CountTable:
-    """By group, then class."""
+    """The four counts of each class against the rest, by group and then class."""
     count = groups.size if groups else 1
     if count * len(context.sample.classes) > _MOST_GROUPS_TIMES_CLASSES and groups:
         raise InputError(
@@ -109,7 +112,7 @@ def _class_counts(context: Context, tally: Tally, name: str, **sizes: int) -> Cl
 
 
 def answered(context: Context, tally: Tally) -> Tally:
-    """Without the answers that are no class: each is a miss, and no class's false alarm."""
+    """The tally without answers that are no class: each is a miss, and no class's false alarm."""
     if not context.model.non_answers:
         return tally
     return tally.take(tally["prediction"] < len(context.sample.classes))
@@ -143,7 +146,7 @@ def accuracy(counts: ClassCounts) -> Values:
 
 
 def _variance(context: Context, jackknives: list[Jackknife]) -> Values:
-    """Enlarged so that a normal interval on it is as wide as the t interval."""
+    """The jackknife variance, enlarged so that a normal interval is as wide as the t interval."""
     return (
         widest(in_order(context, jackknives), context.level).margin(context.level)
         / z_for(context.level)
@@ -205,7 +208,10 @@ def _average_estimates(
 def _agreement_estimates(
     context: Context, table: CountTable, metric: MetricSpec, majority: ClassCounts
 ) -> list[Estimate]:
-    """As a share of the way from -1 to 1, so that few errors give a lopsided interval."""
+    """Wilson's interval on the value as a share of the way from -1 to 1.
+
+    So few errors give a lopsided interval.
+    """
     counts = table.counts
     value = metric(counts)
     jackknives = [Jackknife.of(metric, each, each.positives.sum(-1)) for each in table.per_unit]

@@ -123,7 +123,7 @@ def _least_chance(context: Context) -> dict[str, Expr]:
 
 
 def _certain_and_wrong(context: Context) -> int:
-    """Seldom any, which a maximum shows without a pass of its own."""
+    """The rows whose true class got no chance. Seldom any, which a maximum shows with no pass."""
     maxima = _least_chance(context)
     if not maxima or -context.source.reduce({}, maxima=maxima)["minus_chance"][0] >= CERTAIN:
         return 0

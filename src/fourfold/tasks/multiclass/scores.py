@@ -43,7 +43,7 @@ def class_scoring_rules() -> list[ScoringRule]:
 
 
 def applicable_losses(model: Model) -> dict[ScoringRule, ClassLoss]:
-    """Of the rules that suit the model's kind of score and its number of classes."""
+    """The loss of each rule that suits the model's kind of score and its number of classes."""
     return {
         rule: rule.many_classes
         for rule in class_scoring_rules()
@@ -271,6 +271,6 @@ def _macro(
 
 
 def _stacked(jackknives: list[Jackknife]) -> Array:
-    """Units by classes. A class that is undefined without a unit does not move the average."""
+    """The shifts, by unit and class. A class that is undefined without a unit shifts by 0."""
     shifts: Array = np.nan_to_num(np.stack([jackknife.shifts for jackknife in jackknives], -1))
     return shifts

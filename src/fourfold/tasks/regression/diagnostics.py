@@ -46,9 +46,9 @@ _LARGEST_WIN = 3
 
 _WORST = 10
 _LEFT_OUT = (1, 3, 10)
-# A miss this many times the median miss is a freak: normal errors get there once in 1e11 rows.
-_FREAK = 10
-_MOST_FREAKS = 0.1
+# A miss this many times the median miss is an outlier: normal errors get there once in 1e11 rows.
+_OUTLIER = 10
+_MOST_OUTLIERS = 0.1
 _NEARLY_ALL = 0.8
 _ROUNDING = 1e-12
 
@@ -99,33 +99,36 @@ def _paired_losses(context: Context, naive: Expr, metric: ErrorMetric) -> dict[s
 
 
 def _naive_baselines(context: Context, truth: Truth, heavy: Values) -> tuple[NaiveBaseline, ...]:
-    found = [_naive_baseline(context, *one, heavy) for one in _constants(truth)]
+    baselines = [_naive_baseline(context, *one, heavy) for one in _constants(truth)]
     if context.sample.timed:
         later = context.on(context.source.where(column("has_previous")))
         if len(later.source.reduce({})):
-            found += [
+            baselines += [
                 _naive_baseline(later, "previous", column("previous"), metric, heavy)
                 for metric in (means.mae, means.rmse)
             ]
-    return tuple(found)
+    return tuple(baselines)
 
 
 def _naive_baseline(
     context: Context, name: str, prediction: Expr, metric: ErrorMetric, heavy: Values
 ) -> NaiveBaseline:
-    """One huge win puts the size of the gap in doubt, but not its sign. Capping each row's win
-    can only flatter the baseline, so the gap that is left bounds the true one."""
+    """The model against one naive prediction, with a winsorised bound on their difference.
+
+    One huge win puts the size of the gap in doubt, but not its sign. Capping each row's win can
+    only flatter the baseline, so the gap that is left bounds the true one.
+    """
     own, miss = miss_size(context.predicted), miss_size(prediction)
-    found = _against(context, name, prediction, metric, heavy)
-    if not found.difference.value < 0 <= found.difference.high:
-        return found
+    naive = _against(context, name, prediction, metric, heavy)
+    if not naive.difference.value < 0 <= naive.difference.high:
+        return naive
 
     def capped(rows: Rows) -> Column:
-        win = rows.clip(miss(rows) - own(rows), -np.inf, _LARGEST_WIN * found.model)
+        win = rows.clip(miss(rows) - own(rows), -np.inf, _LARGEST_WIN * naive.model)
         return rows["truth"] + (own(rows) + win)
 
     bound = _against(context, name, capped, metric, heavy).difference.high
-    return replace(found, difference=replace(found.difference, high=bound)) if bound < 0 else found
+    return replace(naive, difference=replace(naive.difference, high=bound)) if bound < 0 else naive
 
 
 def _against(
@@ -163,7 +166,7 @@ def _against(
 
 
 def _has_predictions(context: Context) -> bool:
-    """A summary has not: it keeps its rows by their truth and their error."""
+    """Whether rows can be grouped by their prediction. A summary's are by truth and error."""
     return holds(context.source, context.predicted)
 
 
@@ -208,7 +211,7 @@ def by_size(context: Context, groups: Groups) -> tuple[SizeBand, ...]:
 
 
 def density_need(context: Context) -> Query:
-    """It rests on nothing, so it can join the first pass."""
+    """The query of the two-dimensional histogram. It rests on nothing, so joins the first pass."""
     return Query(list(_squares(context)[0].values()))
 
 
@@ -253,7 +256,7 @@ def _residuals(context: Context, largest: float) -> Histogram:
 
 
 def worst_rows(context: Context, squared: float) -> tuple[WorstRow, ...]:
-    """The rows with the largest misses, where there are rows. `squared` is all rows' error."""
+    """The rows with the largest misses, if rows are held. `squared` is the total squared error."""
     if not holds(context.source, column("row")):
         return ()
     # In this order they break ties, so that a row's position counts only when all else is equal.
@@ -261,12 +264,12 @@ def worst_rows(context: Context, squared: float) -> tuple[WorstRow, ...]:
     show |= {"weight": column("weight")} if context.source.weighted else {}
     show |= {"id": column("id")} if context.sample.id_name else {}
     show["row"] = column("row")
-    found = context.source.largest(miss_size(context.predicted), _WORST, show)
-    errors, rows = np.subtract(found["truth"], found["prediction"]), found["row"]
-    shares = ratio(errors**2 * found.get("weight", 1.0), squared)
-    named = zip(found.get("id", rows), rows, strict=True)
+    shown = context.source.largest(miss_size(context.predicted), _WORST, show)
+    errors, rows = np.subtract(shown["truth"], shown["prediction"]), shown["row"]
+    shares = ratio(errors**2 * shown.get("weight", 1.0), squared)
+    named = zip(shown.get("id", rows), rows, strict=True)
     ids = [row if name is None else plain_label(name) for name, row in named]
-    columns = ids, rows, found["truth"], found["prediction"], errors.tolist(), shares.tolist()
+    columns = ids, rows, shown["truth"], shown["prediction"], errors.tolist(), shares.tolist()
     listed = (WorstRow(*fields) for fields in zip(*columns, strict=True))
     return tuple(row for row in listed if row.error)
 
@@ -274,7 +277,7 @@ def worst_rows(context: Context, squared: float) -> tuple[WorstRow, ...]:
 def without_worst(
     context: Context, truth: Truth, worst: tuple[WorstRow, ...], metrics: Mapping[str, Estimate]
 ) -> tuple[WithoutWorst, ...]:
-    """Without the worst 1, 3 and 10 rows, and without all the freaks where they are more.
+    """The metrics without the worst 1, 3 and 10 rows, and without all outliers if they are more.
 
     Summed afresh, since taking a huge row from the total would leave only rounding. Rows that
     tie at a cut are left out pro rata.
@@ -283,49 +286,50 @@ def without_worst(
     counts = [count for count in _LEFT_OUT if count <= len(worst) and 5 * count <= max(rows, 5)]
     if not counts or rows < 3:
         return ()
-    size, freak = miss_size(context.predicted), _FREAK * metrics["median_absolute_error"].value
+    size, limit = miss_size(context.predicted), _OUTLIER * metrics["median_absolute_error"].value
     cuts = np.array([abs(worst[count - 1].error) for count in counts])
     # The size at each cut is a bin of its own, wide enough for a query's rounding between scans.
     edges = np.unique([cuts * (1 - _ROUNDING), cuts * (1 + _ROUNDING)])
 
-    def freakish(rows: Rows) -> Column:
-        return size(rows) > freak
+    def is_outlier(rows: Rows) -> Column:
+        return size(rows) > limit
 
     read = (*means.mae.sums, *means.r2.sums)
     wanted = error_sums(context, context.predicted, truth.median, read)
     bins = Key(lambda rows: rows.bin(size(rows), edges), len(edges) + 1)
-    context.source.declare([Query([bins, Key(freakish, 2)], wanted)])
-    sums = totals(context.source, wanted, bin=bins, freak=Key(freakish, 2))
+    context.source.declare([Query([bins, Key(is_outlier, 2)], wanted)])
+    sums = totals(context.source, wanted, bin=bins, outlier=Key(is_outlier, 2))
     sizes = sums["rows"].sum(1, keepdims=True)
     above = sizes.sum() - sizes.cumsum(0)
-    found = [_rest(sums, np.clip((count - above) / sizes.clip(1), 0, 1)) for count in counts]
-    freaks = _rest(sums, np.array([0.0, 1.0]))
+    rests = [_rest(sums, np.clip((count - above) / sizes.clip(1), 0, 1)) for count in counts]
+    outliers = _rest(sums, np.array([0.0, 1.0]))
     if (
-        freak
-        and 1 < freaks.rows <= _MOST_FREAKS * rows
-        and (day := _day(context, Key(freakish, 2)))
+        limit
+        and 1 < outliers.rows <= _MOST_OUTLIERS * rows
+        and (day := _day(context, Key(is_outlier, 2)))
     ):
-        found = [one for one in found if one.rows != freaks.rows]
-        return (WithoutWorst(freaks.rows, freaks.share, freaks.metrics, day), *found)
+        rests = [one for one in rests if one.rows != outliers.rows]
+        return (WithoutWorst(outliers.rows, outliers.share, outliers.metrics, day), *rests)
     return (
-        (*found, freaks)
-        if freak and counts[-1] < freaks.rows <= _MOST_FREAKS * rows
-        else tuple(found)
+        (*rests, outliers)
+        if limit and counts[-1] < outliers.rows <= _MOST_OUTLIERS * rows
+        else tuple(rests)
     )
 
 
 def _rest(sums: Mapping[str, Array], left_out: Array) -> WithoutWorst:
-    """`left_out` is the share of each cell's rows that is left out."""
+    """The metrics of the rows that remain, given the share of each cell's that is left out."""
     rest = {name: (each * (1 - left_out)).sum() for name, each in sums.items()}
     values = {metric.name: float(metric(rest)) for metric in (means.mae, means.rmse, means.r2)}
     share = ratio((sums["squared"] * left_out).sum(), sums["squared"].sum())
     return WithoutWorst(round((sums["rows"] * left_out).sum()), float(share), values)
 
 
-def _day(context: Context, freaks: Key) -> str | None:
+def _day(context: Context, outliers: Key) -> str | None:
+    """The one day on which nearly all the outliers fall, if there is one."""
     if not context.sample.dated or np.ptp(context.times.scores) < 2 * DAY:
         return None
-    days = context.source.where(freaks.code).reduce(
+    days = context.source.where(outliers.code).reduce(
         {"day": lambda rows: rows.floor(rows["time"] / DAY)}
     )
     if days["rows"].max() < _NEARLY_ALL * days.total("rows"):

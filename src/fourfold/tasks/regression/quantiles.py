@@ -23,6 +23,8 @@ from fourfold.tasks.regression.errors import always, miss_size, truth_of
 
 
 class LargestError(Family):
+    """The largest absolute error. The baseline is that of always predicting the mean."""
+
     @property
     def metrics(self) -> Sequence[MetricSpec]:
         return [max_error]
@@ -44,7 +46,10 @@ class LargestError(Family):
 
 
 class ErrorQuantiles(Family):
-    """With Woodruff's interval: that of the share of rows above one, read off the distribution."""
+    """Quantiles of the absolute error.
+
+    Woodruff's interval is that of the share of rows above a quantile, read off the distribution.
+    """
 
     overall_only = True
 
@@ -58,7 +63,7 @@ class ErrorQuantiles(Family):
         return {one.name: [self._estimate(one, misses, one(constant))] for one in self.metrics}
 
     def jackknives(self, units: Units, groups: Key | None) -> dict[str, Jackknife]:
-        """A quantile moves with the share of rows above it, by the slope of the quantiles there."""
+        """By linearisation: the jackknife of the share above a quantile, times the slope there."""
         context, misses, result = self.context, self._misses(), {}
         for metric in self.metrics:
             share = metric.share

@@ -135,7 +135,7 @@ def _added(header: SummaryHeader) -> list[ErrorSum]:
 
 
 def _added_terms(header: SummaryHeader, prediction: Expr) -> dict[str, Expr]:
-    """Of those that can be saved as they are: not any that reads the centre, as shards' differ."""
+    """The terms of those that can be saved as they are: not any that reads a shard's centre."""
     terms = {}
     for one in _added(header):
         term, moved = (error_term(one, prediction, at, header.allowed_miss) for at in (0.0, 1.0))
