@@ -136,11 +136,11 @@ def test_a_shard_may_lack_a_class():
 @pytest.mark.parametrize(
     ("other", "problem"),
     [
-        (REGRESSION, "the task"),
+        (REGRESSION, "(?s)the task.*with task="),
         ({"truth": "truth", "score": "margin"}, "are probabilities"),
         ({**BINARY, "weight": "weight"}, "weights"),
         ({**BINARY, "threshold": 0.2}, "the threshold"),
-        ({**BINARY, "positive": 0}, "the classes"),
+        ({**BINARY, "positive": 0}, "(?s)the classes.*same positive="),
         (BINARY, "counted twice"),
     ],
 )
@@ -159,6 +159,7 @@ def test_unlike_summaries_are_not_merged(other, problem, predictions):
         ({"as_of": "2026-03-01"}, "as_of= needs the rows"),
         ({"positive": 0}, "was settled"),
         ({"threshold": 0.123456}, "share one cell"),
+        ({"sweep": [0.123456]}, "again with threshold=0.123456"),
     ],
 )
 def test_what_a_summary_cannot_answer_is_refused(asked, problem):

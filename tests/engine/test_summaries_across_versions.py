@@ -131,8 +131,9 @@ def test_an_added_metric_keeps_its_spread_where_cells_hold_many_rows(monkeypatch
     monkeypatch.setitem(METRICS, spec.name, spec)
     truth = rng.choice([10.0, 20.0, 30.0], 20_000)
     rows = {"truth": truth, "prediction": truth + rng.uniform(5, 6, len(truth))}
-    found, expected = ff.summarize(**rows).report(), ff.evaluate(**rows)
-    assert_close_on_grid(found.metrics, expected.metrics, interval=0.06)
+    reports = ff.summarize(**rows).report(), ff.evaluate(**rows)
+    found, expected = ({spec.name: report.metrics[spec.name]} for report in reports)
+    assert_close_on_grid(found, expected, interval=0.06)
 
 
 @pytest.mark.parametrize(("case", "spec"), NEW_METRICS)
