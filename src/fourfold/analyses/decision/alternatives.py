@@ -16,6 +16,7 @@ from fourfold.engine.ranking import in_precision
 from fourfold.engine.units import Key, Query, totals
 from fourfold.measures import pricing
 from fourfold.measures.context import Context
+from fourfold.measures.cost import CostTails
 from fourfold.measures.counts import TRUTH
 from fourfold.measures.pricing import break_even
 from fourfold.spec.costs import Costs
@@ -47,13 +48,17 @@ def usual(context: Context, limits: Limits) -> list[Alternative]:
 
 
 def usual_priced(
-    context: Context, costs: Costs, scored: CandidateRule, recommended: CostSamples
+    context: Context,
+    costs: Costs,
+    scored: CandidateRule,
+    recommended: CostSamples,
+    tails: CostTails,
 ) -> list[Alternative]:
     """The same, and for today's rule what it costs beyond the recommended one."""
 
     def with_extra_cost(today: Alternative) -> Alternative:
-        extra = _samples_of_today(context, costs, today, scored.sums) - recommended
-        return replace(today, extra_cost=extra.estimate(context))
+        samples = _samples_of_today(context, costs, today, scored.sums)
+        return replace(today, extra_cost=samples.excess_over(recommended, context, tails))
 
     each = usual(context, scored.grid.limits)
     return [with_extra_cost(one) if one.name == "today" else one for one in each]

@@ -23,6 +23,7 @@ from fourfold.analyses.decision.sweep import cheapest_in_hindsight, require_poss
 from fourfold.engine.units import Query
 from fourfold.measures import pricing
 from fourfold.measures.context import Context
+from fourfold.measures.cost import CostTails, flat_tails, row_price_tails, stakes_query
 from fourfold.measures.result import Estimate
 from fourfold.spec.costs import OUTCOME_PRICES, Costs
 
@@ -30,8 +31,10 @@ _NO_PRICES = Estimate(math.nan, undefined="no prices were given")
 
 
 def binary_queries(context: Context) -> Iterator[Query]:
-    """What `decide_binary` will ask about today's rule. The rest depends on the ranking."""
+    """What `decide_binary` will ask that does not depend on the ranking."""
     model, costs, flagged = context.model, context.options.costs, context.flagged
+    if costs and costs.per_row:
+        yield stakes_query(costs, None)
     if model.scores and model.prediction:
         yield alternatives.labels_query(context)
     if model.scores and costs and flagged and needs_scan(context):
@@ -111,7 +114,9 @@ def _from_scores(context: Context, costs: Costs, limits: Limits) -> Decision:
         similar=None if outcome.rule.threshold is None else alternatives.similar(best),
         alternatives=(
             *(alternatives.tried(one) for one in losers if one.discriminates),
-            *alternatives.usual_priced(context, costs, scored, samples),
+            *alternatives.usual_priced(
+                context, costs, scored, samples, _tails(context, costs, scored)
+            ),
             *alternatives.ends(scored),
         ),
         curve=alternatives.curve(best),
@@ -135,6 +140,13 @@ def _candidate_for(
     own = candidates.by_expected_saving(context, costs, limits, rule.probability, LargestFirst)
     assert own is not None
     return own
+
+
+def _tails(context: Context, costs: Costs, candidate: CandidateRule) -> CostTails:
+    """At flat prices, the candidate's counts tell only how much a row weighs."""
+    if costs.per_row:
+        return row_price_tails(context, costs, None)
+    return flat_tails(candidate.grid.table(candidate.cut), pricing.flat_prices(costs))
 
 
 def _realised_note(price: str) -> str:
@@ -168,12 +180,15 @@ def _priced(
 ) -> Decision:
     """The same with its cost and saving. `reference` prices flagging nothing and everyone."""
     everyone, nothing = reference.observed[[0, -1]].tolist()
-    gains = costs.per_row or pricing.class_prices(costs).min() < 0
-    cost = samples.estimate(context, baseline.cost, -math.inf if gains else 0.0)
-    if samples is baseline.samples:  # the two totals differ in their rounding
+    tails = _tails(context, costs, reference)
+    if samples is not baseline.samples:
+        cost = samples.estimate(context, tails, baseline.cost)
+    else:
+        cost = samples.estimate(context, samples.own(context, tails), baseline.cost)
+        # The two totals differ in their rounding.
         low, high = np.minimum(cost.low, baseline.cost), np.maximum(cost.high, baseline.cost)
         cost = replace(cost, value=baseline.cost, low=low.item(), high=high.item())
-    saving = (baseline.samples - samples).estimate(context, 0.0)
+    saving = baseline.samples.excess_over(samples, context, tails, 0.0)
     if isinstance(baseline.rule, FlagNothing) and not costs.per_row.keys() - {"miss"}:
         # Nothing can lose more than wasting every review does.
         wasted = outcome.reviews * pricing.flat_worth(replace(costs, miss=0))[0]

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from fourfold.analyses.decision.crossfit import better_of
 from fourfold.analyses.decision.result import Alternative, Decision
 from fourfold.analyses.decision.rules import Constant, Rule
 from fourfold.analyses.decision.samples import CostSamples
 from fourfold.measures.context import Context
+from fourfold.measures.cost import CostFamily
+from fourfold.measures.evaluator import family_of
 
 PricedRule = tuple[Rule, CostSamples]
 
@@ -19,7 +19,6 @@ def choose_answer(
     candidates: Sequence[PricedRule],
     constant: Constant,
     baseline: CostSamples,
-    gains: bool,
 ) -> Decision:
     """The better of one or two rules, unless the constant, at its `baseline` cost, does as well.
 
@@ -30,10 +29,13 @@ def choose_answer(
         [(other, its_samples)] = others
         keeps, samples = better_of(samples, its_samples, context.options.seed)
         rule = rule if keeps else other
+    family = family_of(context, "cost")
+    assert isinstance(family, CostFamily)
+    tails = family.tails(None)
     if samples.total >= baseline.total:
-        rule, samples = constant, baseline
-    cost = samples.estimate(context, baseline.total, -np.inf if gains else 0.0)
-    saving = (baseline - samples).estimate(context, 0.0)
+        rule, samples, tails = constant, baseline, baseline.own(context, tails)
+    cost = samples.estimate(context, tails, baseline.total)
+    saving = baseline.excess_over(samples, context, tails, 0.0)
     return Decision(
         rule=rule.name,
         threshold=None,

@@ -14,7 +14,7 @@ from fourfold.engine.ranking import Cells
 from fourfold.engine.rows import Array
 from fourfold.measures.catalog import counts as formulas
 from fourfold.measures.context import Context
-from fourfold.measures.counts import CountTable, counts_by_unit
+from fourfold.measures.counts import counts_by_unit
 from fourfold.measures.estimates import over_time_blocks
 
 _DRAWS = 4000
@@ -54,12 +54,9 @@ def _floors(
     grid, flagged = smoother.grid, rule.expression(outputs_of(context.model))
     if not grid.limits.floored or isinstance(rule, FlagAtRandom):
         return ()
-    counts, squares, smooth = (
-        each.map(lambda count: count[cut])
-        for each in (grid.counts, grid.cells.counts("squares"), expected)
-    )
     per_unit = [counts_by_unit(context, flagged, units, None) for units in context.dependence]
-    table = CountTable(counts, squares, per_unit, over_time_blocks(context))
+    table = replace(grid.table(cut), per_unit=per_unit, timed=over_time_blocks(context))
+    counts, smooth = table.counts, expected.map(lambda count: count[cut])
     generator, floors = np.random.default_rng(context.options.seed), []
     for name, least in (("precision", grid.limits.precision), ("recall", grid.limits.recall)):
         if not least:

@@ -15,7 +15,7 @@ from fourfold.engine.rows import Array, Expr
 from fourfold.engine.units import Key, Units
 from fourfold.measures import pricing
 from fourfold.measures.context import Context
-from fourfold.measures.counts import TRUTH
+from fourfold.measures.counts import TRUTH, CountTable
 from fourfold.spec.costs import Costs
 
 _NORMAL = NormalDist()
@@ -89,6 +89,13 @@ class ThresholdGrid:
         if first == len(self.ranking.scores):
             return len(self)
         return int(np.searchsorted(self.cells.low, self.ranking.scores[first]))
+
+    def table(self, cut: int) -> CountTable:
+        """The four counts at one cut, with their squared weights."""
+        counts, squares = (
+            self.cells.counts(name).map(lambda count: count[cut]) for name in ("weight", "squares")
+        )
+        return CountTable(counts, squares)
 
     def flags(self, cuts: int | Array) -> Array:
         """For each cut, whether it flags each bin."""

@@ -7,15 +7,22 @@ import numpy as np
 
 from fourfold.engine.rows import Array, Expr
 from fourfold.engine.units import Key, Query, Units, by_unit_query, sums_by_unit
-from fourfold.measures.catalog import means
 from fourfold.measures.context import Context
+from fourfold.measures.cost import (
+    CostTails,
+    CountedCost,
+    cost_estimates,
+    fixes_prevalence,
+    unit_jackknife,
+)
 from fourfold.measures.counts import TRUTH
-from fourfold.measures.estimates import estimates, mean_estimates
 from fourfold.measures.result import Estimate
-from fourfold.stats.arithmetic import ratio
-from fourfold.stats.jackknife import Jackknife
 
 _MOST_UNITS = 256
+# A rule chosen for its cost avoids the dearest rows and confusions, so the mistakes that its sample
+# lacks are smaller than the model's own. In simulation the whole stake doubled some intervals,
+# and with none they covered in 91% of runs.
+_STAKE_IF_CHOSEN = 1 / 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,45 +45,45 @@ class CostSamples:
     def total(self) -> float:
         return float(np.sum(self.costs[0] * (1 if self.squares is None else self.weights[0])))
 
-    def __sub__(self, other: "CostSamples") -> "CostSamples":
-        """The paired difference."""
-        costs = [mine - theirs for mine, theirs in zip(self.costs, other.costs, strict=True)]
-        return replace(self, costs=costs, cross_fitted=self.cross_fitted or other.cross_fitted)
-
-    def estimate(
-        self, context: Context, baseline: float = np.nan, least: float = -np.inf
-    ) -> Estimate:
-        # Under a given prevalence, the share of positives adds no uncertainty.
-        over = 0 if context.options.prevalence else None
-        if self.squares is None:
-            parts = zip(self.costs, self.weights, strict=True)
-            jackknives = [_by_unit(cost, weight, over) for cost, weight in parts]
-            [cost] = mean_estimates(
-                context, means.cost, self.total, jackknives, baseline, (least, np.inf)
-            )
+    def estimate(self, context: Context, tails: CostTails, baseline: float = np.nan) -> Estimate:
+        """The total, with the interval that every cost has."""
+        fixed = fixes_prevalence(context)
+        if counted := self._counted:
+            jackknives = [counted.jackknife(fixed)]
         else:
-            # The variance of a count follows from the count, so it needs no t quantile.
-            spread = _by_row(self.costs[0], self.weights[0], self.squares, over).spread()
-            low, high = replace(spread, dof=np.inf).bounds(self.total, context.level)
-            ends, method = (np.maximum(low, least), high), "normal, corrected for skew"
-            [cost] = estimates(means.cost, self.total, ends, method, baseline)
+            parts = zip(self.costs, self.weights, strict=True)
+            jackknives = [unit_jackknife(cost, weight, fixed) for cost, weight in parts]
+            if self.cross_fitted:
+                down, up = tails.unseen
+                tails = replace(tails, unseen=(down * _STAKE_IF_CHOSEN, up * _STAKE_IF_CHOSEN))
+        [cost] = cost_estimates(context, self.total, jackknives, baseline, tails)
         return replace(cost, method=f"cross-fitted; {cost.method}") if self.cross_fitted else cost
 
+    def excess_over(
+        self, other: "CostSamples", context: Context, tails: CostTails, baseline: float = np.nan
+    ) -> Estimate:
+        """The paired difference from another rule's cost. `tails` are those of either.
 
-def _by_unit(cost: Array, weight: Array, over: int | None) -> Jackknife:
-    mean = np.nan_to_num(ratio(cost.sum(over), weight.sum(over)))
-    units = len(cost)
-    return Jackknife((cost - mean * weight).sum(-1) * units / max(units - 1, 1), units)
+        Only a row that the two rules treat differently can move it, so it has a stake of its own.
+        """
+        excess = replace(
+            self,
+            costs=[mine - theirs for mine, theirs in zip(self.costs, other.costs, strict=True)],
+            cross_fitted=self.cross_fitted or other.cross_fitted,
+        )
+        return excess.estimate(context, excess.own(context, replace(tails, gains=True)), baseline)
 
+    def own(self, context: Context, tails: CostTails) -> CostTails:
+        """The tails with these samples' own stake, where the model's mistakes cannot occur."""
+        counted = self._counted
+        unseen = counted.unseen(fixes_prevalence(context)) if counted else (0.0, 0.0)
+        return replace(tails, unseen=unseen)
 
-def _by_row(price: Array, weight: Array, squares: Array, over: int | None) -> Jackknife:
-    """What never came up still may: imagine half a row of each class at its extreme prices."""
-    mean = np.nan_to_num(ratio((price * weight).sum(over), weight.sum(over)))
-    usual = np.nan_to_num(ratio(squares.sum(0), weight.sum(0)), nan=1)
-    grain = np.vstack([np.nan_to_num(ratio(squares, weight)), usual, usual])
-    times = np.vstack([np.nan_to_num(ratio(weight**2, squares)), np.full((2, 2), 0.5)])
-    shifts = grain * (np.vstack([price, price.min(0), price.max(0)]) - mean)
-    return Jackknife(shifts.ravel(), times.sum(), times.ravel())
+    @property
+    def _counted(self) -> CountedCost | None:
+        if self.squares is None:
+            return None
+        return CountedCost(self.costs[0], self.weights[0], self.squares)
 
 
 def unit_sums(

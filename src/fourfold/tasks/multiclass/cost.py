@@ -147,15 +147,15 @@ class ClassCost(CostFamily):
     def row_cost(self) -> Expr:
         return self._row_cost
 
+    def tails(self, groups: Key | None) -> CostTails:
+        table = self.counts.table(groups)
+        row_weight = ratio(table.squares.positives, table.counts.positives)
+        stake = np.fmax.reduce(np.ptp(self.prices, axis=1) * row_weight, axis=-1)
+        return CostTails.of_stake(stake, self.prices.min() < 0)
+
     def estimates(self, groups: Key | None) -> dict[str, list[Estimate]]:
-        table, prices = self.counts.table(groups), self.prices
-        support = table.counts.positives
-        # The most that one row's prediction can change the total.
-        stake = np.fmax.reduce(
-            np.ptp(prices, axis=1) * ratio(table.squares.positives, support), axis=-1
-        )
-        tails = CostTails.of_stake(stake, prices.min() < 0)
-        return {"cost": self.from_rows(groups, (support @ prices).min(-1), tails)}
+        support = self.counts.table(groups).counts.positives
+        return {"cost": self.from_rows(groups, (support @ self.prices).min(-1))}
 
 
 def class_cost(context: Context) -> tuple[Expr, Array]:

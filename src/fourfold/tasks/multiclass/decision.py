@@ -32,6 +32,6 @@ def decide_class(context: Context) -> Decision:
         cost = choice_cost(prices, cheapest.expression(model.scores))
         candidates.insert(0, (cheapest, samples_of(choosing, cost)))
     constant, baseline = Constant(context.sample.classes[code]), samples_of(context, constant_cost)
-    decision = choose_answer(context, candidates, constant, baseline, prices.min() < 0)
+    decision = choose_answer(context, candidates, constant, baseline)
     notes = (f"Choosing the class with the cheapest expected cost needs {lacks}.",) if lacks else ()
     return replace(decision, matrix=cheapest.matrix, notes=notes)

@@ -30,20 +30,18 @@ class ErrorCost(CostFamily):
     def needs(self, groups: Key | None) -> Iterable[Query]:
         return [*super().needs(groups), Query([groups], self._baseline())]
 
-    def estimates(self, groups: Key | None) -> dict[str, list[Estimate]]:
-        context, costs = self.context, self.costs
-        baseline = totals(context.source, self._baseline(), group=groups)["cost"]
+    def tails(self, groups: Key | None) -> CostTails:
+        costs = self.costs
         fewest_dof = np.maximum(
             self.errors.heavy_tailed(groups) * means.mae.heavy_tail_dof,
             ONE_DOMINATES if costs.per_row else 0,
         )
-        tails = CostTails(may_gain(costs), fewest_dof=fewest_dof)
-        return {"cost": self.from_rows(groups, baseline, tails)}
+        gains = bool(costs.per_row) or min(costs.over, costs.under) < 0
+        return CostTails(gains, fewest_dof=fewest_dof)
+
+    def estimates(self, groups: Key | None) -> dict[str, list[Estimate]]:
+        baseline = totals(self.context.source, self._baseline(), group=groups)["cost"]
+        return {"cost": self.from_rows(groups, baseline)}
 
     def _baseline(self) -> dict[str, Expr]:
         return {"cost": miss_cost(self.costs, always(truth_of(self.context).cheapest))}
-
-
-def may_gain(costs: Costs) -> bool:
-    """Whether a row may cost less than nothing."""
-    return bool(costs.per_row) or min(costs.over, costs.under) < 0

@@ -16,7 +16,6 @@ from fourfold.engine.units import Key, Units, distribution
 from fourfold.measures import pricing
 from fourfold.measures.context import Context
 from fourfold.spec.costs import UNIT_PRICES, Costs
-from fourfold.tasks.regression.cost import may_gain
 from fourfold.tasks.regression.errors import always, truth_of
 
 
@@ -34,9 +33,7 @@ def decide_shift(context: Context, costs: Costs) -> Decision:
     shift, shifted = _best_shift(context, costs, context.predicted)
     if shift:
         candidates.append((Shifted(shift), shifted))
-    decision = choose_answer(
-        context, candidates, Constant(constant), baselines[constant], may_gain(costs)
-    )
+    decision = choose_answer(context, candidates, Constant(constant), baselines[constant])
     flat = pricing.flat_by_name(costs, UNIT_PRICES)
     return replace(decision, shift=shift, prices=flat, row_prices=costs.columns)
 
