@@ -105,7 +105,11 @@ class SummarySource(PartialSource):
         self, values: Sequence["_Term"], sums: Sequence["_Term"] = ()
     ) -> Iterator["_Entries"]:
         """The tables that know these values and sums, the finest first."""
+        # A table for each of many classes is passed over at a glance.
+        read = [one.parts for one in values if not _of_unit_alone(one)]
         for table in self.tables:
+            if read and read[0].isdisjoint(table.known):
+                continue
             unit = (_UNIT,) if table.table.splits else ()
             if all(table.knows(one, *unit) for one in values) and all(
                 table.knows(one) or table.saved(one) is not None for one in sums
@@ -140,13 +144,17 @@ class SummarySource(PartialSource):
     ) -> Tally:
         table = self._first([*keys.values(), *maxima.values()], list(sums.values()))
         tally = table.tally(keys, sums, maxima)
-        if not all(key.follows_from({_UNIT}.__contains__) for key in keys.values()):
+        if not all(map(_of_unit_alone, keys.values())):
             return tally
         # Units are random parts of the rows, so they share out the total that is known best.
         shares = tally["weight"] / tally.total("weight")
         rest = {name: self._total(term) - tally.total(name) for name, term in sums.items()}
         shared = {name: tally[name] + shares * one for name, one in rest.items()}
         return replace(tally, sums={**tally.sums, **shared})
+
+
+def _of_unit_alone(term: "_Term") -> bool:
+    return term.follows_from(lambda signature: signature == _UNIT)
 
 
 def _unknown() -> InputError:
@@ -205,10 +213,14 @@ class _Entries:
         return np.asarray(term.evaluate(of_part))
 
     def sums(self, term: "_Term") -> Array:
-        weight = self.row_sums["weight"]
         if (saved := self.saved(term)) is None:
-            return self.at(term, "mean") * weight
-        return saved[self.places] * (weight / self.table.tally["weight"][self.places])
+            return self.at(term, "mean") * self.row_sums["weight"]
+        return saved[self.places] * self._shares
+
+    @cached_property
+    def _shares(self) -> Array:
+        """Of the weight that each one's entry was saved with."""
+        return self.row_sums["weight"] / self.table.tally["weight"][self.places]
 
     def maxima(self, term: "_Term") -> Array:
         return np.maximum(self.at(term, "low"), self.at(term, "high"))
@@ -289,11 +301,17 @@ class _Term:
     def signature(self) -> Hashable:
         return _signature(self)
 
+    @cached_property
+    def parts(self) -> frozenset[Hashable]:
+        """The signatures of the term and of every term within it."""
+        inner = (one.parts for one in self._operands if isinstance(one, _Term))
+        return frozenset([self.signature]).union(*inner)
+
     def follows_from(self, known: Callable[[Hashable], bool]) -> bool:
         """Whether every column that it reads lies within a part whose signature is known."""
-        parts = (one for one in self._operands if isinstance(one, _Term))
+        inner = (one for one in self._operands if isinstance(one, _Term))
         return known(self.signature) or (
-            not self._is_column and all(one.follows_from(known) for one in parts)
+            not self._is_column and all(one.follows_from(known) for one in inner)
         )
 
     def evaluate(self, known: Callable[[Hashable], Column]) -> Column:
