@@ -106,7 +106,7 @@ def many_classes(rows, hopeless):
     return {"truth": truth, "score": np.exp(logits) / np.exp(logits).sum(1, keepdims=True)}
 
 
-@pytest.mark.parametrize(("hopeless", "most"), [(0, 1.9), (0.2, 1.35)])
+@pytest.mark.parametrize(("hopeless", "most"), [(0, 1.3), (0.2, 1.35)])
 def test_macro_roc_auc_is_no_narrower_than_on_the_rows_and_not_much_wider(hopeless, most):
     rows = many_classes(4000, hopeless)
     reports = ff.summarize(**rows).report(), ff.evaluate(**rows)

@@ -8,7 +8,7 @@ import numpy as np
 
 from fourfold.engine.grid import Grid, Scores, rank
 from fourfold.engine.partial import NOT_SAVED, has_sums, holds
-from fourfold.engine.ranking import Ranking, Steps
+from fourfold.engine.ranking import Ranking
 from fourfold.engine.rows import Array, Expr, column
 from fourfold.engine.units import Key, Units
 from fourfold.measures.catalog.counts import class_weights
@@ -24,7 +24,7 @@ from fourfold.measures.ranking import (
 )
 from fourfold.measures.registry import metrics_of
 from fourfold.measures.result import Estimate
-from fourfold.measures.spec import ClassLoss, MacroRanking, MetricSpec, RankingMetric, ScoringRule
+from fourfold.measures.spec import ClassLoss, MacroRanking, MetricSpec, ScoringRule
 from fourfold.prepare.sample import Model, TrueClassRank
 from fourfold.stats.arithmetic import ratio
 from fourfold.stats.distributions import z_for
@@ -32,6 +32,7 @@ from fourfold.stats.jackknife import Jackknife
 from fourfold.stats.proportions import combine
 from fourfold.stats.ranking import RankingVariance
 from fourfold.tasks.multiclass.counts import ClassCountMetrics
+from fourfold.tasks.multiclass.dependence import influences, largest_design_effect
 
 # Among more classes than this, any two move together too little to be worth a second scan.
 _MOST_CORRELATED = 30
@@ -133,11 +134,11 @@ class MacroRankings(Family):
         together = scores_together(context)
         correlated = context.dependence or (together and count <= _MOST_CORRELATED)
         kinds, parts = context.units if correlated else (), [one.part for one in self.metrics]
-        summaries, jackknives, sides = {}, [], []
+        summaries, jackknives, apart = {}, [], []
         for code in range(count):
             ranking = one_vs_rest(context, code)
             jackknives.append([self._of_class(code, ranking, units) for units in kinds])
-            sides.append({} if together else _variance_by_side(parts, ranking))
+            apart.append({} if together else influences(parts, ranking))
             dependent = jackknives[-1] if context.dependence else []
             cells = ranking.coarse(FINE_CELLS // 4)
             summaries[code] = summarise_ranking(context, parts, ranking, cells, dependent)
@@ -151,9 +152,7 @@ class MacroRankings(Family):
                     _stacked([one[name] for one in way]) * weights for way in ways
                 )
             else:
-                deff = _largest_design_effect(
-                    *np.array([one[name] for one in sides]).T * weights**2
-                )
+                deff = largest_design_effect(context, [one[name] for one in apart], weights)
             samplings = [summary[name].sampling for summary in summaries.values()]
             result[metric] = _macro(context, metric, each, samplings, deff, together), each
         return result
@@ -202,42 +201,6 @@ def _design_effect(ways: Iterable[Array]) -> float:
     """
     ratios = (ratio((shifts.sum(-1) ** 2).sum(), (shifts**2).sum()) for shifts in ways)
     return float(np.fmax.reduce([1.0, *ratios]))
-
-
-def _variance_by_side(metrics: Sequence[RankingMetric], ranking: Ranking) -> dict[str, Array]:
-    """By metric, the parts of its variance that come from the negatives and from the positives.
-
-    A jackknife that leaves out one row of each class in each range of scores.
-    """
-    starts = ranking.first_flagged([-np.inf, *jackknife_edges(ranking)])
-    sums = ranking.cells(starts).sums
-    side, place = np.nonzero(sums["weight"])
-    weight = sums["weight"][side, place]
-    one_row = np.minimum(sums["squares"][side, place] / weight, weight)
-    left = np.repeat(sums["weight"][None], len(side) + 1, axis=0)
-    left[np.arange(1, len(left)), side, place] -= one_row
-    steps = Steps.from_cells(left[:, 0], left[:, 1])
-    values = {metric.name: metric(steps) for metric in metrics}
-    return {
-        name: np.bincount(side, np.nan_to_num(each[0] - each[1:]) ** 2 * weight / one_row, 2)
-        for name, each in values.items()
-    }
-
-
-def _largest_design_effect(negatives: Array, positives: Array) -> float:
-    """An upper bound on the design effect of a sum over classes, from each one's variances alone.
-
-    A row is a positive for one class and a negative for the rest. By Cauchy and Schwarz, the square
-    of its terms' sum is at most the sum of their squares, each over a share, if the shares add up
-    to 1. They do when each class has one share as a negative, and as a positive has that and all
-    that the classes leave over. So for even classes the bound is under 4, however many they are.
-    """
-    total, spare = (negatives + positives).sum(), np.linspace(0, 1, 50, endpoint=False)[:, None]
-    bounds = []
-    for sizes in np.sqrt([negatives, negatives + positives]):
-        shares = (1 - spare) * ratio(sizes, sizes.sum()) + 1e-12
-        bounds.append((negatives / shares + positives / (shares + spare)).sum(-1).min())
-    return float(np.fmax(ratio(np.fmin(*bounds), total), 1))
 
 
 def _macro(

@@ -162,7 +162,7 @@ def _saved_true_ranks(table: Tally, model: Model) -> SavedTable:
     if model.probabilities:
         means |= {name: table[name] / table["weight"] for name in ("chance", "score_squares")}
         sums.append((terms[_LOG_LOSS], table[_LOG_LOSS]))
-        values.append(CellValue(column(_TRUE_RANK.chance), means["chance"]))
+        values = [CellValue(column(name), means[name]) for name in ("chance", "score_squares")]
     entries = ArrayRows(means.__getitem__)
     implied = (terms[name] for name in _IMPLIED if name in terms)
     sums += [(term, term(entries) * table["weight"]) for term in implied]
