@@ -17,6 +17,8 @@ from fourfold.tasks.claims import claim_rules
 
 if TYPE_CHECKING:  # every check loads for every report
     from fourfold.commands.audit.result import AuditResult
+
+# A claim may lack the metrics that a report is judged by, so these stand in for them.
 _NEAR_PERFECT = {
     **NEAR_PERFECT,
     **dict.fromkeys(["macro_roc_auc", "accuracy", "balanced_accuracy"], NEAR_PERFECT["roc_auc"]),
