@@ -80,6 +80,19 @@ def test_four_counts_are_restated_as_a_report_restates_their_rows():
     assert audit.checks["few-positives"] == audit.checks["impossible-claim"] == "passed"
 
 
+@pytest.mark.parametrize("prevalence", [None, "1.00%"])
+@pytest.mark.parametrize("prices", [PRICES, ff.Costs(miss=9, false_alarm=2, correct_pass=-1)])
+@pytest.mark.parametrize("cells", [(170, 12, 30, 288), (40, 160, 10, 9790), (7, 0, 0, 90)])
+def test_four_counts_cost_what_their_rows_cost_in_a_report(cells, prices, prevalence):
+    truth, flags = (np.repeat(row, cells) for row in ([1, 0, 1, 0], [1, 1, 0, 0]))
+    given = {"costs": prices, "prevalence": prevalence, "level": 0.9}
+    theirs = ff.evaluate(truth=truth, prediction=flags, **given).metrics["cost"]
+    ours = ff.audit(**dict(zip(TABLE, cells, strict=True)), **given).metrics["cost"]
+    assert (ours.value, ours.low, ours.high, ours.baseline) == pytest.approx(
+        (theirs.value, theirs.low, theirs.high, theirs.baseline)
+    )
+
+
 def test_restated_intervals_cover_the_truth():
     generator, covered = np.random.default_rng(0), []
     truth = {"precision": bayes(0.85, 0.96, 0.01), "cost": 0.75 * 300 + (4.25 + 19.8) * 4}

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold.commands.audit.result import AuditResult, BaselineRule
-from fourfold.engine.counts import Counts, Values
+from fourfold.engine.counts import Counts
 from fourfold.engine.rows import NO_COLUMNS
 from fourfold.measures.catalog import counts as formulas
-from fourfold.measures.catalog import means
 from fourfold.measures.catalog.ranking import average_precision
+from fourfold.measures.cost import flat_cost_estimate
 from fourfold.measures.counts import CountTable, majority_counts
 from fourfold.measures.estimates import estimates
 from fourfold.measures.pricing import Prices, bill
@@ -89,18 +89,9 @@ def table_estimates(
         for metric in metrics_of(CountMetric)
     }
     if prices:
-
-        def cost(drawn: Counts) -> Values:
-            if weights is None:
-                return bill(drawn, prices) / drawn.total * four.total
-            scales = counts.positives / drawn.positives, counts.negatives / drawn.negatives
-            return bill(drawn.map(np.multiply, Counts(*scales, *scales)), prices)
-
-        ends = table.drawn(cost, 1.0, options.level, options.seed)
-        prevalence = counts.positives.item() / four.total
-        cheapest = min(baseline_costs(prevalence, prices, four.total).values())
-        [metrics["cost"]] = estimates(
-            means.cost, bill(counts, prices), ends, "resampled counts (Jeffreys)", cheapest
+        restated = weights is not None
+        [metrics["cost"]] = flat_cost_estimate(
+            table, prices, options.level, fixed_prevalence=restated
         )
     return metrics
 
