@@ -7,9 +7,10 @@ import numpy as np
 from fourfold.analyses.decision.grid import ThresholdGrid
 from fourfold.analyses.decision.result import Probability
 from fourfold.analyses.decision.rules import on_axis
-from fourfold.analyses.decision.smoothing import Logistic, rows_per_weight
+from fourfold.analyses.decision.smoothing import TOLERANCE, rows_per_weight
 from fourfold.engine.rows import NO_COLUMNS, Array
 from fourfold.measures.context import Context
+from fourfold.stats.logistic import LogisticModel, log_loss_at
 
 # Half the 95% point of a chi-square with the map's two degrees of freedom.
 _CONTRADICTED = 3.0
@@ -60,8 +61,8 @@ def _offset(grid: ThresholdGrid) -> float:
 
 
 def _likelihood(grid: ThresholdGrid, odds: Array) -> float:
-    given = Logistic((odds + _offset(grid))[:, None], np.zeros(1))
-    return float(given.log_posterior(np.ones(1), grid.cells.sums["weight"] * rows_per_weight(grid)))
+    """The log-likelihood of these log-odds for the bins."""
+    return -log_loss_at(odds + _offset(grid), grid.cells.sums["weight"] * rows_per_weight(grid))
 
 
 def _fit(grid: ThresholdGrid, probability: Probability) -> tuple[Probability, float]:
@@ -69,7 +70,8 @@ def _fit(grid: ThresholdGrid, probability: Probability) -> tuple[Probability, fl
     places, classes = _places(grid, probability), grid.cells.sums["weight"] * rows_per_weight(grid)
     centre, scale = float(np.median(places)), float(np.ptp(places)) or 1.0
     basis = np.column_stack([np.ones(len(places)), (places - centre) / scale])
-    fitted = Logistic(basis, np.array([1e-4, 1e-6])).fit(classes, np.zeros((1, 2)))[0][0]
+    model = LogisticModel(basis, precision=np.array([1e-4, 1e-6]))
+    [fitted] = model.fit(classes, np.zeros((1, 2)), TOLERANCE).coefficients
     slope = float(fitted[1]) / scale
     intercept = float(fitted[0]) - slope * centre - _offset(grid)
     line = replace(probability, intercept=intercept, slope=slope)

@@ -13,7 +13,10 @@ import numpy as np
 from fourfold.analyses.decision.grid import ThresholdGrid
 from fourfold.engine.rows import Array
 from fourfold.stats.arithmetic import ratio
-from fourfold.stats.logistic import from_log_odds
+from fourfold.stats.logistic import LogisticModel, from_log_odds
+
+TOLERANCE = 0.05
+"""Of a fit's Newton decrement: its last step is under a quarter of a standard error."""
 
 _KNOT_STEP = 0.3
 # The prior standard deviation of the slope.
@@ -25,41 +28,6 @@ _CURVES = np.array([(0.5, 1e-3, 0), (1.5, 1e-3, 1), (5, 1e-3, 2), (25, 1e-3, 3),
 # One value that many rows share is likelier to stand apart than a range of values is.
 _ROUGHNESS, _TIED_ROUGHNESS = 0.02, 0.1
 _PRICE_BANDWIDTH = 0.6
-
-
-@dataclass(frozen=True, eq=False)
-class Logistic:
-    """A logistic regression on bins, with a normal prior on each coefficient."""
-
-    basis: Array
-    precision: Array
-
-    def log_posterior(self, coefficients: Array, classes: Array) -> Array:
-        odds = coefficients @ self.basis.T
-        fit = classes[..., 1, :] * odds - classes.sum(-2) * np.logaddexp(0, odds)
-        total: Array = fit.sum(-1) - (self.precision * coefficients**2).sum(-1) / 2
-        return total
-
-    def fit(self, classes: Array, start: Array, steps: int = 50) -> tuple[Array, Array]:
-        """Coefficients and curvature, by Newton's method, for each replicate of (class, bin)."""
-        size, rows = self.basis.shape[1], classes.sum(-2)
-        pairs = (self.basis[:, :, None] * self.basis[:, None, :]).reshape(-1, size * size)
-        prior = self.precision[..., None] * np.eye(size)
-        now, reached = start, self.log_posterior(start, classes)
-        for _ in range(steps):
-            chances = from_log_odds(now @ self.basis.T)
-            slope = (classes[..., 1, :] - rows * chances) @ self.basis - self.precision * now
-            curvature = ((rows * chances * (1 - chances)) @ pairs).reshape(-1, size, size) + prior
-            step = np.linalg.solve(curvature, slope[..., None])[..., 0]
-            if (step * slope).sum(-1).max() < 0.05:
-                return now + step, curvature
-            for _ in range(30):
-                tried = self.log_posterior(now + step, classes)
-                if not (worse := tried < reached - 1e-9 * np.abs(reached)).any():
-                    break
-                step[worse] /= 2
-            now, reached = now + step, tried
-        return now, curvature
 
 
 def rows_per_weight(grid: ThresholdGrid) -> Array:
@@ -81,7 +49,7 @@ class Smoother:
     """A penalised logistic spline over a grid's bins, ready to be refitted to parts of the rows."""
 
     grid: ThresholdGrid
-    model: Logistic
+    model: LogisticModel
     coefficients: Array
 
     @classmethod
@@ -102,19 +70,21 @@ class Smoother:
         )
         start = np.zeros(precision.shape)
         start[:, 0] = np.log((classes[1].sum() + 0.5) / (classes[0].sum() + 0.5))
-        model = Logistic(basis, precision)
-        fitted, curvature = model.fit(classes, start)
+        model = LogisticModel(basis, precision)
+        solution = model.fit(classes, start, TOLERANCE)
+        fitted, curvature = solution.coefficients, solution.curvature
         volume = np.log(precision).sum(-1) - np.linalg.slogdet(curvature)[1]
         likelihood = model.log_posterior(fitted, classes) + volume / 2
         best = int(np.argmax(likelihood - _CURVES[:, -1]))
-        return cls(grid, Logistic(basis, precision[best]), fitted[best])
+        return cls(grid, LogisticModel(basis, precision[best]), fitted[best])
 
     def weights(self, weight: Array) -> Array:
         """From each replicate's weight by class and bin, what the smooth curve expects there."""
         cells, worth = self.grid.cells, rows_per_weight(self.grid)
         classes = weight * worth
         start = np.broadcast_to(self.coefficients, (len(weight), len(self.coefficients)))
-        chances = from_log_odds(self.model.fit(classes, start)[0] @ self.model.basis.T)
+        fitted = self.model.fit(classes, start, TOLERANCE).coefficients
+        chances = from_log_odds(self.model.log_odds(fitted))
         rows = classes.sum(-2)
         roughness = np.where(cells.low == cells.high, _TIED_ROUGHNESS, _ROUGHNESS)
         firmness = rows * chances * (1 - chances) * roughness**2
