@@ -76,6 +76,15 @@ def test_no_unit_has_a_say_in_the_choice_that_prices_it():
     assert seen.sum(1) == pytest.approx(37 * 0.9, abs=0.8)
 
 
+@pytest.mark.parametrize("least", [None, 0.7])
+def test_an_expected_saving_is_chosen_again_only_where_the_labels_set_it(least):
+    options = FLAGGING[rules.ExpectedSaving]
+    decision = ff.evaluate(BINARY, truth="truth", min_recall=least, **options).decision
+    observed = np.where(decision.apply(BINARY), 2, TRUTH * BINARY["amount"]).sum()
+    assert decision.rule == "expected_saving"
+    assert (decision.cost.value == pytest.approx(observed, rel=1e-12)) == (least is None)
+
+
 def test_an_error_about_the_capacity_is_in_the_callers_terms():
     def message():
         with pytest.raises(ff.InputError) as raised:

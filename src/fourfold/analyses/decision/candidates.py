@@ -152,7 +152,8 @@ def by_expected_saving(
         return None
     smoothed = changes + context.source.reduce({}, {"cost": if_passed}).total("cost")
     cut, sums = int(_cheapest(changes, grid.allowed)), BinnedSums.of(context, costs, grid)
-    samples = sums.fixed(grid.flags(cut))
+    # The savings owe nothing to the labels, but whether a cut keeps a floor does.
+    samples = _cross_fitted(context, sums, lambda training: changes)
     rule = _cut(rule, grid, cut)
     return CandidateRule(rule, "expected_saving", sums, cut, smoothed, samples, probability)
 
