@@ -43,3 +43,13 @@ def test_paired_requirements():
     backward = ff.compare(truth=truth, score=[new, old])
     assert not any(one.met for one in backward.check(*wanted, "not-worse:brier:0.01"))
     backward.require("not-worse:brier:0.2")
+
+
+def test_an_amount_may_group_its_digits():
+    report = ff.evaluate(truth=[1.5, 2.5, 4.5, 3.0], prediction=[1.0, 2.0, 2000.5, 3.0])
+    assert [one.met for one in report.check("max_error<2,000.50", "max_error<1,500")] == [
+        True,
+        False,
+    ]
+    with pytest.raises(ff.InputError, match="not understood"):
+        report.check("max_error<0,5")

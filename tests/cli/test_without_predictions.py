@@ -6,7 +6,7 @@ import pytest
 
 import fourfold as ff
 from fourfold.cli import group, main
-from fourfold.commands.audit.claims import CLAIMABLE
+from fourfold.tasks.claims import claimable
 
 CASES = {
     "audit --accuracy 96.1% --rows 1,000 --positives 40 --miss-cost 500": lambda: ff.audit(
@@ -42,4 +42,4 @@ def test_the_command_matches_python_and_saves_every_format(line, tmp_path, monke
 
 def test_every_figure_has_an_option():
     options = group.commands["audit"].params
-    assert {option.name for option in options} >= set(CLAIMABLE)
+    assert {option.name for option in options} >= set(claimable())

@@ -9,8 +9,9 @@ from sklearn import metrics as sk
 from statsmodels.stats.proportion import proportion_confint
 
 import fourfold as ff
-from fourfold.commands.audit.claims import CLAIMABLE, COUNTS
+from fourfold.commands.audit.claims import COUNTS
 from fourfold.errors import speaking_to_a_shell
+from fourfold.tasks.claims import claimable
 
 CELLS = ("caught", "false_alarms", "missed", "correct_passes")
 
@@ -320,7 +321,7 @@ def test_the_cost_spans_the_tables_that_fit():
     assert audit.cost_without_model == 960 * 20
 
 
-@pytest.mark.parametrize("name", CLAIMABLE)
+@pytest.mark.parametrize("name", claimable())
 def test_every_figure_can_be_claimed_alone(name):
     about_the_sample = name in ("rows", "positives", "negatives", "prevalence")
     audit = ff.audit(

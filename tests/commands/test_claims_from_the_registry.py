@@ -10,7 +10,6 @@ import pytest
 from statsmodels.stats.proportion import proportion_confint
 
 import fourfold as ff
-from fourfold.commands.audit.claims import CLAIMABLE
 from fourfold.measures.catalog import counts, means, ranking
 from fourfold.measures.registry import METRICS
 from fourfold.measures.spec import (
@@ -25,6 +24,7 @@ from fourfold.measures.spec import (
     ScoringRule,
 )
 from fourfold.stats.arithmetic import Share
+from fourfold.tasks.claims import claimable
 from fourfold.tasks.registry import TASKS
 
 TABLE = {"caught": 40, "false_alarms": 10, "missed": 60, "correct_passes": 890}
@@ -107,7 +107,7 @@ def numbers(estimate):
 @pytest.mark.parametrize("task", TASKS)
 def test_whatever_a_report_gives_can_be_claimed_of_its_task(task):
     for metric in TASKS[task].evaluator.metrics:
-        assert metric.name in CLAIMABLE
+        assert metric.name in claimable()
         assert ff.audit(**{metric.name: 0.5}, task=task).metrics[metric.name].value == 0.5
 
 

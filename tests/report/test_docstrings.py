@@ -16,7 +16,7 @@ def public():
     for package in (ff, metrics):
         for name in package.__all__:
             one = getattr(package, name)
-            if name in ("Alternative", "Decision", "Effect", "Finding", "Requirement"):
+            if name in ("Alternative", "Decision"):
                 continue
             yield name, one
             for holder in one.__mro__ if isinstance(one, type) else ():

@@ -12,13 +12,13 @@ import pytest
 
 import fourfold as ff
 from fourfold.cli import group
-from fourfold.commands.audit.claims import CLAIMABLE
 from fourfold.io.table import Kind
 from fourfold.spec.commands import commands, result_kinds
 from fourfold.spec.costs import COSTS
 from fourfold.spec.options import OPTIONS, Options, check_options
 from fourfold.spec.parameters import PARAMETERS, taken_by
 from fourfold.spec.roles import OUTPUTS, ROLES
+from fourfold.tasks.claims import claimable
 from fourfold.tasks.registry import TASKS
 
 COMMANDS = {command.name: command for command in commands()}
@@ -53,7 +53,7 @@ def test_what_a_type_checker_reads_is_the_tables(name):
     function = inspect.unwrap(ENTRY_POINTS[name][0])
     *written, rest = inspect.signature(function).parameters.values()
     # The audit's figures follow the metrics, so they have one type and no list.
-    packed = CLAIMABLE if name == "audit" else get_type_hints(get_args(rest.annotation)[0])
+    packed = claimable() if name == "audit" else get_type_hints(get_args(rest.annotation)[0])
     assert {*(one.name for one in written), *packed} - OWN == keywords(name)
 
 
@@ -108,8 +108,9 @@ def test_an_option_is_refused_by_the_tasks_that_would_ignore_it(name, task):
 def test_a_new_figure_is_a_keyword_and_a_flag_with_no_second_list():
     script = """
 import inspect
-from fourfold.commands.audit import claims
-claims.CLAIMABLE = (*claims.CLAIMABLE, "new_metric")
+from fourfold.tasks import claims
+figures = (*claims.claimable(), "new_metric")
+claims.claimable = lambda: figures
 import fourfold, fourfold.cli
 assert "new_metric" in inspect.signature(fourfold.audit).parameters
 assert ["--new-metric"] in [one.opts for one in fourfold.cli.group.commands["audit"].params]

@@ -13,6 +13,7 @@ from fourfold.errors import InputError, first_few, nearest
 from fourfold.measures.registry import METRICS
 from fourfold.render.wording import number, percent
 from fourfold.report.result import ReportResult
+from fourfold.spec.grouping import ungrouped
 from fourfold.tasks.registry import TASKS
 
 _COMPARISONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
@@ -69,6 +70,7 @@ def judge(
 def _tidy(requirement: str) -> str:
     """A requirement in one spelling, so that the names on the screen work too."""
     text = "".join(str(requirement).lower().split())
+    text = re.sub(r"[\d,.]+(?=%?$)", lambda amount: ungrouped(amount[0]), text)
     return (
         text.replace("pr-auc", "average_precision")
         .replace("roc-auc", "roc_auc")

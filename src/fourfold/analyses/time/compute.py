@@ -32,7 +32,7 @@ _CALENDAR = [
 _A_MONDAY = 4  # days after 1970-01-01
 
 
-class Time(Analysis):
+class OverTime(Analysis):
     def prepare(self, contexts: Sequence[Context]) -> Sequence[Context]:
         return with_timeline(contexts)
 
@@ -44,7 +44,7 @@ class Time(Analysis):
         return replace(report, metrics=with_cautions(context, report.metrics))
 
 
-ANALYSIS = Time()
+ANALYSIS = OverTime()
 
 
 def periods(context: Context) -> tuple[Slice, ...]:

@@ -24,7 +24,9 @@ def check(report: ReportResult) -> Outcome:
     assert report.regression is not None
     rmse, weight = report.metrics["rmse"].value, report.rows
     if not report.regression.without_worst:
-        return Needs("at least 3 rows") if rmse else None
+        # With any error there is a worst row, unless the report is on a summary.
+        needs = "at least 3 rows" if report.worst_rows else "the rows themselves"
+        return Needs(needs) if rmse else None
     for rest in report.regression.without_worst:
         typical = rmse * (rest.share * weight / rest.rows) ** 0.5
         if (
@@ -48,7 +50,8 @@ def _worst(report: ReportResult) -> str:
     if not report.worst_rows:
         return ""
     worst = report.worst_rows[0]
-    return f" ({report.about.id_name or 'row'} {worst.id} is off by {number(abs(worst.error), 4)})"
+    name = "one row" if worst.id is None else f"{report.about.id_name or 'row'} {worst.id}"
+    return f" ({name} is off by {number(abs(worst.error), 4)})"
 
 
 def on_claim(audit: "AuditResult") -> Outcome:

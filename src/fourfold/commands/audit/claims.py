@@ -12,6 +12,7 @@ from fourfold.commands.audit.result import Claim, MeasuredOn
 from fourfold.errors import InputError, in_shell, nearest, option
 from fourfold.measures.registry import METRICS
 from fourfold.spec.costs import Costs
+from fourfold.spec.grouping import ungrouped
 from fourfold.spec.options import Options, parse_amount, parse_whole
 from fourfold.tasks.claims import (
     COUNTS,
@@ -22,8 +23,6 @@ from fourfold.tasks.claims import (
     task_of_claims,
 )
 from fourfold.tasks.registry import TaskName
-
-CLAIMABLE = claimable()
 
 # By spelling alone, each of these would be taken for another figure.
 _ALSO_CALLED = {
@@ -132,9 +131,7 @@ def _claim(name: str, value: object) -> Claim:
 def _rounded(name: str, value: object, is_share: bool) -> tuple[float, float]:
     """The number, and half a unit in the last place that was written."""
     text = str(value).strip()
-    digits = text.removesuffix("%").strip()
-    if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d+)?", digits):
-        digits = digits.replace(",", "")
+    digits = ungrouped(text.removesuffix("%").strip())
     try:
         written = Decimal(digits)
     except InvalidOperation:

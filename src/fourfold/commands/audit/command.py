@@ -30,10 +30,10 @@ _DESCRIBED = {
 
 def _own() -> dict[str, Parameter]:
     # Imported here, as the metrics load NumPy.
-    from fourfold.commands.audit.claims import CLAIMABLE
+    from fourfold.tasks.claims import claimable
 
     return named(
-        **{name: _DESCRIBED.get(name, _FIGURE) for name in CLAIMABLE},
+        **{name: _DESCRIBED.get(name, _FIGURE) for name in claimable()},
         measured_on=Parameter("train|test", "Which rows it was measured on: train or test."),
         threshold=replace(OPTIONS["threshold"], help="The score from which rows were flagged."),
     )

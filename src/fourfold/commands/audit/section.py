@@ -9,6 +9,7 @@ from fourfold.commands.audit.result import AuditResult, Claim, Range
 from fourfold.measures.registry import METRICS
 from fourfold.measures.section import footnotes, metric_table, spoken, title
 from fourfold.measures.spec import CalibrationMetric, MacroRanking, RankingMetric, ScoringRule
+from fourfold.render import blocks
 from fourfold.render.blocks import Block, Callout, Document, Paragraph, Section, Table
 from fourfold.render.wording import count, listed, money, percent
 from fourfold.tasks.claims import NO_INTERVAL, OF_THE_SAMPLE, claim_rules, quoted
@@ -189,4 +190,4 @@ def _unrounded(claim: Claim) -> str:
     scale, sign = (100, "%") if "%" in claim.text else (1, "")
     decimals = 1 - round(math.log10(scale * (claim.high - claim.low)) + 0.1)
     ends = (round(scale * end, decimals) + 0.0 for end in (claim.low, claim.high))
-    return " to ".join(f"{end:,.15g}{sign}" for end in ends)
+    return blocks.span(*(f"{end:,.15g}{sign}" for end in ends))

@@ -7,8 +7,8 @@ from typing import Any, Unpack
 from fourfold.checks.run import examine
 from fourfold.commands.impact.command import COMMAND, MONEY, SIZING
 from fourfold.commands.impact.compute import measure
-from fourfold.commands.impact.design import check_aim, check_stakes, planned_shares
-from fourfold.commands.impact.experiment import read_trial
+from fourfold.commands.impact.design import check_outcome_value, check_power_target, planned_shares
+from fourfold.commands.impact.experiment import read_experiment
 from fourfold.commands.impact.power import plan
 from fourfold.commands.impact.result import ImpactResult
 from fourfold.errors import InputError, option
@@ -98,16 +98,16 @@ def impact(data: "Data | None" = None, **given: Unpack[ImpactKeywords]) -> Impac
     options, share = options_of(given), given.get("planned_share")
     about = replace(about_run(options, given.get("title")), currency=given.get("currency"))
     if data is None and given.get("arm") is None and given.get("outcome") is None:
-        aim = check_aim(**{name: given.get(name) for name in SIZING}, share=share)
+        target = check_power_target(**{name: given.get(name) for name in SIZING}, share=share)
         _refuse(given, ["cluster", *MONEY], "needs a test's data")
-        return Impact.of(ImpactResult(about, aim.sd is None, plan=plan(aim, options.level)))
+        return Impact.of(ImpactResult(about, target.sd is None, plan=plan(target, options.level)))
     _refuse(given, SIZING, "is for sizing a test that has no data yet")
-    stakes = check_stakes(**{name: given.get(name) for name in MONEY})
+    value = check_outcome_value(**{name: given.get(name) for name in MONEY})
     table = open_table(data, **reading_of(given))
     roles = {name: given.get(name) for name in ("arm", "outcome", "cluster")}
-    trial = read_trial(table, roles, given.get("control"), options)
-    about = replace(about, data=table.name, truth=trial.outcome_name, notes=trial.notes)
-    result = measure(trial, stakes, planned_shares(share, trial.arms), about)
+    experiment = read_experiment(table, roles, given.get("control"), options)
+    about = replace(about, data=table.name, truth=experiment.outcome_name, notes=experiment.notes)
+    result = measure(experiment, value, planned_shares(share, experiment.arms), about)
     return Impact.of(examine(result), Origin(table.paths))
 
 

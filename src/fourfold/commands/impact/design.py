@@ -35,7 +35,7 @@ class PowerTarget:
     power: float
 
 
-def check_stakes(
+def check_outcome_value(
     outcome_value: object, outcome_cost: object, treatment_cost: object
 ) -> OutcomeValue:
     """The prices. An outcome's worth has two names, so that its sign is never guessed."""
@@ -92,7 +92,7 @@ def planned_shares(planned: object, arms: Classes) -> dict[int, float]:
     return shares if unplanned else {code: share / total for code, share in shares.items()}
 
 
-def check_aim(
+def check_power_target(
     base_rate: object,
     sd: object,
     effect: object,

@@ -45,7 +45,7 @@ class Experiment:
     notes: tuple[str, ...] = ()
 
 
-def read_trial(
+def read_experiment(
     table: InputTable, roles: dict[str, Any], control: Any, options: Options
 ) -> Experiment:
     """Read and check an experiment.

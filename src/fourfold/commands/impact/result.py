@@ -26,23 +26,45 @@ class Arm:
 
 @record
 class Effect:
-    """The average treatment effect of one arm: its mean outcome less the control's."""
+    """The average treatment effect of one arm: its mean outcome less the control's.
+
+    Attributes
+    ----------
+    arm
+        The treated arm.
+    value, low, high, method
+        The effect, its interval, and how that was found.
+    p_value, uncorrected_p_value
+        With Holm's correction where several arms are tested, and without.
+    verdict
+        `higher`, `lower` or `not proven`.
+    relative
+        As a share of the control's mean.
+    prevented
+        The outcomes that this arm's rows were spared; negative where it added some.
+    net
+        What those outcomes are worth, less the cost of treating this arm's rows.
+
+    Examples
+    --------
+    >>> import fourfold as ff
+    >>> arms, lost = ["holdout"] * 100 + ["offer"] * 100, [1] * 30 + [0] * 160 + [1] * 10
+    >>> [effect] = ff.impact(arm=arms, outcome=lost, control="holdout").effects
+    >>> round(effect.prevented.value)
+    20
+    """
 
     arm: Label
     value: float
     low: float
     high: float
     p_value: float
-    """Corrected by Holm's method where several arms are tested."""
     uncorrected_p_value: float
     verdict: Literal["higher", "lower", "not proven"]
     method: str
     relative: Estimate
-    """As a share of the control's mean."""
     prevented: Estimate
-    """The outcomes that this arm's rows were spared; negative where it added some."""
     net: Estimate | None = None
-    """What those outcomes are worth, less the cost of treating this arm's rows."""
 
 
 @record

@@ -160,9 +160,6 @@ class Summary:
                 raise needs_rows(option(name))
             raise unexpected_keyword("Summary.report()", name, signature(self.report).parameters)
         result = examine(report_on(self.digest, options_of(given)))
-        if "outlier-dominates" in result.not_checked:
-            needs = {**result.not_checked, "outlier-dominates": "the rows themselves"}
-            result = replace(result, not_checked=needs)
         return finished(Report.of(result, self.origin), given)
 
     def to_dict(self) -> dict[str, Any]:

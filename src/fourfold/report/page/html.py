@@ -77,11 +77,7 @@ def _signs_kept(text: str) -> Markup:
 
 def _numbers(cell: str) -> Markup:
     """A cell of numbers, which breaks only between two of them. Its note is set smaller."""
-    if isinstance(cell, Figures):
-        parts, note = cell.parts, cell.note
-    else:
-        value, _, rest = cell.partition(" (")
-        parts, note = tuple(value.split(" to ")), rest.removesuffix(")")
+    parts, note = (cell.parts, cell.note) if isinstance(cell, Figures) else ((cell,), "")
     ends = Markup(" to ").join(map(_unbroken, parts))
     return ends + Markup(" <small>({})</small>").format(_text(note)) if note else ends
 

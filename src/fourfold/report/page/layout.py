@@ -15,7 +15,6 @@ from fourfold.report.page.provenance import provenance
 from fourfold.report.result import ReportResult
 
 _OPENING = ("notes", "verdict", "advice")
-_FOLDED_IN_AN_AUDIT = ("metrics", "rounding")
 
 
 @dataclass(frozen=True)
@@ -69,8 +68,7 @@ def lay_out(result: object) -> Page:
     folded: list[Part] = []
     for section in [*sections, *provenance(result)]:
         if section.detail and section.place != "omitted":
-            fold = section.place == "folded" or section.key in _FOLDED_IN_AN_AUDIT
-            (folded if fold else evidence).append(_part(section, charts))
+            (folded if section.place == "folded" else evidence).append(_part(section, charts))
     if hidden := _take(charts, lambda chart: bool(chart.folded_as)):
         folded.insert(0, Part("charts", _fold_title(hidden), charts=hidden))
     if charts:
