@@ -74,9 +74,9 @@ def test_shards_on_different_scales_merge_into_the_summary_of_all_rows(given, pr
     shards = rows[2000:2001], rows[2001:], rows[:2000]
     task = "binary" if "score" in given else "regression"
     found, whole = merged(shards, **given, task=task), ff.summarize(rows, **given)
-    for name, table in whole.digest.tables.items():
+    for name, table in whole.data.tables.items():
         for key in (*table.keys, "rows", "high"):
-            np.testing.assert_array_equal(found.digest.tables[name][key], table[key])
+            np.testing.assert_array_equal(found.data.tables[name][key], table[key])
     assert_close_on_grid(found.report().metrics, ff.evaluate(rows, **given).metrics, interval=0.3)
 
 

@@ -25,7 +25,7 @@ def amounts():
 
 @pytest.fixture(scope="module")
 def source(amounts):
-    return sample_of(ff.summarize(**amounts).digest, seed=0).source
+    return sample_of(ff.summarize(**amounts).data, seed=0).source
 
 
 @pytest.mark.parametrize("keys", [{}, {"unit": UNIT}, {"high": lambda rows: error(rows) > 0}])
@@ -75,6 +75,6 @@ def test_what_no_table_holds_is_refused(ask, source):
 
 def test_columns_in_different_tables_are_not_known_together(predictions):
     summary = ff.summarize(predictions, truth="kind", score=["cat", "dog", "fox"])
-    source, first, second = sample_of(summary.digest, 0).source, column("score0"), column("score1")
+    source, first, second = sample_of(summary.data, 0).source, column("score0"), column("score1")
     assert all(holds(source, *one) for one in [[first], [second], [TRUTH, PREDICTION, UNIT]])
     assert not any(holds(source, first, other) for other in (second, PREDICTION, UNIT))

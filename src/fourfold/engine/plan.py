@@ -11,9 +11,10 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from fourfold.engine.rows import Column, Expr, Rows
+from fourfold.engine.rows import Expr
 from fourfold.engine.source import Source
 from fourfold.engine.tally import ROW_SUMS, Tally
+from fourfold.engine.terms import signature_of
 from fourfold.engine.units import Query
 
 Kept = TypeVar("Kept")
@@ -55,9 +56,9 @@ class ScanPlan:
     def declare(self, queries: Iterable[Query]) -> None:
         """Say what will be asked. Nothing is scanned yet."""
         for query in queries if self._sharing else ():
-            keys = {_signature(key.code): key for key in query.keys if key}
+            keys = {signature_of(key.code): key for key in query.keys if key}
             sums, maxima = (
-                {_signature(expr): expr for expr in part.values()}
+                {signature_of(expr): expr for expr in part.values()}
                 for part in (query.sums, query.maxima)
             )
             codes = {signature: key.code for signature, key in keys.items()}
@@ -80,7 +81,7 @@ class ScanPlan:
         if not self._sharing:
             return self.source.reduce(keys, sums, maxima)
         parts = keys, sums or {}, maxima or {}
-        named = [{name: _signature(expr) for name, expr in part.items()} for part in parts]
+        named = [{name: signature_of(expr) for name, expr in part.items()} for part in parts]
         pairs = zip(named, parts, strict=True)
         asked = _Pass([{own[name]: expr for name, expr in part.items()} for own, part in pairs])
         return (self._answer(asked) or self._scan(asked)).extract(named)
@@ -170,48 +171,3 @@ def _column(part: int, place: int) -> str:
 
 def _covers(own: Iterable[Iterable[Hashable]], asked: Iterable[Iterable[Hashable]]) -> bool:
     return all(set(held).issuperset(wanted) for held, wanted in zip(own, asked, strict=True))
-
-
-def _signature(expr: Expr) -> Hashable:
-    """Equal for two expressions just when they do the same arithmetic on the same columns."""
-    return _operand(expr(_SYMBOLS))
-
-
-def _operand(value: object) -> Hashable:
-    if isinstance(value, _Symbol):
-        return value.tree
-    constant = np.asarray(value)
-    return constant.dtype.str, constant.shape, constant.tobytes()
-
-
-def _operation(name: str) -> Callable[..., "_Symbol"]:
-    return lambda *operands: _Symbol((name, *map(_operand, operands)))
-
-
-class _Symbol:
-    """A column that records what is done to it."""
-
-    __array_ufunc__ = None  # so that a NumPy number on the left defers to the reflected operator
-
-    def __init__(self, tree: Hashable) -> None:
-        self.tree = tree
-
-
-for _name in ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or"]:
-    setattr(_Symbol, f"__{_name}__", _operation(_name))
-    setattr(_Symbol, f"__r{_name}__", _operation(f"reflected {_name}"))
-for _name in ["eq", "ne", "lt", "le", "gt", "ge", "neg", "invert"]:
-    setattr(_Symbol, f"__{_name}__", _operation(_name))
-
-
-class _Symbols:
-    """`Rows` whose columns are symbols."""
-
-    def __getitem__(self, name: str) -> Column:
-        return _Symbol(name)
-
-    def __getattr__(self, function: str) -> Callable[..., Column]:
-        return _operation(function)
-
-
-_SYMBOLS = cast(Rows, _Symbols())

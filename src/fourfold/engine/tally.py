@@ -109,11 +109,6 @@ def ones(length: int) -> Array:
     return np.broadcast_to(np.int64(1), length)
 
 
-def all_ones(counts: Array) -> bool:
-    """Whether these counts came from `ones`, which allows shortcuts."""
-    return counts.strides == (0,)
-
-
 def row_sums(rows: Array) -> dict[str, Array]:
     """The three sums that every tally holds, for rows without weights."""
     return dict.fromkeys(ROW_SUMS, rows)

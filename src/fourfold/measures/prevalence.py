@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from fourfold.engine.rows import Column, Rows, column
 from fourfold.engine.units import Key, totals
-from fourfold.errors import InputError
+from fourfold.errors import InputError, option
 from fourfold.prepare.sample import Sample
 from fourfold.spec.notes import Note
 
@@ -14,7 +14,9 @@ def restate(sample: Sample, prevalence: float) -> Sample:
     source = sample.source
     negatives, positives = totals(source, truth=Key(column("truth"), 2))["weight"].tolist()
     if not (negatives and positives):
-        raise InputError("--prevalence needs both classes in the data.", fix="leave it out.")
+        raise InputError(
+            f"{option('prevalence')} needs both classes in the data.", fix="leave it out."
+        )
     total = negatives + positives
 
     def factor(rows: Rows) -> Column:

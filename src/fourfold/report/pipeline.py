@@ -7,6 +7,8 @@ from fourfold.analyses.analysis import Analysis
 from fourfold.analyses.leakage.perfection import near_perfect
 from fourfold.analyses.registry import ANALYSES
 from fourfold.checks.run import examine
+from fourfold.engine.partial import holds
+from fourfold.engine.rows import column
 from fourfold.io.table import InputTable
 from fourfold.measures.context import Context, with_plan
 from fourfold.measures.prevalence import restate
@@ -61,7 +63,8 @@ def analyse(context: Context) -> ReportResult:
     analyses = _applying(context)
     context.source.declare(query for analysis in analyses for query in analysis.needs(context))
     report = context.evaluator.describe(context, about(context))
-    if any(estimate.error_bound is not None for estimate in report.metrics.values()):
+    on_a_grid = any(estimate.error_bound is not None for estimate in report.metrics.values())
+    if on_a_grid and holds(context.source, column("row")):  # a summary has a note of its own
         report = replace(report, about=report.about.noting(_ON_A_GRID))
     report = replace(report, hygiene=context.sample.hygiene)
     for analysis in analyses:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from fourfold.commands.compare.compared import ComparedModel
 from fourfold.commands.compare.differences import differences, reversals
 from fourfold.commands.compare.result import Budget, ComparisonResult, Difference
-from fourfold.errors import InputError
+from fourfold.errors import InputError, option
 from fourfold.measures.context import Context
 from fourfold.measures.registry import METRICS
 from fourfold.render import wording
@@ -88,8 +88,8 @@ def _deciding_metric(reports: Sequence[ReportResult], compared: Sequence[Differe
             return name
     raise InputError(
         "The models have no metric in common that is defined on these rows.",
-        fix="check that the truth has both classes, and give --threshold for scores that are "
-        "not probabilities.",
+        fix=f"check that the truth has both classes, and give {option('threshold')} for "
+        "scores that are not probabilities.",
     )
 
 

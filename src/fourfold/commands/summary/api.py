@@ -10,7 +10,7 @@ from typing import Any, Self, Unpack
 
 from fourfold.checks.gate import requirements_of
 from fourfold.checks.run import examine
-from fourfold.commands.summary.build import take
+from fourfold.commands.summary.build import build_summary
 from fourfold.commands.summary.command import COMMAND
 from fourfold.commands.summary.data import SummaryData, from_document, to_document
 from fourfold.commands.summary.merging import merge
@@ -46,7 +46,7 @@ class Summary:
     A binary summary of 5 rows, from 2 shards.
     """
 
-    digest: SummaryData
+    data: SummaryData
     origin: Origin = NO_FILE
 
     @classmethod
@@ -69,7 +69,7 @@ class Summary:
         >>> ff.summarize(grade=[1, 0, 1]).task
         'graded'
         """
-        return self.digest.header.task
+        return self.data.header.task
 
     @property
     def rows(self) -> int:
@@ -81,7 +81,7 @@ class Summary:
         >>> ff.summarize(grade=[1, 0, 1]).rows
         3
         """
-        return self.digest.header.rows
+        return self.data.header.rows
 
     @property
     def cannot_answer(self) -> tuple[str, ...]:
@@ -93,10 +93,10 @@ class Summary:
         >>> "slices" in ff.summarize(grade=[1, 0, 1]).cannot_answer
         True
         """
-        return cannot_answer(self.digest.header)
+        return cannot_answer(self.data.header)
 
     def __repr__(self) -> str:
-        shards = plural(len(self.digest.header.shards), "shard")
+        shards = plural(len(self.data.header.shards), "shard")
         return f"A {self.task} summary of {plural(self.rows, 'row')}, from {shards}."
 
     def __add__(self, other: "Summary") -> "Summary":
@@ -125,7 +125,7 @@ class Summary:
         >>> ff.summarize(grade=[1, 0, 1]).merge(ff.summarize(grade=[0, 1])).rows
         5
         """
-        merged = reduce(merge, (other.digest for other in others), self.digest)
+        merged = reduce(merge, (other.data for other in others), self.data)
         inputs = tuple(path for one in (self, *others) for path in one.origin.inputs)
         return Summary(merged, Origin(inputs))
 
@@ -159,7 +159,7 @@ class Summary:
             if name in (*OUTPUTS, *ROLES, *READING):
                 raise needs_rows(option(name))
             raise unexpected_keyword("Summary.report()", name, signature(self.report).parameters)
-        result = examine(report_on(self.digest, options_of(given)))
+        result = examine(report_on(self.data, options_of(given)))
         return finished(Report.of(result, self.origin), given)
 
     def to_dict(self) -> dict[str, Any]:
@@ -176,7 +176,7 @@ class Summary:
         >>> ff.summarize(grade=[1, 0, 1]).to_dict()["kind"]
         'summary'
         """
-        return to_document(self.digest)
+        return to_document(self.data)
 
     def save(self, path: FilePath) -> Path:
         """Write JSON that `load` opens: whole or not at all, and never over an input.
@@ -235,5 +235,5 @@ def summarize(data: "Data | None" = None, **given: Unpack[SummarizeKeywords]) ->
     """
     options, table = options_of(given), open_table(data, **reading_of(given))
     sample = prepare(table, replace(roles_of(given, outputs_of(given)), id=None), options)
-    sums = take(Context(sample, sample.models[0], options), table.paths)
+    sums = build_summary(Context(sample, sample.models[0], options), table.paths)
     return Summary(sums, Origin(table.paths))

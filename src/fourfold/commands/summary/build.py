@@ -15,7 +15,7 @@ from fourfold.tasks.summaries import UNLABELLED, summarizer_of
 _TELLING_CELLS = 100
 
 
-def take(context: Context, paths: Sequence[Path]) -> SummaryData:
+def build_summary(context: Context, paths: Sequence[Path]) -> SummaryData:
     """The summary of one shard, which was read from these files."""
     header = _header(context)
     summarizer = summarizer_of(header)

@@ -12,20 +12,19 @@ absolute errors, though no table has a prediction.
   out would do for a jackknife, but cross-fitting needs folds that hold whole sets of rows.
 """
 
-import operator
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 import numpy as np
 
 from fourfold.engine.dialects import UNITS
 from fourfold.engine.memory import ArraySource
 from fourfold.engine.partial import PartialSource
-from fourfold.engine.plan import _signature
-from fourfold.engine.rows import NO_COLUMNS, Array, Column, Expr, Rows, column
+from fourfold.engine.rows import Array, Column, Expr, column
 from fourfold.engine.tally import ROW_SUMS, Tally
+from fourfold.engine.terms import Term, signature_of, term_of
 from fourfold.errors import InputError
 from fourfold.tasks.summaries import CellValue, SavedTable
 
@@ -33,7 +32,7 @@ from fourfold.tasks.summaries import CellValue, SavedTable
 _MOST_PARTS = 1 << 20
 _FEWEST_UNITS = 64
 
-_UNIT, _WEIGHT = _signature(column("unit")), _signature(column("weight"))
+_UNIT, _WEIGHT = signature_of(column("unit")), signature_of(column("weight"))
 
 Point = Literal["low", "mean", "high"]
 
@@ -94,16 +93,13 @@ class SummarySource(PartialSource):
             raise _unknown()
         return replace(source, tables=tables, weighted=True)
 
-    def _parsed(self, expr: Expr) -> "_Term":
-        rows = _TermRows({})
+    def _parsed(self, expr: Expr) -> Term:
+        terms: dict[str, Term] = {}
         for columns in self.assigned:
-            added = {name: one(cast(Rows, rows)) for name, one in columns.items()}
-            rows = _TermRows({**rows.columns, **added})
-        return _Term.of(expr(cast(Rows, rows)))
+            terms = terms | {name: term_of(one, terms) for name, one in columns.items()}
+        return term_of(expr, terms)
 
-    def _answering(
-        self, values: Sequence["_Term"], sums: Sequence["_Term"] = ()
-    ) -> Iterator["_Entries"]:
+    def _answering(self, values: Sequence[Term], sums: Sequence[Term] = ()) -> Iterator["_Entries"]:
         """The tables that know these values and sums, the finest first."""
         # A table for each of many classes is passed over at a glance.
         read = [one.parts for one in values if not _of_unit_alone(one)]
@@ -116,17 +112,17 @@ class SummarySource(PartialSource):
             ):
                 yield table
 
-    def _first(self, values: Sequence["_Term"], sums: Sequence["_Term"] = ()) -> "_Entries":
+    def _first(self, values: Sequence[Term], sums: Sequence[Term] = ()) -> "_Entries":
         if (table := next(self._answering(values, sums), None)) is None:
             raise _unknown()
         return table if all(map(table.knows, values)) else table.by_unit
 
-    def _total(self, term: "_Term") -> float:
+    def _total(self, term: Term) -> float:
         """From the table that saved it, or else from the finest that knows the term."""
         saved = (one for one in self.tables if one.saved(term) is not None)
         return float((next(saved, None) or self._first((), [term])).sums(term).sum())
 
-    def _overall(self, sums: Mapping[str, "_Term"], maxima: Mapping[str, "_Term"]) -> Tally:
+    def _overall(self, sums: Mapping[str, Term], maxima: Mapping[str, Term]) -> Tally:
         """With no key to hold them together, each figure comes from the table that is best."""
         tally = self.tables[0].tally({}, {}, {})
         totals = {name: np.full(len(tally), self._total(term)) for name, term in sums.items()}
@@ -138,9 +134,9 @@ class SummarySource(PartialSource):
 
     def _grouped(
         self,
-        keys: Mapping[str, "_Term"],
-        sums: Mapping[str, "_Term"],
-        maxima: Mapping[str, "_Term"],
+        keys: Mapping[str, Term],
+        sums: Mapping[str, Term],
+        maxima: Mapping[str, Term],
     ) -> Tally:
         table = self._first([*keys.values(), *maxima.values()], list(sums.values()))
         tally = table.tally(keys, sums, maxima)
@@ -153,7 +149,7 @@ class SummarySource(PartialSource):
         return replace(tally, sums={**tally.sums, **shared})
 
 
-def _of_unit_alone(term: "_Term") -> bool:
+def _of_unit_alone(term: Term) -> bool:
     return term.follows_from(lambda signature: signature == _UNIT)
 
 
@@ -179,23 +175,23 @@ class _Entries:
     def of(cls, table: SavedTable, seed: int) -> "_Entries":
         return cls(
             table,
-            {_signature(value.expr): value for value in table.values},
-            {_signature(term): sums for term, sums in table.sums},
+            {signature_of(value.expr): value for value in table.values},
+            {signature_of(term): sums for term, sums in table.sums},
             seed,
             np.arange(len(table.tally)),
             {name: table.tally[name] for name in ROW_SUMS},
         )
 
-    def knows(self, term: "_Term", *given: Hashable) -> bool:
+    def knows(self, term: Term, *given: Hashable) -> bool:
         """Whether the term follows from the table's values and from those with these signatures."""
         return term.follows_from(lambda signature: signature in self.known or signature in given)
 
-    def saved(self, term: "_Term") -> Array | None:
+    def saved(self, term: Term) -> Array | None:
         """The term's exact sums, for each of the table's entries."""
         sums = self.saved_sums.get(term.signature)
         return self.table.derive(term) if sums is None else sums
 
-    def at(self, term: "_Term", point: Point, weight: float | None = None) -> Array:
+    def at(self, term: Term, point: Point, weight: float | None = None) -> Array:
         """The term at one point of each cell."""
 
         def value(signature: Hashable) -> Column:
@@ -212,7 +208,7 @@ class _Entries:
             return np.broadcast_to(term.evaluate(value), len(self.table.tally))[places]
         return np.asarray(term.evaluate(of_part))
 
-    def sums(self, term: "_Term") -> Array:
+    def sums(self, term: Term) -> Array:
         if (saved := self.saved(term)) is None:
             return self.at(term, "mean") * self.row_sums["weight"]
         return saved[self.places] * self._shares
@@ -222,14 +218,14 @@ class _Entries:
         """Of the weight that each one's entry was saved with."""
         return self.row_sums["weight"] / self.table.tally["weight"][self.places]
 
-    def maxima(self, term: "_Term") -> Array:
+    def maxima(self, term: Term) -> Array:
         return np.maximum(self.at(term, "low"), self.at(term, "high"))
 
     def tally(
         self,
-        keys: Mapping[str, "_Term"],
-        sums: Mapping[str, "_Term"],
-        maxima: Mapping[str, "_Term"],
+        keys: Mapping[str, Term],
+        sums: Mapping[str, Term],
+        maxima: Mapping[str, Term],
     ) -> Tally:
         parts = (
             {name: self.at(term, "low") for name, term in keys.items()},
@@ -245,7 +241,7 @@ class _Entries:
         row_sums = {name: sums[chosen] for name, sums in self.row_sums.items()}
         return replace(self, places=self.places[chosen], row_sums=row_sums)
 
-    def reweighted(self, weight: "_Term") -> "_Entries":
+    def reweighted(self, weight: Term) -> "_Entries":
         factor = self.at(weight, "mean", weight=1.0)
         weights, squares = self.row_sums["weight"] * factor, self.row_sums["squares"] * factor**2
         return replace(self, row_sums={**self.row_sums, "weight": weights, "squares": squares})
@@ -277,79 +273,3 @@ def _multinomial(generator: np.random.Generator, rows: Array) -> tuple[Array, Ar
     counts = generator.multinomial(rows, np.full(units, 1 / units))
     entry, unit = np.nonzero(counts)
     return entry, unit, counts[entry, unit].astype(float)
-
-
-class _Term:
-    """An expression as a tree, so that a table can recognise any part of it. Itself an `Expr`."""
-
-    __array_ufunc__ = None  # so that a NumPy number on the left defers to the reflected operator
-
-    def __init__(
-        self, apply: Callable[..., Column], *operands: object, is_column: bool = False
-    ) -> None:
-        """`apply` takes the rows, and then the values of the operands."""
-        self._apply, self._operands, self._is_column = apply, operands, is_column
-
-    @classmethod
-    def of(cls, value: object) -> "_Term":
-        return value if isinstance(value, _Term) else cls(lambda rows: value)
-
-    def __call__(self, rows: Rows) -> Column:
-        return self._applied(rows, lambda operand: operand(rows))
-
-    @cached_property
-    def signature(self) -> Hashable:
-        return _signature(self)
-
-    @cached_property
-    def parts(self) -> frozenset[Hashable]:
-        """The signatures of the term and of every term within it."""
-        inner = (one.parts for one in self._operands if isinstance(one, _Term))
-        return frozenset([self.signature]).union(*inner)
-
-    def follows_from(self, known: Callable[[Hashable], bool]) -> bool:
-        """Whether every column that it reads lies within a part whose signature is known."""
-        inner = (one for one in self._operands if isinstance(one, _Term))
-        return known(self.signature) or (
-            not self._is_column and all(one.follows_from(known) for one in inner)
-        )
-
-    def evaluate(self, known: Callable[[Hashable], Column]) -> Column:
-        """From the values of those parts; `known` gives None for any other."""
-        if (values := known(self.signature)) is not None:
-            return values
-        return self._applied(NO_COLUMNS, lambda operand: operand.evaluate(known))
-
-    def _applied(self, rows: Rows, value: Callable[["_Term"], Column]) -> Column:
-        operands = (value(one) if isinstance(one, _Term) else one for one in self._operands)
-        return self._apply(rows, *operands)
-
-
-def _operator(name: str, reflected: bool = False) -> Callable[..., _Term]:
-    function = getattr(operator, f"__{name}__")
-    return lambda *operands: _Term(
-        lambda rows, *values: function(*values), *(operands[::-1] if reflected else operands)
-    )
-
-
-for _name in ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or"]:
-    setattr(_Term, f"__{_name}__", _operator(_name))
-    setattr(_Term, f"__r{_name}__", _operator(_name, reflected=True))
-for _name in ["eq", "ne", "lt", "le", "gt", "ge", "neg", "invert"]:
-    setattr(_Term, f"__{_name}__", _operator(_name))
-
-
-@dataclass(frozen=True, eq=False)
-class _TermRows:
-    """`Rows` whose columns are terms."""
-
-    columns: Mapping[str, Column]
-    """Those that were assigned."""
-
-    def __getitem__(self, name: str) -> Column:
-        return self.columns.get(name, _Term(column(name), is_column=True))
-
-    def __getattr__(self, function: str) -> Callable[..., _Term]:
-        return lambda *operands: _Term(
-            lambda rows, *values: getattr(rows, function)(*values), *operands
-        )

@@ -8,7 +8,6 @@ from fourfold.engine.counts import Values
 from fourfold.engine.memory import ArraySource
 from fourfold.engine.partial import NOT_SAVED, has_sums
 from fourfold.engine.rows import Array, ArrayRows, Expr
-from fourfold.engine.tally import all_ones
 from fourfold.engine.units import Key, Query, Units, totals
 from fourfold.measures.context import Context
 from fourfold.measures.counts import TRUTH
@@ -97,7 +96,7 @@ def _entries(context: Context) -> ArraySource:
     """The ranking as a source of its own: one weighted row for each score and class."""
     tally = context.ranking.tally
     columns = {"truth": tally["positive"], context.model.scores[0]: tally["score"]}
-    weight = {} if all_ones(tally["weight"]) else {"weight": tally["weight"]}
+    weight = {} if "weight" in tally.ones else {"weight": tally["weight"]}
     return ArraySource({**columns, **weight}, len(tally))
 
 

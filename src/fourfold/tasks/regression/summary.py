@@ -14,9 +14,9 @@ from numpy.polynomial import Polynomial
 
 from fourfold.commands.summary.result import SummaryHeader
 from fourfold.engine.grid import Grid, Scores
-from fourfold.engine.plan import _signature
 from fourfold.engine.rows import Array, Expr, Rows, column
 from fourfold.engine.tally import Tally
+from fourfold.engine.terms import signature_of
 from fourfold.measures.catalog import means
 from fourfold.measures.context import Context
 from fourfold.measures.spec import ErrorSum
@@ -139,7 +139,7 @@ def _added_terms(header: SummaryHeader, prediction: Expr) -> dict[str, Expr]:
     terms = {}
     for one in _added(header):
         term, moved = (error_term(one, prediction, at, header.allowed_miss) for at in (0.0, 1.0))
-        if _signature(term) == _signature(moved):
+        if signature_of(term) == signature_of(moved):
             terms[one.name] = term
     return terms
 
