@@ -31,6 +31,17 @@ class ErrorCost(CostFamily):
         return [*super().needs(groups), Query([groups], self._baseline())]
 
     def tails(self, groups: Key | None) -> CostTails:
+        if groups:
+            return self._tails(groups)
+        context = self.context  # the decision asks for these again
+        name = "cost tails", context.model, self.costs, context.units
+        return context.source.once(name, lambda: self._tails(None))
+
+    def estimates(self, groups: Key | None) -> dict[str, list[Estimate]]:
+        baseline = totals(self.context.source, self._baseline(), group=groups)["cost"]
+        return {"cost": self.from_rows(groups, baseline)}
+
+    def _tails(self, groups: Key | None) -> CostTails:
         costs = self.costs
         fewest_dof = np.maximum(
             self.errors.heavy_tailed(groups) * means.mae.heavy_tail_dof,
@@ -38,10 +49,6 @@ class ErrorCost(CostFamily):
         )
         gains = bool(costs.per_row) or min(costs.over, costs.under) < 0
         return CostTails(gains, fewest_dof=fewest_dof)
-
-    def estimates(self, groups: Key | None) -> dict[str, list[Estimate]]:
-        baseline = totals(self.context.source, self._baseline(), group=groups)["cost"]
-        return {"cost": self.from_rows(groups, baseline)}
 
     def _baseline(self) -> dict[str, Expr]:
         return {"cost": miss_cost(self.costs, always(truth_of(self.context).cheapest))}
