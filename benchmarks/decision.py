@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from types import SimpleNamespace
 
 import numpy as np
+from coverage_worlds import FLAG, MISS, Binary, Multiclass
 from scipy import stats
 from scipy.special import expit, logit
 
@@ -21,6 +22,8 @@ from fourfold.analyses.decision.compute import decide
 from fourfold.checks.rules.costly_threshold import check
 from fourfold.engine.memory import ArraySource
 from fourfold.measures.context import Context
+from fourfold.measures.evaluator import family_of
+from fourfold.measures.prevalence import restate
 from fourfold.prepare.sample import Model, Sample
 from fourfold.spec.options import check_options
 from fourfold.tasks.registry import TASKS
@@ -126,15 +129,15 @@ def mean_ratio(top, bottom):
 
 def simulate(world, runs, generator):
     cost, least = world.true_cost()
-    found = []
+    records = []
     for _ in range(runs):
         one = decision_on(*world.draw(generator), costs=Costs(miss=world.miss, flag=world.flag))
         ends = {"flag_nothing": np.inf, "flag_everyone": -np.inf}
         luckiest = np.inf if one.hindsight.threshold is None else one.hindsight.threshold
         real = cost(ends.get(one.rule, one.threshold))
         covered = one.cost.low <= real <= one.cost.high
-        found.append((one.cost.value, real, covered, one.hindsight.cost, cost(luckiest)))
-    reported, real, covered, hoped, real_hindsight = np.array(found).T
+        records.append((one.cost.value, real, covered, one.hindsight.cost, cost(luckiest)))
+    reported, real, covered, hoped, real_hindsight = np.array(records).T
     return {
         "bias": mean_ratio(reported - real, real),
         "hindsight": mean_ratio(hoped - real_hindsight, real_hindsight),
@@ -148,11 +151,11 @@ def thresholds(runs, generator):
     print(f"{'world':21} positives  cost off by   hindsight's  cover         excess / hindsight's")
     small = []
     for world in WORLDS:
-        found = simulate(world, runs, generator)
-        bias, cover, excess = found["bias"], found["cover"], found["excess"]
+        measured = simulate(world, runs, generator)
+        bias, cover, excess = measured["bias"], measured["cover"], measured["excess"]
         print(
             f"{world.name:21} {world.positives:9}  {bias[0]:+.1%} ({bias[1]:.1%})  "
-            f"{found['hindsight'][0]:+11.1%}  {cover[0]:.1%} ({cover[1]:.1%})  "
+            f"{measured['hindsight'][0]:+11.1%}  {cover[0]:.1%} ({cover[1]:.1%})  "
             f"{excess[0]:.2f} ({excess[1]:.2f})",
             flush=True,
         )
@@ -174,7 +177,7 @@ def amounts(runs, generator, score):
     evidence = generator.normal(2 * (generator.random(big.rows) < 0.01))
     fresh, chance = big.scores(evidence), expit(logit(0.01) + 2 * evidence - 2)
     value = generator.lognormal(7, 1.5, big.rows)
-    found = []
+    records = []
     for _ in range(runs):
         truth, scores = world.draw(generator)
         sizes = generator.lognormal(7, 1.5, world.rows)
@@ -184,8 +187,8 @@ def amounts(runs, generator, score):
         saved = [(chance * value - flag)[each].sum() / more for each in flags]
         real = (chance * value).sum() / more - saved[0]
         covered = one.cost.low <= real <= one.cost.high
-        found.append((one.rule == "expected_saving", *saved, one.cost.value, real, covered))
-    chosen, by_rule, by_score, reported, real, covered = np.array(found).T
+        records.append((one.rule == "expected_saving", *saved, one.cost.value, real, covered))
+    chosen, by_rule, by_score, reported, real, covered = np.array(records).T
     gain, bias = mean_ratio(by_rule, by_score), mean_ratio(reported - real, real)
     print(
         f"{score.__name__:14} expected saving chosen in {chosen.mean():.0%} of runs; saves "
@@ -204,13 +207,13 @@ def costly_threshold(runs, generator):
         costs = Costs(miss=world.miss, flag=world.flag)
         for threshold in (0.5, world.flag / world.miss):
             drawn = (world.draw(generator) for _ in range(runs))
-            found = (decision_on(*one, costs=costs, threshold=threshold) for one in drawn)
+            decisions = (decision_on(*one, costs=costs, threshold=threshold) for one in drawn)
             about = SimpleNamespace(currency=None)
             rates.append(
                 np.mean(
                     [
                         bool(check(SimpleNamespace(decision=one, about=about, no_rule=None)))
-                        for one in found
+                        for one in decisions
                     ]
                 )
             )
@@ -230,19 +233,74 @@ def limits(runs, generator):
         ("precision", 0.3, None),
         ("recall", 0.6, costs),
     ]:
-        found = []
+        records = []
         for _ in range(runs):
             truth, scores = world.draw(generator)
             one = decision_on(truth, scores, costs=prices, **{f"min_{name}": least})
             truth, scores = world.draw(generator)
             flags = Decision(**vars(one)).apply(scores)
             whole = truth if name == "recall" else flags
-            found.append((one.floors[0].chance, np.sum(truth & flags) >= least * whole.sum()))
-        stated, held = np.mean(found, axis=0)
+            records.append((one.floors[0].chance, np.sum(truth & flags) >= least * whole.sum()))
+        stated, held = np.mean(records, axis=0)
         print(
             f"{name} of {least}{', priced' * bool(prices)}: said to hold in {stated:.0%}, held in "
             f"{held:.0%} ({np.sqrt(held * (1 - held) / runs):.0%})"
         )
+
+
+def context_on(world, columns, **options):
+    sample, options = world.sample(columns), replace(world.options(), **options)
+    if options.prevalence:
+        sample = restate(sample, options.prevalence)
+    return Context(sample, sample.models[0], options)
+
+
+def few_dear_mistakes(runs):
+    """Small samples with a price for each row, or a matrix, often lack a rule's dear mistakes."""
+    generator = np.random.default_rng(3)
+    world = Binary(name="a price for each row", positives=45, rows=450, priced_by_row=True)
+    fresh = world.columns(generator, lambda: generator.standard_normal(200_000))
+    covered = []
+    for _ in range(runs):
+        one = decide(context_on(world, world.draw(generator)))
+        flags = Decision(**vars(one)).apply(score=fresh["score"], miss=fresh["price_miss"])
+        real = np.where(flags, FLAG, fresh["truth"] * fresh["price_miss"]).mean() * world.rows
+        covered.append(one.cost.low <= real <= one.cost.high)
+    yield from _cover(world, covered)
+    prices = np.array([[0, 1, 2], [5, 0, 1], [20, 4, 0]])
+    for rows in (60, 300):
+        world = Multiclass(name="three classes", rows=rows, shares=(0.6, 0.3, 0.1))
+        fresh, covered = world.population(), []
+        cheapest = (np.column_stack([fresh[f"score{k}"] for k in range(3)]) @ prices).argmin(1)
+        answers = {"predictions": fresh["prediction"], "cheapest_class": cheapest}
+        for _ in range(runs):
+            one = decide(context_on(world, world.draw(generator), costs=Costs(matrix=prices)))
+            real = prices[fresh["truth"], answers.get(one.rule, one.constant)].mean() * rows
+            covered.append(one.cost.low <= real <= one.cost.high)
+        yield from _cover(world, covered)
+
+
+def restated(runs, prevalence=0.05):
+    """The cost metric of a balanced test set, restated for production's share of positives."""
+    generator = np.random.default_rng(4)
+    for positives in (20, 200):
+        world = Binary(name="restated", positives=positives, rows=2 * positives, fixed=True)
+        fresh, covered = world.population(), []
+        truth = fresh["truth"]
+        cost = np.where(fresh["score"] >= world.threshold, FLAG, truth * MISS)
+        real = np.average(cost, weights=np.where(truth, prevalence, 1 - prevalence)) * world.rows
+        for _ in range(runs):
+            context = context_on(world, world.draw(generator), prevalence=prevalence)
+            [one] = family_of(context, "cost").estimates(None)["cost"]
+            covered.append(one.low <= real <= one.high)
+        yield from _cover(world, covered)
+
+
+def _cover(world, covered):
+    cover, error = mean_ratio(np.array(covered), np.ones(len(covered)))
+    print(f"{world.name}, {world.rows} rows: cover {cover:.1%} ({error:.1%})")
+    if cover < 0.9:
+        yield f"{world.name}, {world.rows} rows"
 
 
 def main():
@@ -254,6 +312,7 @@ def main():
         missed += amounts(runs // 4, generator, score)
     missed += costly_threshold(runs // 2, generator)
     limits(runs // 2, generator)
+    missed += [*few_dear_mistakes(runs // 2), *restated(runs)]
     if missed:
         sys.exit(f"Missed: {'; '.join(missed)}")
 
