@@ -20,8 +20,8 @@ from fourfold.measures.result import Estimate
 
 _MOST_UNITS = 256
 # A rule chosen for its cost avoids the dearest rows and confusions, so the mistakes that its sample
-# lacks are smaller than the model's own. In `few_dear_mistakes` of benchmarks/decision.py, the whole
-# stake doubles some intervals, and with none they cover in 91% of runs.
+# lacks are smaller than the model's own. In `few_dear_mistakes` of benchmarks/decision.py, the
+# whole stake doubles some intervals, and with none they cover in 91% of runs.
 _STAKE_IF_CHOSEN = 1 / 3
 
 
