@@ -16,8 +16,6 @@ def public():
     for package in (ff, metrics):
         for name in package.__all__:
             one = getattr(package, name)
-            if name in ("Alternative", "Decision"):
-                continue
             yield name, one
             for holder in one.__mro__ if isinstance(one, type) else ():
                 if holder.__module__.startswith("fourfold.") and ".result" not in holder.__module__:

@@ -69,13 +69,13 @@ class Scores:
 
     values: Expr
     grid: Grid = Grid()
-    single: bool = False
+    is_float32: bool = False
     exact_at: Sequence[float] = ()
     """Thresholds whose counts stay exact on the grid."""
 
     def side(self, rows: Rows) -> Column:
         """How many of the exact thresholds each row reaches."""
-        return rows.bin(self.values(rows), np.unique(in_precision(self.exact_at, self.single)))
+        return rows.bin(self.values(rows), np.unique(in_precision(self.exact_at, self.is_float32)))
 
     def cell(self, rows: Rows) -> Column:
         """Both terms rise with the score, so their sum changes wherever either does."""
@@ -107,9 +107,9 @@ def rank_groups(
     label = positive or (lambda rows: scores.values(rows) < -np.inf)
     if source.exact:
         tally = source.reduce({**keys, "score": scores.values, "positive": label}, sums)
-        whole = Ranking(tally, scores.single)
+        whole = Ranking(tally, scores.is_float32)
     else:
-        whole = _from_cells(_on_grid(source, keys, scores, label, sums), scores.single)
+        whole = _from_cells(_on_grid(source, keys, scores, label, sums), scores.is_float32)
     if group is None:
         return {0: whole}
     parts = whole.tally.split("group")
@@ -124,7 +124,7 @@ class _CellRanking(Ranking):
     def short_thresholds(self, scores: Sequence[float] | Array) -> Array:
         """No row lies between two cells, so any decimal there will do."""
         ends = Tally.of_rows(len(self.ends), {"score": self.ends})
-        return Ranking(ends, self.single).short_thresholds(scores)
+        return Ranking(ends, self.is_float32).short_thresholds(scores)
 
 
 def _from_cells(tally: Tally, is_float32: bool) -> Ranking:

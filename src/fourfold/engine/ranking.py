@@ -60,7 +60,7 @@ class Ranking:
     """A tally keyed by `score`, then `positive`."""
 
     tally: Tally
-    single: bool = False
+    is_float32: bool = False
     """The scores came as float32, so thresholds are compared in that precision."""
     exact: bool = True
     """False when each score stands for a narrow range, of which it is the lowest."""
@@ -108,7 +108,7 @@ class Ranking:
 
     def first_flagged(self, thresholds: Sequence[float] | Array) -> Array:
         """For each threshold, the first entry whose score is at least that."""
-        return np.searchsorted(self.scores, in_precision(thresholds, self.single))
+        return np.searchsorted(self.scores, in_precision(thresholds, self.is_float32))
 
     def cells(self, starts: Array, only: str | None = None) -> Cells:
         """Merge the entries into ranges, which begin at these distinct ascending entries."""
@@ -173,7 +173,7 @@ class Ranking:
             nearest = np.round(scores * up / down)
             tries = np.stack([nearest, nearest - 1], axis=1) * down[:, None] / up[:, None]
         tries = np.vstack([tries.reshape(28, len(scores)), scores])
-        compared = in_precision(tries, self.single)
+        compared = in_precision(tries, self.is_float32)
         works = (lower < compared) & (compared <= upper)
         works[-1] = True
         shortest: Array = tries[works.argmax(axis=0), np.arange(len(scores))]

@@ -131,7 +131,7 @@ class Context:
         return None if self.threshold is None else self.flagged_at(self.threshold)
 
     def flagged_at(self, threshold: float) -> Expr:
-        cut = float(in_precision([threshold], self.model.single)[0])
+        cut = float(in_precision([threshold], self.model.is_float32)[0])
         return lambda rows: rows[self.model.scores[0]] >= cut
 
     @property
@@ -140,7 +140,7 @@ class Context:
         kept = [*ROUND_THRESHOLDS, CERTAIN, 1.0] if model.probabilities else []
         grid = Grid.spanning(model.low, model.high, model.probabilities)
         return Scores(
-            column(model.scores[0]), grid, model.single, [*kept, *own, *self.options.sweep]
+            column(model.scores[0]), grid, model.is_float32, [*kept, *own, *self.options.sweep]
         )
 
     @property

@@ -19,13 +19,14 @@ from fourfold.measures import pricing
 from fourfold.measures.catalog import means
 from fourfold.measures.context import Context
 from fourfold.measures.counts import TRUTH, CountTable
-from fourfold.measures.estimates import JACKKNIFE, ONE_DOMINATES, estimates, mean_estimates
+from fourfold.measures.estimates import JACKKNIFE, estimates, mean_estimates
 from fourfold.measures.evaluator import Family
-from fourfold.measures.pricing import Prices, bill
+from fourfold.measures.pricing import Prices, total_cost
 from fourfold.measures.result import Estimate
 from fourfold.measures.spec import MetricSpec
 from fourfold.spec.costs import Costs
 from fourfold.stats.arithmetic import ratio
+from fourfold.stats.constants import ONE_DOMINATES
 from fourfold.stats.jackknife import Bounds, Jackknife
 
 # What is left of a weight after a subtraction is nothing, below this share of it.
@@ -161,7 +162,7 @@ def flat_cost_estimate(
 
     With `fixed_prevalence` the share of positives is given, so it adds no uncertainty.
     """
-    total, tails = bill(table.counts, prices), flat_tails(table, prices)
+    total, tails = total_cost(table.counts, prices), flat_tails(table, prices)
     spread = CountedCost.of(table, prices).jackknife(fixed_prevalence).spread()
     bounds = spread.bounds(total, level, tails.limits, tails.unseen)
     return estimates(means.cost, total, bounds, JACKKNIFE, flat_baseline(table.counts, prices))
@@ -170,7 +171,9 @@ def flat_cost_estimate(
 def flat_baseline(counts: Counts, prices: Prices) -> Values:
     """The cost of the cheaper of flagging nothing and flagging everyone."""
     sizes = counts.positives, counts.negatives
-    return np.minimum(bill(Counts(*sizes, 0, 0), prices), bill(Counts(0, 0, *sizes), prices))
+    return np.minimum(
+        total_cost(Counts(*sizes, 0, 0), prices), total_cost(Counts(0, 0, *sizes), prices)
+    )
 
 
 def flat_tails(table: CountTable, prices: Prices) -> CostTails:

@@ -13,12 +13,11 @@ from fourfold.measures.context import Context
 from fourfold.measures.result import Estimate, FourCounts
 from fourfold.measures.spec import MetricSpec
 from fourfold.stats.arithmetic import ratio
+from fourfold.stats.constants import ONE_DOMINATES
 from fourfold.stats.jackknife import Bounds, Jackknife, design_effect, widest
 from fourfold.stats.proportions import WILSON, wilson
 
 JACKKNIFE = "jackknife t, corrected for skew"
-# With fewer degrees of freedom than this, a single unit makes up nearly all of the variance.
-ONE_DOMINATES = 2.5
 
 
 @dataclass(frozen=True)

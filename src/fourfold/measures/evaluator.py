@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from fourfold.analyses.decision.result import Decision
+from fourfold.analyses.decision.result import DecisionResult
 from fourfold.engine.ranking import Ranking
 from fourfold.engine.rows import Array, Expr
 from fourfold.engine.units import Key, Query, Units, totals
@@ -121,7 +121,7 @@ class Evaluator(ABC):
         """What to watch over time, beside the headline and the cost."""
         return ()
 
-    def decide(self, context: Context) -> Decision | None:
+    def decide(self, context: Context) -> DecisionResult | None:
         """The recommended rule, given some prices or limits."""
         return None
 

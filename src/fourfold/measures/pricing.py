@@ -28,7 +28,7 @@ class Prices:
         return Counts(*flagged, self.miss, self.correct_pass)
 
 
-def bill(counts: Counts, prices: Prices) -> Values:
+def total_cost(counts: Counts, prices: Prices) -> Values:
     """The cost of these counts at flat prices."""
     return counts.map(lambda count, price: count * price, prices.per_outcome).total
 
@@ -112,7 +112,7 @@ def swept_cost(costs: Costs, counts: Callable[[str], Counts]) -> Values:
     """The cost at some thresholds, given each sum of the ranking in the four outcomes there."""
     if costs.per_row:
         return counts("if_flagged").flagged + counts("if_passed").passed
-    return bill(counts("weight"), flat_prices(costs))
+    return total_cost(counts("weight"), flat_prices(costs))
 
 
 def miss_cost(costs: Costs, prediction: Expr) -> Expr:

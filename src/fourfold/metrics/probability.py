@@ -107,7 +107,7 @@ def log_loss(
             raise InputError("y_pred is another name for y_proba.", fix="pass only one of them.")
         y_proba = y_pred
     rows = scored.probable(y_true, y_proba, sample_weight)
-    sums = totals(_surprise, _columns(rows, pos_label, labels), rows.weight)
+    sums = totals(_row_log_loss, _columns(rows, pos_label, labels), rows.weight)
     return float(means.log_loss(sums)) if normalize else sums["surprise"]
 
 
@@ -129,7 +129,7 @@ def _squared(rows: Rows) -> Mapping[str, Array]:
     return {"squared": np.einsum("ij,ij->i", errors, errors)}
 
 
-def _surprise(rows: Rows) -> Mapping[str, Array]:
+def _row_log_loss(rows: Rows) -> Mapping[str, Array]:
     truth, score = rows["truth"], rows["score"]
     if score.ndim == 1:
         chance = losses.chance_of_truth(rows, truth, score)

@@ -38,7 +38,7 @@ class Model:
     """Binary: the one score. Multiclass: one for each class, in the order of the classes."""
     not_probabilities: str | None = None
     """Why the scores cannot be read as probabilities; None if they can."""
-    single: bool = False
+    is_float32: bool = False
     """The scores came as float32."""
     low: float = 0.0
     high: float = 1.0

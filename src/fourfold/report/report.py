@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 from fourfold.analyses.calibration.calibrator import Calibrator
 from fourfold.analyses.calibration.result import Calibration
 from fourfold.analyses.decision.applying import Decision
-from fourfold.analyses.decision.result import Decision as DecisionRecord
+from fourfold.analyses.decision.result import DecisionResult
 from fourfold.checks.gate import judge, requirements_of
 from fourfold.checks.result import Requirement
 from fourfold.records import recast
@@ -195,7 +195,7 @@ class Report(GatedResult, ReportResult):
         return recast(
             self,
             ReportResult,
-            decision=self.decision and recast(self.decision, DecisionRecord),
+            decision=self.decision and recast(self.decision, DecisionResult),
             calibration=self.calibration and recast(self.calibration, Calibration),
         )
 

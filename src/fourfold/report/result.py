@@ -5,7 +5,7 @@ from dataclasses import field, replace
 from typing import ClassVar, Self
 
 from fourfold.analyses.calibration.result import Calibration
-from fourfold.analyses.decision.result import Decision
+from fourfold.analyses.decision.result import DecisionResult
 from fourfold.analyses.folds.result import Folds
 from fourfold.analyses.labels.result import LabelChecks
 from fourfold.analyses.slices.result import Gap, Slice, SliceSearch
@@ -113,7 +113,7 @@ class ReportResult:
     curves: Curves | None = None
     certain_and_wrong: int = 0
     """Rows that gave their true class a probability of exactly 0."""
-    decision: Decision | None = None
+    decision: DecisionResult | None = None
     calibration: Calibration | None = None
     classes: tuple[Label, ...] = ()
     confusion: tuple[tuple[float, ...], ...] = ()

@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from fourfold.analyses.calibration.result import Bucket, Calibration, Reliability
-from fourfold.analyses.decision.result import Alternative, CostCurve, Decision, Probability
+from fourfold.analyses.decision.result import Alternative, CostCurve, DecisionResult, Probability
+from fourfold.analyses.decision.rules import FlagAtRandom, ScoreThreshold, rule_of
 from fourfold.analyses.thresholds.result import Curves, SweepRow
 from fourfold.measures.pricing import Prices
 from fourfold.measures.result import Estimate
@@ -73,11 +74,11 @@ def _with_rule(report: ReportResult, cuts: Cuts) -> ReportResult:
         return replace(report, decision=None)
     assert decision.counts is not None
     cut, unit = cuts.of(decision.counts), 0.0
-    if cuts.by_row and decision.rule != "random" and not cuts.sums_fit(cut):
+    if cuts.by_row and not isinstance(rule_of(decision), FlagAtRandom) and not cuts.sums_fit(cut):
         unit = price_unit(report)
-    if decision.rule != "random":
+    if not isinstance(rule_of(decision), FlagAtRandom):
         priced = not (unit or decision.cost.undefined)
-        cuts.add(cut, priced=priced, by_score=decision.rule == "score")
+        cuts.add(cut, priced=priced, by_score=isinstance(rule_of(decision), ScoreThreshold))
     decision = replace(
         decision,
         curve=decision.curve and _at_rule(decision.curve, decision.reviews, unit),
@@ -86,7 +87,7 @@ def _with_rule(report: ReportResult, cuts: Cuts) -> ReportResult:
     return replace(report, decision=_rounded_bill(decision, unit) if unit else decision)
 
 
-def _rounded_bill(decision: Decision, unit: float) -> Decision:
+def _rounded_bill(decision: DecisionResult, unit: float) -> DecisionResult:
     """The rest follows from the rounded saving, since two roundings would narrow each other."""
 
     def moved(estimate: Estimate, value: float) -> Estimate:
@@ -99,7 +100,7 @@ def _rounded_bill(decision: Decision, unit: float) -> Decision:
         replace(one, extra_cost=one.extra_cost and moved(one.extra_cost, one.cost - cost.value))
         for one in decision.alternatives
     )
-    if decision.rule == decision.without_model_rule:
+    if decision.is_baseline:
         cost = replace(cost, baseline=cost.value)
         decision = replace(decision, without_model=cost.value)
     return replace(decision, cost=cost, saving=saving, alternatives=alternatives)

@@ -26,7 +26,7 @@ ALLOWED = {
     "CostCurve": "scale thresholds reviews cost smoothed within_limits",
     "Curves": """thresholds caught false_alarms flagged_rows recall precision false_alarm_rate cost
         caught_rows""",
-    "Decision": """rule threshold counts cost saving without_model without_model_rule
+    "DecisionResult": """rule threshold counts cost saving without_model without_model_rule
         without_model_within_limits without_model_counts hindsight reviews flag_nothing
         flag_everyone similar alternatives curve capacity floors prices row_prices probability
         single shift constant matrix notes""",

@@ -20,6 +20,10 @@ ROWS_TO_TRUST = 30
 THIN_BIAS_LOW, THIN_BIAS_HIGH = 1.25, 0.6
 """The bias from thinly sampled negatives is rough, so the low end drops by more than the high."""
 
+# Means. Set by the cover study's heavy-tailed regressions and prices by row.
+ONE_DOMINATES = 2.5
+"""With fewer degrees of freedom than this, a single unit makes up nearly all of the variance."""
+
 # Time. Set by the cover study's worlds with memory.
 TIME_BLOCKS = 24
 """Longer blocks hold more of the dependence; more of them give a steadier variance."""

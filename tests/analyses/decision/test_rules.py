@@ -55,9 +55,9 @@ def test_only_a_rule_that_weighs_prices_needs_them():
     def needs(kind):
         return rules.rule_of(ff.evaluate(BINARY, truth="truth", **FLAGGING[kind]).decision).needs
 
-    assert needs(rules.ScoreThreshold) == rules.Needs()
-    assert needs(rules.ExpectedSaving) == rules.Needs(("miss",), probabilities=True)
-    assert needs(rules.LargestFirst) == rules.Needs(("miss",))
+    assert needs(rules.ScoreThreshold) == rules.RuleInputs()
+    assert needs(rules.ExpectedSaving) == rules.RuleInputs(("miss",), probabilities=True)
+    assert needs(rules.LargestFirst) == rules.RuleInputs(("miss",))
 
 
 def test_predictions_come_back_as_a_new_array():

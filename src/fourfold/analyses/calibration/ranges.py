@@ -113,7 +113,7 @@ class Bins:
         return cls(context, ranges, tuple(sums["weight"] for sums in per_unit))
 
     def bucket_of(self, scores: Array) -> Array:
-        edges = in_precision(np.arange(1, BUCKETS) / BUCKETS, self.context.model.single)
+        edges = in_precision(np.arange(1, BUCKETS) / BUCKETS, self.context.model.is_float32)
         return np.searchsorted(edges, scores, side="right")
 
     def design_effect(self, parts: Array, wholes: Array, level: float) -> Array:

@@ -76,7 +76,7 @@ def _samples_of_today(
     above, weight = grid.counts, grid.cells.sums["weight"]
     beyond = np.array([counts.false_alarms - above.false_alarms, counts.caught - above.caught])
     part = (beyond[:, 1:] / np.maximum(weight, 1e-300)).clip(0, 1)
-    whole = grid.cells.low >= in_precision([today.threshold or 0.0], context.model.single)
+    whole = grid.cells.low >= in_precision([today.threshold or 0.0], context.model.is_float32)
     return sums.fixed(np.where(weight > 0, part, whole))
 
 

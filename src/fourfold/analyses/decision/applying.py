@@ -27,13 +27,34 @@ from fourfold.prepare.labels import Classes
 from fourfold.prepare.result import Derivation
 from fourfold.prepare.vectors import score_matrix
 from fourfold.records import record
+from fourfold.spec.aliases import Column, Columns, Data, Values
 
 
 @record
-class Decision(results.Decision):
+class Decision(results.DecisionResult):
     """What `report.decision` returns: the recommended rule, which can `apply` itself to new rows.
 
     Its fields are those of the JSON, and how the report read the model's output.
+
+    Attributes
+    ----------
+    rule, threshold
+        The kind of rule, such as `score`, and its threshold if it has one.
+    counts, reviews
+        What it catches and flags on the report's rows.
+    cost, saving, without_model
+        Its cost and saving, free of hindsight; and the cost of the best rule that needs no model.
+    alternatives
+        Other rules, such as today's threshold, priced on the same rows.
+
+    Examples
+    --------
+    >>> import fourfold as ff
+    >>> truth, score = [0, 0, 1, 1] * 30, [0.1, 0.6, 0.4, 0.7] * 30
+    >>> costs = ff.Costs(miss=10, flag=1)
+    >>> decision = ff.evaluate(truth=truth, score=score, costs=costs).decision
+    >>> decision.rule, decision.counts.missed
+    ('score', 0)
     """
 
     column: str = "score"
@@ -47,12 +68,12 @@ class Decision(results.Decision):
 
     def apply(
         self,
-        data: Any = None,
+        data: "Data | Values | None" = None,
         *,
-        score: Any = None,
-        prediction: Any = None,
-        confidence: Any = None,
-        **prices: Any,
+        score: "Columns | None" = None,
+        prediction: "Column | None" = None,
+        confidence: "Column | None" = None,
+        **prices: "Column | float",
     ) -> Array:
         """Apply the recommended rule to new rows. It works the same on a saved report.
 
@@ -96,7 +117,7 @@ class Decision(results.Decision):
             return self._flags(data, scores, self._given_prices(prices))
         if confidence is not None and self.counts:
             raise InputError("The report read no confidence.", fix="pass the columns that it read.")
-        output = prediction if score is None else score
+        output: Any = prediction if score is None else score
         if data is not None and not is_table(data):
             if output is not None:
                 raise InputError("The scores were given twice.", fix="pass them once.")

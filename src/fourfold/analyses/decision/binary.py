@@ -15,7 +15,7 @@ from fourfold.analyses.decision.grid import grid_of, needs_scan
 from fourfold.analyses.decision.limits import Limits, limits_of
 from fourfold.analyses.decision.probability import base_rate_of, probability_of
 from fourfold.analyses.decision.realised import realised_prices
-from fourfold.analyses.decision.result import BaselineName, Decision
+from fourfold.analyses.decision.result import BaselineName, DecisionResult
 from fourfold.analyses.decision.rules import FlagEveryone, FlagNothing, LargestFirst, ScoreThreshold
 from fourfold.analyses.decision.samples import CostSamples, sample_queries
 from fourfold.analyses.decision.smoothing import Smoother
@@ -41,7 +41,7 @@ def binary_queries(context: Context) -> Iterator[Query]:
         yield from sample_queries(context, pricing.outcome_cost(costs, flagged))
 
 
-def decide_binary(context: Context) -> Decision | None:
+def decide_binary(context: Context) -> DecisionResult | None:
     """The cheapest rule within the limits; without prices, the best that the limits allow."""
     costs = context.options.costs
     if not context.options.ask_for_rule:
@@ -55,7 +55,7 @@ def decide_binary(context: Context) -> Decision | None:
     return _from_scores(context, costs, limits) if costs else _within_limits(context, limits)
 
 
-def _within_limits(context: Context, limits: Limits) -> Decision:
+def _within_limits(context: Context, limits: Limits) -> DecisionResult:
     """Without prices: catch the most, or for a least recall alone, flag the fewest."""
     ranking, score, capped = context.ranking, None, math.isfinite(limits.capacity)
     if limits.floored:
@@ -65,14 +65,14 @@ def _within_limits(context: Context, limits: Limits) -> Decision:
         score = float(ranking.scores[first]) if first < len(ranking.scores) else None
     grid = grid_of(context.scores.values, ranking, limits, [] if score is None else [score])
     cut = grid.cut_at(score)
-    rule = ScoreThreshold(float(grid.thresholds[cut]), context.model.single)
+    rule = ScoreThreshold(float(grid.thresholds[cut]), context.model.is_float32)
     outcome = Outcome.at_cut(rule, grid, cut)
     usual = tuple(alternatives.usual(context, limits))
     decision = replace(_unpriced(context, outcome), alternatives=usual)
     return with_constraints(context, decision, outcome.rule, Smoother.of(grid), cut, None)
 
 
-def _from_labels(context: Context, costs: Costs, limits: Limits) -> Decision:
+def _from_labels(context: Context, costs: Costs, limits: Limits) -> DecisionResult:
     """The model's own labels, unless a rule that needs no model does as well."""
     labels = candidates.by_labels(context, costs, limits)
     baseline = candidates.cheapest_baseline(labels)
@@ -81,7 +81,7 @@ def _from_labels(context: Context, costs: Costs, limits: Limits) -> Decision:
     return replace(decision, alternatives=(alternatives.tried(labels), *alternatives.ends(labels)))
 
 
-def _from_scores(context: Context, costs: Costs, limits: Limits) -> Decision:
+def _from_scores(context: Context, costs: Costs, limits: Limits) -> DecisionResult:
     """A cut of the scores or of the expected saving, unless the baseline does as well."""
     luckiest = cheapest_in_hindsight(context.ranking, limits, costs)
     keep = [] if luckiest is None else [luckiest]
@@ -156,9 +156,9 @@ def _realised_note(price: str) -> str:
     )
 
 
-def _unpriced(context: Context, outcome: Outcome) -> Decision:
+def _unpriced(context: Context, outcome: Outcome) -> DecisionResult:
     """The record of a rule and its counts, with no money."""
-    return Decision(
+    return DecisionResult(
         rule=outcome.rule.name,
         threshold=outcome.rule.threshold,
         counts=outcome.counts,
@@ -166,7 +166,7 @@ def _unpriced(context: Context, outcome: Outcome) -> Decision:
         saving=_NO_PRICES,
         without_model=math.nan,
         reviews=outcome.reviews,
-        single=context.model.single,
+        single=context.model.is_float32,
     )
 
 
@@ -177,7 +177,7 @@ def _priced(
     samples: CostSamples,
     baseline: Baseline,
     reference: CandidateRule,
-) -> Decision:
+) -> DecisionResult:
     """The same with its cost and saving. `reference` prices flagging nothing and everyone."""
     everyone, nothing = reference.observed[[0, -1]].tolist()
     tails = _tails(context, costs, reference)

@@ -116,7 +116,7 @@ def by_score(context: Context, costs: Costs, smoother: Smoother) -> CandidateRul
     smoothed = _smoothed(costs, smoother, whole)[0]
     cut = int(_cheapest(smoothed, grid.allowed))
     samples = _cross_fitted(context, sums, lambda training: _smoothed(costs, smoother, training))
-    rule = ScoreThreshold(float(grid.thresholds[cut]), context.model.single)
+    rule = ScoreThreshold(float(grid.thresholds[cut]), context.model.is_float32)
     return CandidateRule(rule, "score", sums, cut, smoothed, samples)
 
 

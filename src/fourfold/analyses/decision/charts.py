@@ -7,6 +7,7 @@ from functools import partial
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
+from fourfold.analyses.decision.rules import LargestFirst, ScoreThreshold, rule_of
 from fourfold.analyses.thresholds.charts import first_step, threshold_axis
 from fourfold.render.charts.style import (
     BASELINE,
@@ -58,7 +59,7 @@ def _by_threshold(report: ReportResult, ax: Axes) -> None:
     assert decision is not None
     _costs(report, curves.thresholds, "Threshold", ax)
     threshold_axis(ax, curves.thresholds)
-    if decision.rule == "score" and decision.threshold is not None:
+    if isinstance(rule_of(decision), ScoreThreshold) and decision.threshold is not None:
         ax.axvline(decision.threshold, color=GREEN, label="the rule to ship", gid=_ADVICE)
     hindsight = decision.hindsight  # the thinned curve may pass by its own lowest point
     if hindsight and hindsight.short_threshold is not None:
@@ -83,7 +84,9 @@ def _by_reviews(report: ReportResult, ax: Axes) -> None:
     reviews = _reviews(report)
     _costs(report, reviews, "Rows flagged", ax, other.cost if other else ())
     if other and len(other.cost) > 1:
-        name = "largest first" if decision.rule == "largest_first" else "by expected saving"
+        name = (
+            "largest first" if isinstance(rule_of(decision), LargestFirst) else "by expected saving"
+        )
         ax.plot(other.reviews, other.cost, "-.", color=GREEN, label=name, gid=_ADVICE)
     if decision.threshold is not None:
         ax.axvline(decision.reviews, color=GREEN, label="the rule to ship", gid=_ADVICE)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fourfold.analyses.decision.crossfit import better_of
-from fourfold.analyses.decision.result import Alternative, Decision
+from fourfold.analyses.decision.result import Alternative, DecisionResult
 from fourfold.analyses.decision.rules import Constant, Rule
 from fourfold.analyses.decision.samples import CostSamples
 from fourfold.measures.context import Context
@@ -19,7 +19,7 @@ def choose_answer(
     candidates: Sequence[PricedRule],
     constant: Constant,
     baseline: CostSamples,
-) -> Decision:
+) -> DecisionResult:
     """The better of one or two rules, unless the constant, at its `baseline` cost, does as well.
 
     The first candidate is the likelier to be better.
@@ -36,7 +36,7 @@ def choose_answer(
         rule, samples, tails = constant, baseline, baseline.own(context, tails)
     cost = samples.estimate(context, tails, baseline.total)
     saving = baseline.excess_over(samples, context, tails, 0.0)
-    return Decision(
+    return DecisionResult(
         rule=rule.name,
         threshold=None,
         counts=None,

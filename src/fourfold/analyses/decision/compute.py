@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from fourfold.analyses.analysis import Analysis
-from fourfold.analyses.decision.result import Decision
+from fourfold.analyses.decision.result import DecisionResult
 from fourfold.engine.units import Query
 from fourfold.measures.context import Context
 from fourfold.report.result import ReportResult
@@ -27,7 +27,7 @@ class Deciding(Analysis):
 ANALYSIS = Deciding()
 
 
-def decide(context: Context) -> Decision | None:
+def decide(context: Context) -> DecisionResult | None:
     """The task's recommended rule, given a price or a limit to decide by."""
     costs = context.options.costs
     if costs and not costs.given:  # every price is zero

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold.analyses.decision.limits import calendar, period_of
-from fourfold.analyses.decision.result import Capacity, Constraint, Decision
+from fourfold.analyses.decision.result import Capacity, Constraint, DecisionResult
 from fourfold.analyses.decision.rules import FlagAtRandom, FlagRule, outputs_of
 from fourfold.analyses.decision.smoothing import Smoother
 from fourfold.engine.counts import Counts, plain_count
@@ -24,12 +24,12 @@ _MORE = 0.25
 
 def with_constraints(
     context: Context,
-    decision: Decision,
+    decision: DecisionResult,
     rule: FlagRule,
     smoother: Smoother,
     cut: int,
     smoothed: Array | None,
-) -> Decision:
+) -> DecisionResult:
     """The decision with its `floors` and `capacity`, for a rule at this cut of the smoother's grid.
 
     `smoothed` is the cost at each cut, where there are prices.

@@ -46,21 +46,40 @@ class Hindsight:
 
 @record
 class Alternative:
-    """A rule to set beside the recommended one. Thresholds are on the scale of the scores."""
+    """A rule to set beside the recommended one.
+
+    Attributes
+    ----------
+    name
+        `today`, `break_even`, `best_f1`, `score`, `expected_saving`, `flag_nothing`,
+        `flag_everyone`, `predictions`, `cheapest_class` or `shifted`.
+    cost
+        On these rows; NaN without prices.
+    threshold
+        A score; for `expected_saving` alone, an expected saving.
+    counts, reviews
+        Its four counts, and the rows that it flags, weighted.
+    within_limits
+        Whether it keeps to the capacity, and to any least precision or recall.
+    extra_cost
+        For `today`: what it costs beyond the recommended rule, free of hindsight.
+
+    Examples
+    --------
+    >>> import fourfold as ff
+    >>> truth, score = [0, 0, 1, 1] * 30, [0.1, 0.6, 0.4, 0.7] * 30
+    >>> report = ff.evaluate(truth=truth, score=score, costs=ff.Costs(miss=10, flag=1))
+    >>> report.decision.alternative("flag_nothing").cost
+    600.0
+    """
 
     name: str
-    """`today`, `break_even`, `best_f1`, `score`, `expected_saving`, `flag_nothing`,
-    `flag_everyone`, `predictions`, `cheapest_class` or `shifted`."""
     cost: float
-    """On these rows; NaN without prices."""
     threshold: float | None = None
-    """For `expected_saving` alone, an expected saving."""
     counts: FourCounts | None = None
     reviews: float = nan
-    """Flagged rows, weighted."""
     within_limits: bool = True
     extra_cost: Estimate | None = None
-    """For `today`: what it costs beyond the recommended rule, free of hindsight."""
 
 
 @record
@@ -124,7 +143,7 @@ class Capacity:
 
 
 @record
-class Decision:
+class DecisionResult:
     """The recommended rule, what it will cost on new rows, and what it saves.
 
     Which fields a rule uses depends on its kind: `rules.rule_of` gathers them.
@@ -178,11 +197,6 @@ class Decision:
     def is_baseline(self) -> bool:
         """Whether the recommended rule is the one that the saving is measured against."""
         return self.rule == self.without_model_rule
-
-    @property
-    def weighs_prices(self) -> bool:
-        """Whether the rule reads each row's prices."""
-        return self.rule in ("expected_saving", "largest_first")
 
     def alternative(self, name: str) -> Alternative | None:
         """The alternative of this name, if it was priced."""

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, Self, TypeVar, cast
 
-from fourfold.analyses.decision.result import Decision, Probability, RuleName
+from fourfold.analyses.decision.result import DecisionResult, Probability, RuleName
 from fourfold.engine.ranking import in_precision
 from fourfold.engine.rows import Column, Expr, Rows, column
 from fourfold.engine.source import Source
@@ -36,7 +36,7 @@ def outputs_of(model: "Model") -> Outputs:
 
 
 @dataclass(frozen=True)
-class Needs:
+class RuleInputs:
     """What a rule asks of each row, beyond one output of the model."""
 
     prices: tuple[str, ...] = ()
@@ -61,13 +61,13 @@ class Rule(ABC):
     """On the rule's own scale, if it has one."""
 
     @classmethod
-    def of(cls, decision: Decision) -> Self:
+    def of(cls, decision: DecisionResult) -> Self:
         """With the parameters that a decision of this kind records."""
         return cls()
 
     @property
-    def needs(self) -> Needs:
-        return Needs()
+    def needs(self) -> RuleInputs:
+        return RuleInputs()
 
     def prepared(self, source: Scanned, outputs: Outputs) -> Scanned:
         """The rows, with any working columns that `expression` reads."""
@@ -85,7 +85,7 @@ class Rule(ABC):
         return self.phrase
 
     @abstractmethod
-    def advice(self, decision: Decision, currency: str | None) -> str:
+    def advice(self, decision: DecisionResult, currency: str | None) -> str:
         """The sentence that recommends it."""
 
 
@@ -120,14 +120,14 @@ class ScoreThreshold(FlagRule):
     """The scores are compared in that precision."""
 
     @classmethod
-    def of(cls, decision: Decision) -> Self:
+    def of(cls, decision: DecisionResult) -> Self:
         return cls(_threshold(decision), decision.single)
 
     def expression(self, outputs: Outputs) -> Expr:
         least = float(in_precision([self.threshold], self.is_float32)[0])
         return lambda rows: rows[outputs[0]] >= least
 
-    def advice(self, decision: Decision, currency: str | None) -> str:
+    def advice(self, decision: DecisionResult, currency: str | None) -> str:
         return f"Flag scores of {wording.threshold(self.threshold)} and up: {_catch(decision)}."
 
 
@@ -144,13 +144,13 @@ class ExpectedSaving(FlagRule):
     """By name. Every other price is read from the row."""
 
     @classmethod
-    def of(cls, decision: Decision) -> Self:
+    def of(cls, decision: DecisionResult) -> Self:
         return cls(_threshold(decision), decision.probability or Probability(), decision.prices)
 
     @property
-    def needs(self) -> Needs:
+    def needs(self) -> RuleInputs:
         by_row = tuple(name for name in OUTCOME_PRICES if name not in self.flat_prices)
-        return Needs(by_row, probabilities=self.probability.axis in ("as_given", "logit"))
+        return RuleInputs(by_row, probabilities=self.probability.axis in ("as_given", "logit"))
 
     def saving(self, outputs: Outputs) -> Expr:
         """What flagging each row saves on average, given its chance of being positive."""
@@ -168,7 +168,7 @@ class ExpectedSaving(FlagRule):
         saving = self.saving(outputs)
         return lambda rows: saving(rows) >= self.threshold
 
-    def advice(self, decision: Decision, currency: str | None) -> str:
+    def advice(self, decision: DecisionResult, currency: str | None) -> str:
         return (
             "Flag rows whose expected saving (chance times amount at stake, less the flag's "
             f"cost) is {self._enough(currency)}: {_catch(decision)}."
@@ -188,7 +188,7 @@ class LargestFirst(ExpectedSaving):
     title, phrase = "Flag the largest amounts", "flag the largest amounts"
     uses_model = False
 
-    def advice(self, decision: Decision, currency: str | None) -> str:
+    def advice(self, decision: DecisionResult, currency: str | None) -> str:
         return (
             "Flag the largest amounts, as the model does no better (rows whose expected saving at "
             f"the base rate is {self._enough(currency)}): {_catch(decision)}."
@@ -205,7 +205,7 @@ class GivenLabels(FlagRule):
     def expression(self, outputs: Outputs) -> Expr:
         return column(outputs[0])
 
-    def advice(self, decision: Decision, currency: str | None) -> str:
+    def advice(self, decision: DecisionResult, currency: str | None) -> str:
         return f"Follow the model's labels: {_catch(decision)}."
 
 
@@ -220,7 +220,7 @@ class FlagNothing(FlagRule):
     def expression(self, outputs: Outputs) -> Expr:
         return lambda rows: rows.number(rows[outputs[0]]) < -math.inf
 
-    def advice(self, decision: Decision, currency: str | None) -> str:
+    def advice(self, decision: DecisionResult, currency: str | None) -> str:
         if tie := _tie_beyond_capacity(decision):
             return tie
         if decision.cost.undefined or (decision.capacity and decision.capacity.binds):
@@ -239,7 +239,7 @@ class FlagEveryone(FlagRule):
     def expression(self, outputs: Outputs) -> Expr:
         return lambda rows: rows.number(rows[outputs[0]]) >= -math.inf
 
-    def advice(self, decision: Decision, currency: str | None) -> str:
+    def advice(self, decision: DecisionResult, currency: str | None) -> str:
         return f"Flag everyone: {_catch(decision)}."
 
 
@@ -254,7 +254,7 @@ class FlagAtRandom(FlagRule):
     share: float
 
     @classmethod
-    def of(cls, decision: Decision) -> Self:
+    def of(cls, decision: DecisionResult) -> Self:
         assert decision.counts is not None
         return cls(decision.counts.flagged / decision.counts.total)
 
@@ -265,7 +265,7 @@ class FlagAtRandom(FlagRule):
     def flag_chance(self, outputs: Outputs) -> Expr:
         return lambda rows: rows.number(rows["truth"]) * 0 + self.share
 
-    def advice(self, decision: Decision, currency: str | None) -> str:
+    def advice(self, decision: DecisionResult, currency: str | None) -> str:
         return _tie_beyond_capacity(decision) or (
             f"Flag {wording.count(decision.reviews)} rows at random: the model does no better."
         )
@@ -281,7 +281,7 @@ class GivenPredictions(Rule):
     def expression(self, outputs: Outputs) -> Expr:
         return column(outputs[0])
 
-    def advice(self, decision: Decision, currency: str | None) -> str:
+    def advice(self, decision: DecisionResult, currency: str | None) -> str:
         return "Use the predictions as they are."
 
 
@@ -296,12 +296,12 @@ class CheapestClass(Rule):
     """The price by true class, then predicted class."""
 
     @classmethod
-    def of(cls, decision: Decision) -> Self:
+    def of(cls, decision: DecisionResult) -> Self:
         return cls(decision.matrix)
 
     @property
-    def needs(self) -> Needs:
-        return Needs(class_scores=True)
+    def needs(self) -> RuleInputs:
+        return RuleInputs(class_scores=True)
 
     def prepared(self, source: Scanned, outputs: Outputs) -> Scanned:
         """One class at a time, since a single expression would double in size with each."""
@@ -327,7 +327,7 @@ class CheapestClass(Rule):
     def expression(self, outputs: Outputs) -> Expr:
         return column("choice")
 
-    def advice(self, decision: Decision, currency: str | None) -> str:
+    def advice(self, decision: DecisionResult, currency: str | None) -> str:
         return "Choose the class with the cheapest expected cost."
 
 
@@ -341,13 +341,13 @@ class Shifted(Rule):
     shift: float
 
     @classmethod
-    def of(cls, decision: Decision) -> Self:
+    def of(cls, decision: DecisionResult) -> Self:
         return cls(decision.shift)
 
     def expression(self, outputs: Outputs) -> Expr:
         return lambda rows: rows[outputs[0]] + self.shift
 
-    def advice(self, decision: Decision, currency: str | None) -> str:
+    def advice(self, decision: DecisionResult, currency: str | None) -> str:
         size = f"{abs(self.shift):,.15g}"
         return f"{f'Add {size} to' if self.shift > 0 else f'Take {size} off'} every prediction."
 
@@ -363,7 +363,7 @@ class Constant(Rule):
     answer: Label | None
 
     @classmethod
-    def of(cls, decision: Decision) -> Self:
+    def of(cls, decision: DecisionResult) -> Self:
         return cls(decision.constant)
 
     @property
@@ -375,7 +375,7 @@ class Constant(Rule):
         output = column(outputs[0])
         return lambda rows: rows.where(output(rows) == output(rows), self.answer, self.answer)
 
-    def advice(self, decision: Decision, currency: str | None) -> str:
+    def advice(self, decision: DecisionResult, currency: str | None) -> str:
         return f"Always answer {self.printed}: the model costs no less."
 
 
@@ -391,7 +391,7 @@ FLAG_RULES: tuple[type[Rule], ...] = (
 ANSWER_RULES: tuple[type[Rule], ...] = (GivenPredictions, CheapestClass, Shifted, Constant)
 
 
-def rule_of(decision: Decision) -> Rule:
+def rule_of(decision: DecisionResult) -> Rule:
     """The rule that a decision recommends."""
     kinds = FLAG_RULES if decision.counts else ANSWER_RULES
     return next(kind for kind in kinds if kind.name == decision.rule).of(decision)
@@ -413,11 +413,11 @@ def on_axis(probability: Probability, rows: Rows, scores: Column) -> Column:
     return rows.log(held if probability.axis == "log" else held / (1 - held))
 
 
-def _threshold(decision: Decision) -> float:
+def _threshold(decision: DecisionResult) -> float:
     return math.inf if decision.threshold is None else decision.threshold
 
 
-def _catch(decision: Decision) -> str:
+def _catch(decision: DecisionResult) -> str:
     """Such as `401 reviews, 33 of 45 caught`."""
     counts = decision.counts
     assert counts is not None
@@ -425,7 +425,7 @@ def _catch(decision: Decision) -> str:
     return f"{reviews}, {wording.count(counts.caught)} of {wording.count(counts.positives)} caught"
 
 
-def _tie_beyond_capacity(decision: Decision) -> str | None:
+def _tie_beyond_capacity(decision: DecisionResult) -> str | None:
     """The advice where more rows share the top score than may be reviewed."""
     capacity = decision.capacity
     if not (capacity and capacity.tied_at_top > 0):

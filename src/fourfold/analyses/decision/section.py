@@ -4,7 +4,13 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from fourfold.analyses.decision.result import SIMILAR, Alternative, Capacity, Constraint, Decision
+from fourfold.analyses.decision.result import (
+    SIMILAR,
+    Alternative,
+    Capacity,
+    Constraint,
+    DecisionResult,
+)
 from fourfold.analyses.decision.rules import (
     ANSWER_RULES,
     FLAG_RULES,
@@ -78,7 +84,7 @@ def sections(report: ReportResult) -> list[Section]:
     return [Section("decision", "The decision", blocks)]
 
 
-def _saves(decision: Decision, currency: str | None) -> Callout:
+def _saves(decision: DecisionResult, currency: str | None) -> Callout:
     """The saving against the baseline, or why there is none."""
     rule, saving, capacity = rule_of(decision), decision.saving, decision.capacity
     baseline = PLAIN_RULES[str(decision.without_model_rule)]
@@ -100,7 +106,7 @@ def _saves(decision: Decision, currency: str | None) -> Callout:
     return Callout("Saves", f"{text} {verdict}", "warning")
 
 
-def _answer_table(decision: Decision, money: Money) -> Table:
+def _answer_table(decision: DecisionResult, money: Money) -> Table:
     """The cost of each way to answer with a class or a number."""
     rows = [(_TITLES[one.name], money(one.cost)) for one in decision.alternatives]
     constant = Constant.of(decision)
@@ -108,7 +114,7 @@ def _answer_table(decision: Decision, money: Money) -> Table:
     return Table(("", "cost"), rows)
 
 
-def _flag_table(decision: Decision, money: Money) -> Table:
+def _flag_table(decision: DecisionResult, money: Money) -> Table:
     """What each rule flags, catches and costs on these rows."""
     shown = list(decision.alternatives)
     if decision.threshold is not None:
@@ -142,7 +148,7 @@ def _flag_table(decision: Decision, money: Money) -> Table:
     return Table(("on these rows", "threshold", "flagged", "caught", "cost")[:columns], rows)
 
 
-def _recommended(decision: Decision) -> Alternative:
+def _recommended(decision: DecisionResult) -> Alternative:
     """The recommended rule as a row of the table, at its cost on these rows."""
     curve, cost = decision.curve, math.nan
     if curve and decision.threshold is not None:
@@ -150,7 +156,7 @@ def _recommended(decision: Decision) -> Alternative:
     return Alternative(decision.rule, cost, decision.threshold, decision.counts)
 
 
-def _expect(report: ReportResult, decision: Decision) -> str:
+def _expect(report: ReportResult, decision: DecisionResult) -> str:
     currency = report.about.currency
     cost = with_interval("cost", decision.cost, currency)
     text = f"On {report.rows:,} new rows, expect the recommended rule to cost {cost}"
@@ -161,7 +167,7 @@ def _expect(report: ReportResult, decision: Decision) -> str:
     return f"{text}."
 
 
-def _similar(decision: Decision) -> list[str]:
+def _similar(decision: DecisionResult) -> list[str]:
     if decision.similar is None or decision.similar[0] == decision.similar[1]:
         return []
     low, high = map(wording.threshold, decision.similar)
@@ -174,7 +180,7 @@ def _similar(decision: Decision) -> list[str]:
     ]
 
 
-def _assumptions(decision: Decision) -> list[str]:
+def _assumptions(decision: DecisionResult) -> list[str]:
     """The small print: what the marks mean, and what the rule takes for granted."""
     rule, said = rule_of(decision), []
     if not all(one.within_limits for one in decision.alternatives):
@@ -207,7 +213,7 @@ def _assumptions(decision: Decision) -> list[str]:
     return said
 
 
-def _limit_callouts(decision: Decision) -> list[Block]:
+def _limit_callouts(decision: DecisionResult) -> list[Block]:
     """The chance that each least precision or recall holds on new rows."""
     return [
         Callout("Limit", _floor(floor), "plain" if floor.chance >= _SAFE else "warning")
@@ -216,7 +222,7 @@ def _limit_callouts(decision: Decision) -> list[Block]:
     ]
 
 
-def _limit_notes(decision: Decision, money: Money, unlabelled: bool) -> list[str]:
+def _limit_notes(decision: DecisionResult, money: Money, unlabelled: bool) -> list[str]:
     said = [_capacity(decision.capacity, money, unlabelled)] if decision.capacity else []
     if any(floor.chance < _SAFE for floor in decision.floors):
         said.append(
@@ -257,7 +263,7 @@ def _capacity(capacity: Capacity, money: Money, unlabelled: bool) -> str:
     return text
 
 
-def rule_name(decision: Decision) -> str:
+def rule_name(decision: DecisionResult) -> str:
     """The recommended rule, such as `score ≥ 0.16`."""
     return rule_of(decision).summary
 
@@ -269,7 +275,9 @@ def current_rule(report: ReportResult) -> str:
     return ScoreThreshold(report.threshold).summary
 
 
-def ranking_note(decision: Decision | None, top: tuple[float, float] | None = None) -> list[str]:
+def ranking_note(
+    decision: DecisionResult | None, top: tuple[float, float] | None = None
+) -> list[str]:
     """Why a rule that weighs prices catches another number than the highest scores do.
 
     `top` is a number of highest scores and their catch; by default, the best rule by score's.

@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 
 from fourfold.analyses.analysis import Analysis
-from fourfold.analyses.decision.result import Decision
+from fourfold.analyses.decision.result import DecisionResult
+from fourfold.analyses.decision.rules import ScoreThreshold, rule_of
 from fourfold.analyses.thresholds.result import Curves, SweepRow, TopRow
 from fourfold.engine.counts import plain_count
 from fourfold.engine.rows import Array
@@ -48,13 +49,13 @@ def sweep(context: Context) -> tuple[SweepRow, ...]:
     return tuple(SweepRow(*row) for row in zip(*columns, strict=True))
 
 
-def curves(context: Context, decision: Decision | None) -> Curves:
+def curves(context: Context, decision: DecisionResult | None) -> Curves:
     """Every point is exact. The thinning keeps both ends, and every positive while they are few."""
     ranking = context.ranking
     scores = ranking.scores[ranking.coarse_starts(_CURVE_POINTS)]
     named = [context.threshold]  # so that a slider can stop at each threshold that the report names
     if decision:
-        named += [decision.threshold] if decision.rule == "score" else []
+        named += [decision.threshold] if isinstance(rule_of(decision), ScoreThreshold) else []
         named += [decision.hindsight.short_threshold] if decision.hindsight else []
     own = [threshold for threshold in named if threshold is not None]
     thresholds = np.unique([*ranking.short_thresholds(scores), *own])[::-1]

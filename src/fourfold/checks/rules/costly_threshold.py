@@ -2,6 +2,7 @@
 
 import math
 
+from fourfold.analyses.decision.rules import ScoreThreshold, rule_of
 from fourfold.checks.check import Check, Needs, Outcome
 from fourfold.render import wording
 from fourfold.report.result import ReportResult
@@ -24,7 +25,7 @@ def check(report: ReportResult) -> Outcome:
         return Needs("more independent rows")
     if extra.low <= 0 or extra.value < MATERIAL * abs(decision.cost.value):
         return None
-    near = decision.similar if decision.rule == "score" else None
+    near = decision.similar if isinstance(rule_of(decision), ScoreThreshold) else None
     if near and today.threshold is not None and near[0] <= today.threshold <= near[1]:
         return None
     value, low, high = (

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fourfold.analyses.decision import section as decision
-from fourfold.analyses.decision.result import Decision
+from fourfold.analyses.decision.result import DecisionResult
+from fourfold.analyses.decision.rules import GivenLabels, GivenPredictions, rule_of
 from fourfold.analyses.decision.section import PLAIN_RULES, current_rule, ranking_note, rule_name
 from fourfold.checks.section import check_sections, requirement_callouts, warnings
 from fourfold.commands.compare.result import ComparisonResult, Difference
@@ -110,7 +111,7 @@ def _top_scores_note(result: ComparisonResult) -> list[str]:
     return [f"{name}: {note}" for note in ranking_note(result.models[name].decision, top)]
 
 
-def _priced_rules(result: ComparisonResult) -> list[tuple[str, Decision | None]]:
+def _priced_rules(result: ComparisonResult) -> list[tuple[str, DecisionResult | None]]:
     """Each model with the rule that it was compared under, or None for the model as it is.
 
     Last comes the advised model's best rule, where the comparison was not made under it.
@@ -121,7 +122,9 @@ def _priced_rules(result: ComparisonResult) -> list[tuple[str, Decision | None]]
     ]
     name = _advised_model(result)
     best = result.models[name].decision
-    other = best and best.rule not in ("predictions", best.without_model_rule)
+    other = best and not (
+        best.is_baseline or isinstance(rule_of(best), GivenLabels | GivenPredictions)
+    )
     return [*rules, (name, best)] if other and _priced_as_it_is(result, name) else rules
 
 

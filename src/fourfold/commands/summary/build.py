@@ -39,7 +39,7 @@ def _header(context: Context) -> SummaryHeader:
         labelled=model.prediction is not None,
         scored=bool(model.scores),
         probabilities=model.probabilities,
-        single=model.single,
+        single=model.is_float32,
         pass_fail=model.pass_fail,
         weighted=sample.source.weighted,
         output_range=(float(model.low), float(model.high)),

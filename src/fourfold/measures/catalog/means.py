@@ -73,7 +73,7 @@ def _entropy(shares: Array) -> Values:
     unit="number",
     range=NON_NEGATIVE,
     linear=True,
-    sum="surprise",
+    sum="surprise",  # the name under which summaries save it
     two_classes=BinaryLoss(_binary_log_loss, worst=np.inf, bad=_BAD_LOG_LOSS),
     many_classes=ClassLoss(
         lambda rows, rank: losses.log_loss(rows, rows[rank.chance]), _entropy, bad=_BAD_LOG_LOSS

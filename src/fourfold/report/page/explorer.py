@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from fourfold.analyses.decision.rules import rule_of
 from fourfold.analyses.thresholds.charts import first_step
 from fourfold.measures.pricing import Prices
 from fourfold.render import wording
@@ -85,7 +86,7 @@ def explorer_of(report: ReportResult) -> Explorer | None:
         )
         for name, text in _PRICES.items()
     ]
-    holds_rule = not decision or not decision.weighs_prices
+    holds_rule = not decision or not rule_of(decision).needs.prices
     last = len(curves.thresholds) - 1
     return Explorer(start, last, shown, prices, currency, data, holds_rule, priced)
 

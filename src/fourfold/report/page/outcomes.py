@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import astuple
 
-from fourfold.analyses.decision.result import Decision
+from fourfold.analyses.decision.result import DecisionResult
+from fourfold.analyses.decision.rules import GivenLabels, rule_of
 from fourfold.analyses.decision.section import PLAIN_RULES, current_rule, ranking_note, rule_name
 from fourfold.measures.pricing import Prices
 from fourfold.measures.result import FourCounts
@@ -23,7 +24,7 @@ def report_outcomes(report: ReportResult) -> OutcomeTable | None:
         return None
     columns = [rule_column(report, "The rule to ship", chosen=True)] if _cuts(report) else []
     if report.counts:
-        chosen = report.decision is not None and report.decision.rule == "predictions"
+        chosen = report.decision is not None and isinstance(rule_of(report.decision), GivenLabels)
         cost = report.metrics["cost"].value if "cost" in report.metrics else math.nan
         columns.append(current_column(report, "The model as it is", cost, chosen))
     return outcome_table(report, columns, ranking_note(report.decision), alone=True)
@@ -54,7 +55,7 @@ def outcome_table(
 def _cuts(report: ReportResult) -> bool:
     """Whether the recommended rule is a threshold that was chosen for the model."""
     decision = report.decision
-    return bool(decision and decision.threshold is not None and decision.rule not in PLAIN_RULES)
+    return bool(decision and decision.threshold is not None and rule_of(decision).uses_model)
 
 
 def rule_column(report: ReportResult, name: str, chosen: bool) -> OutcomeColumn:
@@ -66,9 +67,9 @@ def rule_column(report: ReportResult, name: str, chosen: bool) -> OutcomeColumn:
     return _column(report, name, rule_name(decision), decision.counts, cost, chosen)
 
 
-def _observed_cost(decision: Decision) -> float:
+def _observed_cost(decision: DecisionResult) -> float:
     """The rule's in-sample cost, like the counts beside it. `decision.cost` is a forecast."""
-    if decision.rule == decision.without_model_rule:
+    if decision.is_baseline:
         return decision.without_model
     if decision.curve and decision.threshold in decision.curve.thresholds:
         return decision.curve.cost[decision.curve.thresholds.index(decision.threshold)]

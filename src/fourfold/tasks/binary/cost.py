@@ -63,5 +63,8 @@ class BinaryCost(CostFamily):
             *(cost_jackknife(context, self.row_cost, one, groups) for one in context.dependence),
             CountedCost.of(table, prices).jackknife(fixes_prevalence(context, groups)),
         ]
-        total, baseline = pricing.bill(table.counts, prices), flat_baseline(table.counts, prices)
+        total, baseline = (
+            pricing.total_cost(table.counts, prices),
+            flat_baseline(table.counts, prices),
+        )
         return cost_estimates(context, total, jackknives, baseline, self.tails(groups))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fourfold.analyses.decision.result import Decision
+from fourfold.analyses.decision.result import DecisionResult
 from fourfold.engine.counts import plain_count
 from fourfold.engine.ranking import Ranking
 from fourfold.engine.rows import Array, Column, Expr, Rows, column
@@ -117,7 +117,7 @@ class BinaryEvaluator(Evaluator):
         ranked, counted = bool(context.model.scores), bool(context.flagged)
         return [*["roc_auc"] * ranked, *["recall", "flag_rate"] * counted, "prevalence"]
 
-    def decide(self, context: Context) -> Decision | None:
+    def decide(self, context: Context) -> DecisionResult | None:
         from fourfold.analyses.decision.binary import decide_binary
 
         return decide_binary(context)

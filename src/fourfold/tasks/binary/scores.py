@@ -138,7 +138,7 @@ def _as_given(profile: Profile, model: Model, key: str) -> TaskColumns:
         model,
         scores=(key,),
         not_probabilities=None if column.probabilities else why,
-        single=column.dtype == nw.Float32,
+        is_float32=column.dtype == nw.Float32,
         low=column.low,
         high=column.high,
         column=profile.names[key],
@@ -168,7 +168,7 @@ def _from_confidence(
     derivation = Derivation("confidence", (profile.names[prediction], profile.names[key]))
     score = confidence.positive_probability(nw.col(key), labels[prediction], is_float32)
     return _computed(
-        profile, replace(model, single=is_float32, derivation=derivation), key, score, notes
+        profile, replace(model, is_float32=is_float32, derivation=derivation), key, score, notes
     )
 
 

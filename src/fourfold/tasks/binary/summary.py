@@ -153,7 +153,7 @@ def _unlabelled(context: Context, source: Source) -> Tally:
     model, options, keys = context.model, context.options, _flag_key(context)
     if model.scores:
         kept = [0.5 if options.threshold is None else options.threshold]
-        scores = Scores(column(model.scores[0]), Grid(), model.single, kept)
+        scores = Scores(column(model.scores[0]), Grid(), model.is_float32, kept)
         keys = {"cell": cell_key(scores.grid, scores.values), "side": scores.side, **keys}
     tally = source.reduce(keys, None, scores.ends if model.scores else None)
     return replace(tally, sums=row_sums(tally["rows"]))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from fourfold.analyses.decision.choices import PricedRule, choose_answer
-from fourfold.analyses.decision.result import Decision
+from fourfold.analyses.decision.result import DecisionResult
 from fourfold.analyses.decision.rules import CheapestClass, Constant, GivenPredictions
 from fourfold.analyses.decision.samples import sample_queries, samples_of
 from fourfold.engine.rows import column
@@ -15,7 +15,7 @@ from fourfold.tasks.multiclass.cost import choice_cost, class_cost
 MOST_CLASSES = 100
 
 
-def decide_class(context: Context) -> Decision:
+def decide_class(context: Context) -> DecisionResult:
     """The choice with the cheapest expected cost, unless the predictions are clearly cheaper."""
     (own_cost, prices), model = class_cost(context), context.model
     support = totals(context.source, truth=Key(column("truth"), len(prices)))["weight"]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.analyses.decision.result import Decision
+from fourfold.analyses.decision.result import DecisionResult
 from fourfold.engine.counts import Counts, plain_count
 from fourfold.engine.ranking import Ranking
 from fourfold.engine.rows import Expr
@@ -103,7 +103,7 @@ class MulticlassEvaluator(Evaluator):
     def rankings(self, context: Context) -> Iterable[Ranking]:
         return (one_vs_rest(context, code) for code in range(len(context.model.scores)))
 
-    def decide(self, context: Context) -> Decision | None:
+    def decide(self, context: Context) -> DecisionResult | None:
         from fourfold.tasks.multiclass.decision import decide_class
 
         if not scores_together(context):  # which choosing the cheapest class needs

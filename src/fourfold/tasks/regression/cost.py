@@ -9,10 +9,10 @@ from fourfold.engine.units import Key, Query, totals
 from fourfold.measures.catalog import means
 from fourfold.measures.context import Context
 from fourfold.measures.cost import CostFamily, CostTails
-from fourfold.measures.estimates import ONE_DOMINATES
 from fourfold.measures.pricing import miss_cost
 from fourfold.measures.result import Estimate
 from fourfold.spec.costs import Costs
+from fourfold.stats.constants import ONE_DOMINATES
 from fourfold.tasks.regression.errors import ErrorMetrics, always, truth_of
 
 

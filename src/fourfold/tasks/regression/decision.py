@@ -7,7 +7,7 @@ import numpy as np
 from fourfold.analyses.decision.choices import PricedRule, choose_answer
 from fourfold.analyses.decision.crossfit import Sums, cross_fit
 from fourfold.analyses.decision.grid import SHARES
-from fourfold.analyses.decision.result import Decision
+from fourfold.analyses.decision.result import DecisionResult
 from fourfold.analyses.decision.rules import Constant, GivenPredictions, Shifted
 from fourfold.analyses.decision.samples import CostSamples, sample_queries, samples_of, unit_sums
 from fourfold.engine.ranking import from_top, quantiles
@@ -19,7 +19,7 @@ from fourfold.spec.costs import UNIT_PRICES, Costs
 from fourfold.tasks.regression.errors import always, truth_of
 
 
-def decide_shift(context: Context, costs: Costs) -> Decision:
+def decide_shift(context: Context, costs: Costs) -> DecisionResult:
     """The predictions, unless adding the same amount to each is clearly cheaper."""
     constants = [truth_of(context).cheapest]
     if costs.per_row:

@@ -14,12 +14,13 @@ from fourfold.engine.units import Key, Query, by_unit_query, sums_by_unit, total
 from fourfold.measures.bands import Groups, bands
 from fourfold.measures.catalog import means
 from fourfold.measures.context import Context
-from fourfold.measures.estimates import ONE_DOMINATES, mean_estimates, over_time_blocks
+from fourfold.measures.estimates import mean_estimates, over_time_blocks
 from fourfold.measures.result import Estimate
 from fourfold.measures.spec import ErrorMetric
 from fourfold.prepare.labels import plain_label
 from fourfold.spec.times import DAY
 from fourfold.stats.arithmetic import ratio
+from fourfold.stats.constants import ONE_DOMINATES
 from fourfold.stats.jackknife import UNBOUNDED, Jackknife
 from fourfold.tasks.regression.errors import (
     Truth,

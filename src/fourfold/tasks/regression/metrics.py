@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from fourfold.analyses.decision.result import Decision
+from fourfold.analyses.decision.result import DecisionResult
 from fourfold.measures.catalog import means
 from fourfold.measures.catalog.quantiles import max_error
 from fourfold.measures.context import Context
@@ -55,7 +55,7 @@ class RegressionEvaluator(Evaluator):
     def row_losses(self, context: Context) -> Mapping[str, RowLoss]:
         return {"mae": RowLoss(miss_size(context.predicted))}
 
-    def decide(self, context: Context) -> Decision | None:
+    def decide(self, context: Context) -> DecisionResult | None:
         from fourfold.tasks.regression.decision import decide_shift
 
         assert context.options.costs is not None

@@ -13,7 +13,7 @@ from fourfold.measures.catalog.ranking import average_precision
 from fourfold.measures.cost import flat_cost_estimate
 from fourfold.measures.counts import CountTable, majority_counts
 from fourfold.measures.estimates import estimates
-from fourfold.measures.pricing import Prices, bill
+from fourfold.measures.pricing import Prices, total_cost
 from fourfold.measures.registry import metrics_of
 from fourfold.measures.result import Estimate, FourCounts
 from fourfold.measures.spec import (
@@ -63,8 +63,8 @@ def baseline_costs(
     """The cost of each rule that needs no model."""
     sizes = prevalence * rows, (1 - prevalence) * rows
     return {
-        "flagging nothing": float(bill(Counts(0, 0, *sizes), prices)),
-        "flagging everyone": float(bill(Counts(*sizes, 0, 0), prices)),
+        "flagging nothing": float(total_cost(Counts(0, 0, *sizes), prices)),
+        "flagging everyone": float(total_cost(Counts(*sizes, 0, 0), prices)),
     }
 
 

@@ -15,7 +15,7 @@ from fourfold.commands.audit.result import AuditResult, Range
 from fourfold.engine.counts import Counts
 from fourfold.engine.ranking import Steps
 from fourfold.errors import InputError, option
-from fourfold.measures.pricing import Prices, bill
+from fourfold.measures.pricing import Prices, total_cost
 from fourfold.measures.registry import METRICS
 from fourfold.measures.result import Estimate, FourCounts
 from fourfold.measures.spec import (
@@ -118,7 +118,7 @@ def _ranges(corners: Counts, prices: Prices | None) -> Ranges:
     values = {name: formula(corners).value for name, formula in share_formulas().items()}
     values |= dict(zip(CELLS, corners.cells, strict=True))
     if prices:
-        values["cost"] = bill(corners, prices)
+        values["cost"] = total_cost(corners, prices)
     return {
         name: Range(float(np.nanmin(each)), float(np.nanmax(each)))
         for name, each in values.items()

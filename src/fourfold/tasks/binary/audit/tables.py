@@ -9,7 +9,7 @@ import numpy as np
 
 from fourfold.commands.audit.result import Range
 from fourfold.engine.counts import Counts, Values
-from fourfold.measures.pricing import Prices, bill
+from fourfold.measures.pricing import Prices, total_cost
 from fourfold.measures.registry import metrics_of
 from fourfold.measures.spec import CountMetric, Formula
 from fourfold.stats.arithmetic import Share
@@ -184,7 +184,9 @@ def _region_ranges(region: Region) -> Ranges:
 
 
 def _region_cost(region: Region, prices: Prices, rows: int | None) -> Range:
-    form = [Fraction(price) * (rows or PRICED_ROWS) for price in bill(_UNITS, prices).tolist()]
+    form = [
+        Fraction(price) * (rows or PRICED_ROWS) for price in total_cost(_UNITS, prices).tolist()
+    ]
     span = region.span(form, SUM_FORMS["rows"])
     assert span is not None
     return Range(*(round(float(end), 12) for end in span))
@@ -204,7 +206,7 @@ def _sifted_ranges(sifted: Sifted, prices: Prices | None, counted: bool) -> Rang
     }
     values |= {"prevalence": sifted.positives / rows, "flag_rate": sifted.flagged / rows}
     if prices and sifted.exact:
-        values["cost"] = bill(tables, prices)
+        values["cost"] = total_cost(tables, prices)
     counts = {"rows": np.array(rows), "positives": sifted.positives, "flagged": sifted.flagged}
     counts |= {"negatives": rows - sifted.positives, **dict(zip(CELLS, tables.cells, strict=True))}
     return {
