@@ -1,4 +1,4 @@
-"""The one error that bad input raises, and the phrases its messages share."""
+"""The one error that bad input raises, and the phrases that its messages share."""
 
 import shlex
 from collections.abc import Iterable, Iterator
@@ -106,3 +106,25 @@ def option(name: str, value: object = None) -> str:
         values = value if isinstance(value, list) else [] if value is None else [value]
         return " ".join(f"{flag(name)} {shlex.quote(str(one))}" for one in values) or flag(name)
     return f"{name}=" if value is None else f"{name}={value!r}"
+
+
+def add(options: str) -> str:
+    """The instruction to give these options: one adds a flag, but passes a keyword."""
+    return f"{'add' if in_shell() else 'pass'} {options}"
+
+
+def add_option(name: str, value: object = None) -> str:
+    """`add --task regression`, or `pass task='regression'`."""
+    return add(option(name, value))
+
+
+def quoted_options(**values: object) -> str:
+    """`--score 'p' --positive 2`, or `score='p', positive=2`. Text is always quoted."""
+    if in_shell():
+        return " ".join(f"{option(name)} {value!r}" for name, value in values.items())
+    return ", ".join(option(name, value) for name, value in values.items())
+
+
+def score_for_each() -> str:
+    """How to give a score for each class, up to the word `each`."""
+    return f"give one {option('score')} for each" if in_shell() else "give score= a column for each"

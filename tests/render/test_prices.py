@@ -6,7 +6,7 @@ from numbers import Real
 import pytest
 
 import fourfold as ff
-from fourfold.cli.arguments import arguments_of
+from fourfold.cli.building import arguments_of
 from fourfold.render.wording import money
 from fourfold.report.page import explorer
 

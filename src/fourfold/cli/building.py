@@ -5,15 +5,16 @@ Values stay text: the Python interface checks them.
 
 import re
 import shlex
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
 import click
 
-from fourfold.cli.arguments import arguments_of
 from fourfold.cli.delivering import deliver
 from fourfold.errors import InputError, first_few, flag
 from fourfold.spec.commands import Command
+from fourfold.spec.costs import COSTS, Costs
 from fourfold.spec.parameter import Parameter
 from fourfold.spec.parameters import DELIVERY
 
@@ -79,3 +80,20 @@ def _only_value(context: click.Context, given: click.Parameter, values: tuple[st
             fix="keep one.",
         )
     return values[0] if values else None
+
+
+def arguments_of(given: Mapping[str, Any], priced: bool = True) -> dict[str, Any]:
+    """The options that were given, in the order typed. If `priced`, the prices become `costs`."""
+    arguments = {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value in given.items()
+        if value not in (None, ())
+    }
+    prices: dict[str, Any] = {}
+    for field, declared in COSTS.items():
+        if priced and declared.name in arguments:
+            text = arguments.pop(declared.name)
+            prices[field] = declared.parse(declared.name, text) if declared.parse else text
+    if prices.keys() - {"currency"}:
+        arguments["costs"] = Costs(**prices)
+    return arguments

@@ -18,8 +18,14 @@ import polars as pl
 from fourfold.engine.query import damaged
 from fourfold.errors import InputError, first_few, option, plural
 from fourfold.io.content import UNPACKING_ERRORS, Content, Spilled, blocks, start_of, stream
-from fourfold.io.csv.dialect import empty
-from fourfold.io.csv.layout import HEAD_ROWS, MOST_FOOTERS, Row, count_footers, header_position
+from fourfold.io.csv.dialect import (
+    HEAD_ROWS,
+    MOST_FOOTERS,
+    Row,
+    count_footers,
+    empty,
+    header_position,
+)
 from fourfold.io.csv.numbers import looks_numeric, stripped
 from fourfold.io.frames import MemoryStore
 from fourfold.io.headers import folded

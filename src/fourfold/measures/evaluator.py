@@ -10,7 +10,7 @@ import numpy as np
 from fourfold.analyses.decision.result import DecisionResult
 from fourfold.engine.ranking import Ranking
 from fourfold.engine.rows import Array, Expr
-from fourfold.engine.units import Key, Query, Units, totals
+from fourfold.engine.units import Key, Query, Units, by_unit_query, sums_by_unit, totals
 from fourfold.measures.context import Context
 from fourfold.measures.estimates import GroupMetrics, estimates
 from fourfold.measures.registry import METRICS, metrics_of
@@ -191,3 +191,21 @@ def _rescaled(spec: Rescaled, base: Estimate) -> Estimate:
     value, low, high, baseline = map(spec.formula, (base.value, base.low, base.high, base.baseline))
     bound = None if base.error_bound is None else base.error_bound * spec.slope
     return replace(base, value=value, low=low, high=high, baseline=baseline, error_bound=bound)
+
+
+class MeanFamily(Family):
+    """Metrics that are functions of some sums over the rows."""
+
+    @property
+    @abstractmethod
+    def sums(self) -> Mapping[str, Expr]: ...
+
+    def unit_needs(self, units: Units, groups: Key | None) -> Iterable[Query]:
+        return [by_unit_query(units, self.sums, groups)]
+
+    def unit_sums(self, units: Units, groups: Key | None) -> dict[str, Array]:
+        return sums_by_unit(self.context.source, units, self.sums, group=groups)
+
+    def jackknives(self, units: Units, groups: Key | None) -> dict[str, Jackknife]:
+        sums = self.unit_sums(units, groups)
+        return {metric.name: Jackknife.of(metric, sums, sums["rows"]) for metric in self.metrics}

@@ -8,12 +8,11 @@ from typing import Any
 import narwhals as nw
 
 from fourfold.engine.query import collect
-from fourfold.errors import InputError, first_few, in_shell, option
+from fourfold.errors import InputError, add_option, first_few, in_shell, option
 from fourfold.io.names import stated_class
 from fourfold.prepare.columns import ColumnPlan
 from fourfold.prepare.labels import Classes, among, spelling
 from fourfold.prepare.profile import MOST_CLASSES, Profile
-from fourfold.prepare.wording import add_option
 from fourfold.spec.options import Options
 
 _MOST_COMPARED = 16

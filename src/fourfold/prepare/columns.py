@@ -9,10 +9,9 @@ import narwhals as nw
 import numpy as np
 
 from fourfold.engine.rows import BLOCK, Array, blocks
-from fourfold.errors import InputError, first_few, in_shell, option
+from fourfold.errors import InputError, add_option, first_few, in_shell, option
 from fourfold.io.table import InputTable, Kind, Request
 from fourfold.prepare.second_look import SecondLook
-from fourfold.prepare.wording import add_option
 from fourfold.spec.costs import Costs
 from fourfold.spec.parameters import PARAMETERS
 from fourfold.spec.roles import OUTPUTS, Outputs, Roles

@@ -12,12 +12,11 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from fourfold.errors import InputError, first_few, option
+from fourfold.errors import InputError, add_option, first_few, option
 from fourfold.io.csv.numbers import MISSING_WORDS, PLAIN_NUMBER, looks_numeric
 from fourfold.prepare.columns import OUTPUT_ROLES, ColumnPlan
 from fourfold.prepare.labels import Classes, among, conventional, spelling
 from fourfold.prepare.profile import Profile, profile_columns
-from fourfold.prepare.wording import add_option
 
 _NOT_KNOWN = {"unknown", "not known", "unk", "tbd", "tbc", "todo", "pending", "unresolved"}
 _NOT_KNOWN |= {"unlabeled", "unlabelled", "undetermined", "?", "??", "???"}

@@ -5,9 +5,8 @@ from dataclasses import replace
 import narwhals as nw
 
 from fourfold.engine.query import collect, count_rows
-from fourfold.errors import InputError, in_shell, option, plural
+from fourfold.errors import InputError, add_option, in_shell, option, plural
 from fourfold.io.table import Columns
-from fourfold.prepare.wording import add_option
 from fourfold.spec.notes import Note
 from fourfold.spec.times import DAY, Time
 

@@ -9,9 +9,8 @@ import narwhals as nw
 
 from fourfold.engine.dialects import Frame
 from fourfold.engine.query import collect, count_rows, first_rows, row_numbers_hold
-from fourfold.errors import InputError, first_few, plural
+from fourfold.errors import InputError, add_option, first_few, plural
 from fourfold.io.table import Kind, Request
-from fourfold.prepare.wording import add_option
 
 # Enough rows to see at once that a column is continuous, without scanning all of it.
 _GLANCE = 50_000

@@ -7,7 +7,7 @@ from pathlib import Path
 import narwhals as nw
 
 from fourfold.engine.query import collect
-from fourfold.errors import InputError, in_shell, option
+from fourfold.errors import InputError, add, in_shell, option
 from fourfold.io.names import OUTPUT_WORDS, is_output, is_prediction, stated_class, words
 from fourfold.io.table import InputTable, Kind, Request
 from fourfold.prepare.columns import are_names
@@ -15,7 +15,6 @@ from fourfold.prepare.labels import Classes
 from fourfold.prepare.pipeline import prepare
 from fourfold.prepare.profile import Profile, profile_columns
 from fourfold.prepare.sample import Sample
-from fourfold.prepare.wording import add
 from fourfold.spec.options import Options
 from fourfold.spec.roles import Outputs, Roles
 

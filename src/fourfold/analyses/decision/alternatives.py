@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold.analyses.decision.candidates import CandidateRule
+from fourfold.analyses.decision.crossfit import CostSamples, samples_of
 from fourfold.analyses.decision.grid import BinnedSums, ThresholdGrid
 from fourfold.analyses.decision.limits import Limits
 from fourfold.analyses.decision.result import SIMILAR, Alternative, CostCurve, Hindsight
 from fourfold.analyses.decision.rules import FlagEveryone, FlagNothing
-from fourfold.analyses.decision.samples import CostSamples, samples_of
 from fourfold.engine.counts import Counts, plain_count
 from fourfold.engine.ranking import in_precision
 from fourfold.engine.units import Key, Query, totals

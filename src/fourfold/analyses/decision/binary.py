@@ -10,14 +10,13 @@ import numpy as np
 from fourfold.analyses.decision import alternatives, candidates
 from fourfold.analyses.decision.candidates import Baseline, CandidateRule, Outcome
 from fourfold.analyses.decision.constraints import with_constraints
-from fourfold.analyses.decision.crossfit import better_of
+from fourfold.analyses.decision.crossfit import CostSamples, better_of, sample_queries
 from fourfold.analyses.decision.grid import grid_of, needs_scan
 from fourfold.analyses.decision.limits import Limits, limits_of
 from fourfold.analyses.decision.probability import base_rate_of, probability_of
 from fourfold.analyses.decision.realised import realised_prices
 from fourfold.analyses.decision.result import BaselineName, DecisionResult
 from fourfold.analyses.decision.rules import FlagEveryone, FlagNothing, LargestFirst, ScoreThreshold
-from fourfold.analyses.decision.samples import CostSamples, sample_queries
 from fourfold.analyses.decision.smoothing import Smoother
 from fourfold.analyses.decision.sweep import cheapest_in_hindsight, require_possible, sweep
 from fourfold.engine.units import Query

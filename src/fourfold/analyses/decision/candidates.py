@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from fourfold.analyses.decision.crossfit import Sums, cross_fit
+from fourfold.analyses.decision.crossfit import CostSamples, Sums, cross_fit, samples_of
 from fourfold.analyses.decision.grid import BinnedSums, ThresholdGrid, grid_of
 from fourfold.analyses.decision.limits import Limits
 from fourfold.analyses.decision.result import Probability
@@ -22,7 +22,6 @@ from fourfold.analyses.decision.rules import (
     ScoreThreshold,
     chance,
 )
-from fourfold.analyses.decision.samples import CostSamples, samples_of
 from fourfold.analyses.decision.smoothing import Smoother
 from fourfold.analyses.decision.sweep import sweep
 from fourfold.engine.counts import Counts, plain_count

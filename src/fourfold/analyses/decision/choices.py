@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fourfold.analyses.decision.crossfit import better_of
+from fourfold.analyses.decision.crossfit import CostSamples, better_of
 from fourfold.analyses.decision.result import Alternative, DecisionResult
 from fourfold.analyses.decision.rules import Constant, Rule
-from fourfold.analyses.decision.samples import CostSamples
 from fourfold.measures.context import Context
 from fourfold.measures.cost import CostFamily
 from fourfold.measures.evaluator import family_of

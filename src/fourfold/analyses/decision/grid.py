@@ -7,8 +7,8 @@ from statistics import NormalDist
 
 import numpy as np
 
+from fourfold.analyses.decision.crossfit import CostSamples, unit_sums
 from fourfold.analyses.decision.limits import Limits
-from fourfold.analyses.decision.samples import CostSamples, unit_sums
 from fourfold.engine.counts import Counts, Values
 from fourfold.engine.ranking import Cells, Ranking
 from fourfold.engine.rows import Array, Expr

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from typing import TypedDict, Unpack
 
 from fourfold.commands.advise.command import COMMAND
-from fourfold.commands.advise.compute import advice_for
-from fourfold.commands.advise.problem import check_problem
+from fourfold.commands.advise.compute import advice_for, check_problem
 from fourfold.commands.advise.result import AdviceResult
 from fourfold.commands.audit.claims import spell_out_odds
 from fourfold.report.output import Output, about_run

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-from fourfold.commands.audit.checks import examine_claims
 from fourfold.commands.audit.claims import check_claims
 from fourfold.commands.audit.command import COMMAND
-from fourfold.commands.audit.compute import work_out
+from fourfold.commands.audit.compute import examine_claims, work_out
 from fourfold.commands.audit.result import AuditResult, MeasuredOn
 from fourfold.report.output import Output, about_run
 from fourfold.spec.aliases import Number

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from fourfold.checks.run import examine
 from fourfold.commands.audit.claims import Claims
 from fourfold.commands.audit.questions import questions
 from fourfold.commands.audit.rescaled import conflict, on_base_scale, with_rescaled
@@ -25,3 +26,9 @@ def work_out(claims: Claims, about: About) -> tuple[AuditResult, AuditResult]:
     audit, tested = claim_rules(claims.task).deduce(stated, claims.options)
     audit = with_rescaled(replace(audit, claims=figures))
     return replace(audit, questions=questions(audit)), tested
+
+
+def examine_claims(audit: AuditResult, tested: AuditResult) -> AuditResult:
+    """The audit with its findings. The checks read a rescaled metric as a claim on its base."""
+    examined = examine(replace(audit, claims=on_base_scale(audit.claims)), tested)
+    return replace(examined, claims=audit.claims)

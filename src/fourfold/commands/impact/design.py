@@ -4,10 +4,9 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from fourfold.commands.advise.problem import inner_share
-from fourfold.errors import InputError, first_few, in_shell, option
+from fourfold.commands.advise.compute import inner_share
+from fourfold.errors import InputError, add_option, first_few, in_shell, option
 from fourfold.prepare.labels import Classes
-from fourfold.prepare.wording import add_option
 from fourfold.spec.options import parse_amount
 
 _LARGEST = 1e60

@@ -9,7 +9,7 @@ import narwhals as nw
 from fourfold.engine.dialects import Frame
 from fourfold.engine.query import collect
 from fourfold.engine.source import Source
-from fourfold.errors import InputError, first_few, option
+from fourfold.errors import InputError, add, first_few, option
 from fourfold.io.opening import scannable
 from fourfold.io.table import InputTable
 from fourfold.measures.result import Label
@@ -19,7 +19,6 @@ from fourfold.prepare.profile import Profile, quantity
 from fourfold.prepare.reading import read_with_codes
 from fourfold.prepare.screening import screen
 from fourfold.prepare.sourcing import source_of
-from fourfold.prepare.wording import add
 from fourfold.spec.options import Options
 
 MOST_ARMS = 100

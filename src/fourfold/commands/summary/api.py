@@ -14,8 +14,7 @@ from fourfold.commands.summary.build import build_summary
 from fourfold.commands.summary.command import COMMAND
 from fourfold.commands.summary.data import SummaryData, from_document, to_document
 from fourfold.commands.summary.merging import merge
-from fourfold.commands.summary.questions import cannot_answer, needs_rows
-from fourfold.commands.summary.reporting import report_on
+from fourfold.commands.summary.reporting import cannot_answer, needs_rows, report_on
 from fourfold.errors import option, plural
 from fourfold.io.opening import open_table
 from fourfold.io.writing import check_destination, write_whole

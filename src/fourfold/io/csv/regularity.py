@@ -14,8 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fourfold.io.content import BLOCK_BYTES, MOST_LINE_BYTES, Content, stream
-from fourfold.io.csv.dialect import Dialect, holds_rows, split_rows
-from fourfold.io.csv.layout import MOST_FOOTERS, count_footers
+from fourfold.io.csv.dialect import MOST_FOOTERS, Dialect, count_footers, holds_rows, split_rows
 
 _LINE_FEED, _RETURN, _QUOTE = b'\n\r"'
 _THREADS = 4

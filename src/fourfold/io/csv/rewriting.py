@@ -10,8 +10,14 @@ from typing import IO
 
 from fourfold.errors import InputError, first_few, plural
 from fourfold.io.content import MOST_LINE_BYTES, line_too_long
-from fourfold.io.csv.dialect import Dialect, SplitError, holds_rows, split_rows
-from fourfold.io.csv.layout import MOST_FOOTERS, count_footers
+from fourfold.io.csv.dialect import (
+    MOST_FOOTERS,
+    Dialect,
+    SplitError,
+    count_footers,
+    holds_rows,
+    split_rows,
+)
 
 
 def _bare(row: list[str]) -> list[str]:

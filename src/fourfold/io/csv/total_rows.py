@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fourfold.errors import InputError, first_few, in_shell, plural
-from fourfold.io.csv.layout import SUMMARY
+from fourfold.io.csv.dialect import SUMMARY
 from fourfold.io.csv.numbers import CELL, decimal_marks, number_or_null, stripped
 from fourfold.io.store import Field, Store, run_query
 from fourfold.io.table import Kind

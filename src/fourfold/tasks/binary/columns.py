@@ -6,19 +6,28 @@ from typing import Any
 
 import narwhals as nw
 
-from fourfold.errors import InputError, first_few, option
-from fourfold.prepare.columns import ColumnPlan
+from fourfold.engine.query import collect
+from fourfold.errors import (
+    InputError,
+    add,
+    add_option,
+    first_few,
+    option,
+    quoted_options,
+    score_for_each,
+)
+from fourfold.prepare.columns import PAID_BY_POSITIVES, ColumnPlan
 from fourfold.prepare.labels import Classes, among, conventional, plain_label, side, spelling_notes
 from fourfold.prepare.profile import Profile
 from fourfold.prepare.reader import Reader
 from fourfold.prepare.sample import Model, TaskColumns
-from fourfold.prepare.screening import Screened
-from fourfold.prepare.wording import add, add_option, quoted_options, score_for_each
+from fourfold.prepare.screening import Screened, complete_rows
 from fourfold.spec.notes import Note
 from fourfold.spec.options import Options
-from fourfold.tasks.binary.blank_prices import screen_prices
 from fourfold.tasks.binary.scores import BinaryClasses, binary_score
 from fourfold.tasks.inference import class_labels, non_answers
+
+_MOSTLY = 0.8
 
 
 class BinaryReader(Reader):
@@ -162,3 +171,28 @@ def _positive(
         found=f"labels {' and '.join(map(repr, labels))}",
         fix=f"{add(choices)}: the class that a high score or a flag stands for.",
     )
+
+
+def screen_prices(screened: Screened, plan: ColumnPlan, positive: nw.Expr, drop: bool) -> Screened:
+    """Fill such a price where it is never paid: in the other class, and in training rows.
+
+    Where it would be paid, it is needed like any other value.
+    """
+    profile, notes = screened.profile, list(screened.notes)
+    prices = {column.name: (key, column) for key, column in plan.with_role("price").items()}
+    for name in filter(prices.__contains__, PAID_BY_POSITIVES):
+        key, column = prices[name]
+        if not profile.contents[key].missing:
+            continue
+        unpaid, price = positive != PAID_BY_POSITIVES[name], nw.col(key).cast(nw.Float64)
+        empty = price.is_null().cast(nw.Float64).mean()
+        share = collect(profile.frame.filter(unpaid).select(empty)).item() or 0.0
+        mean = collect(profile.frame.select(price.mean())).item() or 0.0
+        # A few gaps get a filler that says nothing of the truth; many mark a realised loss.
+        filler = 0.0 if share >= _MOSTLY else mean
+        unpaid = unpaid | nw.col("training") if "split" in profile.contents else unpaid
+        filled = nw.when(unpaid & price.is_null()).then(filler).otherwise(price)
+        profile = profile.of_frame(profile.frame.with_columns(filled.alias(key)))
+        profile = complete_rows(profile, {key: column}, drop, notes)
+    left_out = screened.left_out + screened.profile.rows - profile.rows
+    return replace(screened, profile=profile, notes=tuple(notes), left_out=left_out)

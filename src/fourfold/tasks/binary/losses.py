@@ -12,7 +12,7 @@ from fourfold.engine.units import Key, Query, Units, totals
 from fourfold.measures.context import Context
 from fourfold.measures.counts import TRUTH
 from fourfold.measures.estimates import estimates, mean_estimates, over_units
-from fourfold.measures.means import MeanFamily
+from fourfold.measures.evaluator import MeanFamily
 from fourfold.measures.registry import metrics_of
 from fourfold.measures.result import Estimate
 from fourfold.measures.spec import ScoringRule

@@ -8,7 +8,7 @@ from typing import Any
 import narwhals as nw
 
 from fourfold.engine.query import collect
-from fourfold.errors import InputError
+from fourfold.errors import InputError, add, add_option, quoted_options
 from fourfold.io.names import is_prediction, stated_class, words
 from fourfold.io.table import Kind, Request
 from fourfold.prepare import confidence
@@ -18,7 +18,6 @@ from fourfold.prepare.labels import Classes, among, side
 from fourfold.prepare.profile import Profile
 from fourfold.prepare.result import Derivation
 from fourfold.prepare.sample import Model, TaskColumns
-from fourfold.prepare.wording import add, add_option, quoted_options
 from fourfold.spec.notes import Note
 from fourfold.spec.options import Options
 

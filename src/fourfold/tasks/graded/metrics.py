@@ -10,8 +10,7 @@ from fourfold.engine.units import Key
 from fourfold.measures.catalog.means import mean_grade
 from fourfold.measures.context import Context
 from fourfold.measures.estimates import estimates, mean_estimates, over_units, share_estimates
-from fourfold.measures.evaluator import Evaluator, Family, RowLoss, overall
-from fourfold.measures.means import MeanFamily
+from fourfold.measures.evaluator import Evaluator, Family, MeanFamily, RowLoss, overall
 from fourfold.measures.result import Estimate
 from fourfold.measures.spec import MetricSpec
 from fourfold.report.result import About, ReportResult

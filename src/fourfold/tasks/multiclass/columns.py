@@ -6,7 +6,7 @@ from dataclasses import replace
 import narwhals as nw
 
 from fourfold.engine.query import collect
-from fourfold.errors import InputError, first_few, option
+from fourfold.errors import InputError, first_few, option, score_for_each
 from fourfold.prepare.class_order import (
     check_numbered_names,
     match_columns,
@@ -20,7 +20,6 @@ from fourfold.prepare.labels import Classes, spelling_notes
 from fourfold.prepare.profile import Profile
 from fourfold.prepare.reader import Reader
 from fourfold.prepare.sample import Model, TaskColumns, TrueClassRank
-from fourfold.prepare.wording import score_for_each
 from fourfold.spec.notes import Note
 from fourfold.spec.options import Options
 from fourfold.tasks.inference import class_labels

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from fourfold.analyses.decision.choices import PricedRule, choose_answer
+from fourfold.analyses.decision.crossfit import sample_queries, samples_of
 from fourfold.analyses.decision.result import DecisionResult
 from fourfold.analyses.decision.rules import CheapestClass, Constant, GivenPredictions
-from fourfold.analyses.decision.samples import sample_queries, samples_of
 from fourfold.engine.rows import column
 from fourfold.engine.units import Key, totals
 from fourfold.measures.context import Context

@@ -14,8 +14,7 @@ from fourfold.engine.units import Key, Units
 from fourfold.measures.catalog.counts import class_weights
 from fourfold.measures.context import FINE_CELLS, Context
 from fourfold.measures.estimates import estimates, mean_estimates, over_units, share_estimates
-from fourfold.measures.evaluator import Family
-from fourfold.measures.means import MeanFamily
+from fourfold.measures.evaluator import Family, MeanFamily
 from fourfold.measures.ranking import (
     jackknife_edges,
     ranking_estimates,

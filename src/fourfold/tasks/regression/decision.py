@@ -5,11 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold.analyses.decision.choices import PricedRule, choose_answer
-from fourfold.analyses.decision.crossfit import Sums, cross_fit
+from fourfold.analyses.decision.crossfit import (
+    CostSamples,
+    Sums,
+    cross_fit,
+    sample_queries,
+    samples_of,
+    unit_sums,
+)
 from fourfold.analyses.decision.grid import SHARES
 from fourfold.analyses.decision.result import DecisionResult
 from fourfold.analyses.decision.rules import Constant, GivenPredictions, Shifted
-from fourfold.analyses.decision.samples import CostSamples, sample_queries, samples_of, unit_sums
 from fourfold.engine.ranking import from_top, quantiles
 from fourfold.engine.rows import Array, Column, Expr, Rows
 from fourfold.engine.units import Key, Units, distribution

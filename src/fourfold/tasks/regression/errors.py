@@ -15,7 +15,7 @@ from fourfold.measures import losses
 from fourfold.measures.catalog import means
 from fourfold.measures.context import Context
 from fourfold.measures.estimates import estimates, mean_estimates, over_units, share_estimates
-from fourfold.measures.means import MeanFamily
+from fourfold.measures.evaluator import MeanFamily
 from fourfold.measures.registry import metrics_of
 from fourfold.measures.result import Estimate
 from fourfold.measures.spec import ErrorMetric, ErrorSum, MetricSpec, Predicted
