@@ -276,11 +276,11 @@ def test_on_a_grid_each_value_is_within_its_bound(monkeypatch):
     assert gridded.calibration.decomposition.brier == pytest.approx(exact.metrics["brier"].value)
 
 
-def test_a_plain_report_shows_calibration_without_loading_scipy():
+def test_a_plain_report_shows_calibration_without_loading_scipys_slow_parts():
     script = (
         "import sys, fourfold as ff;"
         f"print(ff.evaluate({str(EXAMPLES / 'fraud.csv')!r}, truth='fraud', score='score'));"
-        "assert 'scipy' not in sys.modules"
+        "assert not {'scipy.stats', 'scipy.optimize'} & set(sys.modules)"
     )
     shown = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True

@@ -35,7 +35,14 @@ def test_the_main_job_is_plain_fits_80_columns_and_loads_nothing_heavy():
         assert words in first_screen
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "polars" in loaded
-    assert not loaded & {"scipy", "pandas", "sklearn", "matplotlib", "pyarrow"}
+    assert not loaded & {
+        "scipy.stats",
+        "scipy.optimize",
+        "pandas",
+        "sklearn",
+        "matplotlib",
+        "pyarrow",
+    }
 
 
 def test_json_is_the_python_report(run):

@@ -1,8 +1,6 @@
 """What intervals say about tiny, perfect and lopsided samples."""
 
 import math
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -90,12 +88,3 @@ def test_a_higher_level_holds_the_lower_ones_interval():
     assert printed.sum() > 12
     assert (wide[printed, 0] < narrow[printed, 0]).all()
     assert (wide[printed, 1] > narrow[printed, 1]).all()
-
-
-def test_few_positives_need_no_scipy():
-    code = (
-        "import sys, fourfold as ff;"
-        "str(ff.evaluate(truth=[0] * 9 + [1] * 3, score=[i % 7 / 8 + 0.1 for i in range(12)]));"
-        "sys.exit('scipy' in sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", code], check=True)

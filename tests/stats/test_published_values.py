@@ -73,7 +73,7 @@ def test_near_zero_only_the_low_end_leaves_wilson_for_the_poisson_bound():
 @pytest.mark.parametrize("level", [0.5, 0.8, 0.95, 0.99, 0.9999])
 def test_critical_values_are_students(level):
     dof = np.geomspace(1, 1e6, 200)
-    assert t_for(level, dof) == pytest.approx(stats.t.isf((1 - level) / 2, dof), rel=5e-5)
+    assert t_for(level, dof) == pytest.approx(stats.t.isf((1 - level) / 2, dof), rel=1e-9)
     assert t_for(level, np.inf) == z_for(level)
     assert np.isnan(t_for(level, np.nan))
 

@@ -33,9 +33,9 @@ def _lower(share: Values, rows: Values, level: float) -> Values:
 @cache
 def _poisson_bounds(level: float) -> list[float]:
     """For counts of 0 to 3, the mean below which so many events are rarer than 1 - level."""
-    means = np.geomspace(1e-12, 10, 20_000)
-    terms = np.exp(-means) * [np.ones_like(means), means, means**2 / 2]
-    return [0.0, *(float(np.interp(1 - level, 1 - fewer, means)) for fewer in terms.cumsum(0))]
+    from scipy.special import gammaincinv
+
+    return [0.0, *gammaincinv([1, 2, 3], 1 - level).tolist()]
 
 
 def combine(
@@ -68,10 +68,13 @@ def likelihood_root(
 
     It stays near normal far out in the tail, where a z test does not. It is 0 without trials.
     """
-    pooled, deviance = ratio(events + other_events, trials + other_trials), 0.0
-    with np.errstate(all="ignore"):
-        for hits, total in [(events, trials), (other_events, other_trials)]:
-            for seen, expected in [(hits, total * pooled), (total - hits, total * (1 - pooled))]:
-                deviance = deviance + 2 * np.where(seen > 0, seen * np.log(seen / expected), 0.0)
+    from scipy.special import rel_entr
+
+    pooled = ratio(events + other_events, trials + other_trials)
+    deviance = 2 * sum(
+        rel_entr(np.maximum(seen, 0), expected)
+        for hits, total in [(events, trials), (other_events, other_trials)]
+        for seen, expected in [(hits, total * pooled), (total - hits, total * (1 - pooled))]
+    )
     sign = np.sign(events * other_trials - other_events * trials)
     return np.nan_to_num(sign * np.sqrt(np.maximum(deviance, 0)))

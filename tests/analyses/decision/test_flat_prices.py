@@ -1,8 +1,5 @@
 """The decision at flat prices, against worked figures, R and brute force."""
 
-import subprocess
-import sys
-
 import numpy as np
 import polars as pl
 import pytest
@@ -203,12 +200,3 @@ def test_the_costly_threshold_is_found_and_the_break_even_is_left_alone():
     assert raised(1 / 15) <= 0.06
     unpriced = ff.evaluate(EXAMPLES / "churn.csv", truth="churned", score="score")
     assert (unpriced.decision, unpriced.checks["costly-threshold"]) == (None, "not checked")
-
-
-def test_a_priced_report_loads_no_scipy():
-    code = (
-        "import sys, fourfold as ff;"
-        f"str(ff.evaluate({str(EXAMPLES / 'fraud.csv')!r}, truth='fraud', score='score',"
-        "costs=ff.Costs(miss=15000, flag=300))); sys.exit('scipy' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy.special import rel_entr
 
 from fourfold.analyses.calibration.ranges import BUCKETS, Bins
 from fourfold.analyses.calibration.result import Bucket, Mismatch
@@ -120,11 +121,6 @@ def _candidates(bins: Bins) -> Array:
 
 
 def _divergence(observed: Array, claimed: Array) -> Array:
-    """The log-likelihood that each row gains by the observed share over the claimed one."""
-    with np.errstate(all="ignore"):
-        terms = [
-            np.where(seen > 0, seen * np.log(seen / said), 0.0)
-            for seen, said in [(observed, claimed), (1 - observed, 1 - claimed)]
-        ]
-    gain: Array = np.maximum(terms[0] + terms[1], 0)
+    """The Kullback-Leibler divergence: each row's gain in log-likelihood over the claimed share."""
+    gain: Array = np.maximum(rel_entr(observed, claimed) + rel_entr(1 - observed, 1 - claimed), 0)
     return gain
