@@ -122,7 +122,21 @@ def _binary(world, columns, weights):
         "cost": np.where(flagged, FLAG, truth * columns.get("price_miss", MISS)),
     }
     found |= {name: weights @ loss for name, loss in losses.items()}
-    return found | {"false_alarm_rate": 1 - found["specificity"]} | _ranking(truth, score, weights)
+    found |= ranking_metrics(truth, score, weights)
+    return found | {"false_alarm_rate": 1 - found["specificity"]}
+
+
+def ranking_metrics(truth, score, weights):
+    found = _ranking(truth, score, weights)
+    return found | {"gini": 2 * found["roc_auc"] - 1, "ks": _largest_gap(truth, score, weights)}
+
+
+def _largest_gap(truth, score, weights):
+    """Between the two classes' distribution functions."""
+    order = np.argsort(score)
+    ends = np.append(np.flatnonzero(np.diff(score[order])), len(score) - 1)
+    below = [(weights * side)[:, order].cumsum(1)[:, ends] for side in (truth, ~truth)]
+    return np.abs(below[0] / below[0][:, -1:] - below[1] / below[1][:, -1:]).max(1)
 
 
 def _calibration(columns):

@@ -1,0 +1,60 @@
+"""The Kolmogorov-Smirnov statistic and Gini, against SciPy."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+import fourfold as ff
+
+scores = st.lists(st.integers(-6, 6) | st.floats(-5, 5, width=32), min_size=1, max_size=25)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(positives=scores, negatives=scores)
+def test_both_equal_scipys_with_ties_and_in_either_direction(positives, negatives):
+    truth, score = (
+        [1] * len(positives) + [0] * len(negatives),
+        np.array(positives + negatives, float),
+    )
+    metrics = ff.evaluate(truth=truth, score=score).metrics
+    with np.errstate(all="ignore"):  # of the p-value, for a single row
+        distance = stats.ks_2samp(positives, negatives, method="asymp").statistic
+    wins = stats.mannwhitneyu(positives, negatives).statistic
+    assert metrics["ks"].value == pytest.approx(distance, abs=1e-12)
+    assert metrics["gini"].value == pytest.approx(2 * wins / (len(positives) * len(negatives)) - 1)
+
+
+def test_both_equal_scipys_on_more_rows_than_a_block():
+    rng = np.random.default_rng(0)
+    truth = rng.random(200_000) < 0.5
+    score = rng.normal(truth * 0.3, 1 + truth)
+    metrics = ff.evaluate(truth=truth, score=score).metrics
+    distance = stats.ks_2samp(score[truth], score[~truth]).statistic
+    assert metrics["ks"].value == pytest.approx(distance, abs=1e-12)
+    rounded = score.round(1)
+    gini = ff.evaluate(truth=truth, score=rounded).metrics["gini"].value
+    assert gini == pytest.approx(stats.somersd(truth, rounded).statistic)
+
+
+def test_one_class_leaves_both_undefined():
+    metrics = ff.evaluate(truth=[1, 1, 1], score=[0.2, 0.5, 0.9]).metrics
+    assert metrics["ks"].undefined == metrics["gini"].undefined == "the truth holds only one class"
+
+
+@pytest.mark.parametrize("gap", [0.0, 1.0])
+def test_the_interval_of_ks_holds_the_truth_in_small_slices(gap):
+    rng, slices, rows = np.random.default_rng(1), 500, 200
+    truth = rng.random(slices * rows) < 0.15
+    by = np.repeat([f"s{number}" for number in range(slices)], rows)
+    report = ff.evaluate(truth=truth, score=rng.normal(gap * truth), by=by)
+    true = 2 * stats.norm.cdf(gap / 2) - 1
+    each = [one.metrics["ks"] for one in report.slices]
+    assert np.mean([one.low <= true <= one.high for one in each]) >= 0.93
+    assert np.median([one.high - one.low for one in each]) < 0.45
+
+
+def test_a_claimed_gini_is_a_claim_on_roc_auc():
+    assert ff.audit(gini="0.60", roc_auc="0.80").contradiction is None
+    assert ff.audit(gini="0.60", roc_auc="0.60").contradiction
