@@ -11,6 +11,7 @@ from fourfold.engine.rows import Array, Expr, column
 from fourfold.engine.source import Source
 from fourfold.engine.tally import Tally
 from fourfold.engine.units import Key, Units, fitted
+from fourfold.measures.catalog.ranking import roc_auc
 from fourfold.measures.context import FINE_CELLS, Context
 from fourfold.measures.estimates import estimates, in_order
 from fourfold.measures.evaluator import Family
@@ -45,7 +46,8 @@ class RankingMetrics(Family):
 
     def estimates(self, groups: Key | None) -> dict[str, list[Estimate]]:
         context = self.context
-        dependent = [self._jackknives(units, groups) for units in context.dependence]
+        smooth = [metric for metric in self.metrics if metric.smooth]
+        dependent = [self._jackknives(smooth, units, groups) for units in context.dependence]
 
         def summary(group: int, ranking: Ranking, cells: Cells) -> dict[str, RankingSummary]:
             own = [each[group] for each in dependent]
@@ -67,18 +69,20 @@ class RankingMetrics(Family):
 
     def jackknives(self, units: Units, groups: Key | None) -> dict[str, Jackknife]:
         """Of all the rows only, as each group has units of its own."""
-        whole = self._jackknives(units, None)[0]
+        whole = self._jackknives(self.metrics, units, None)[0]
         return {name: Jackknife(each.shifts[:, None], each.units) for name, each in whole.items()}
 
     def group_jackknives(self, units: Units, groups: Key) -> Callable[[str, int], Jackknife]:
-        jackknives = self._jackknives(units, groups)
+        jackknives = self._jackknives(self.metrics, units, groups)
         return lambda name, group: jackknives[group][name]
 
-    def _jackknives(self, units: Units, groups: Key | None) -> dict[int, dict[str, Jackknife]]:
+    def _jackknives(
+        self, metrics: Sequence[RankingMetric], units: Units, groups: Key | None
+    ) -> dict[int, dict[str, Jackknife]]:
         context = self.context
         score, edges = context.scores.values, jackknife_edges(context.ranking)
         return ranking_jackknives(
-            context.source, self.metrics, score, column("truth"), edges, units, groups
+            context.source, metrics, score, column("truth"), edges, units, groups
         )
 
 
@@ -90,11 +94,14 @@ def summarise_ranking(
     dependent: Sequence[Mapping[str, Jackknife]] = (),
 ) -> dict[str, RankingSummary]:
     """`dependent` holds the jackknives for each way in which the rows depend on each other."""
-    steps, summaries = ranking.steps, {}
+    steps = ranking.steps
+    summaries: dict[str, RankingSummary] = {}
     prevalence = ratio(steps.positives, steps.positives + steps.negatives)
     for metric in metrics:
         sampling, deff = metric.interval.variance(cells), 1.0
-        if dependent:
+        if not metric.smooth:
+            deff = summaries[roc_auc.name].deff
+        elif dependent:
             jackknives = in_order(context, [each[metric.name] for each in dependent])
             deff = float(design_effect(jackknives, sampling.variance, context.level))
             if not sampling.variance:  # a perfect ranking: count each unit as one row

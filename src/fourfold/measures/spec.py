@@ -49,7 +49,8 @@ class MetricSpec:
     linear: bool = False
     """A mean over rows or pairs of rows, so unbiased in a sample of any size."""
     smooth: bool = True
-    """False where the formula has corners, whose jackknife makes a poor time series."""
+    """False where the formula has corners, as a maximum does, which make its jackknife erratic.
+    It is then not searched for incidents, and a ranking metric takes ROC-AUC's design effect."""
     has_interval: bool = True
     compared: bool = True
     """False where its difference between two models is only another metric's, negated."""
