@@ -14,13 +14,16 @@ from coverage_textbook import ranking_metrics
 import fourfold as ff
 
 LEAST_COVER, POPULATION = 0.92, 2_000_000
-# By name: rows, the share of positives, each model's separation, and the rows in a cluster.
+# By name: rows, the share of positives, each model's separation (None for a constant score),
+# and the rows in a cluster.
 WORLDS = {
     "30 positives": (1000, 0.03, (1.0, 1.6), 1),
     "200 positives": (2000, 0.1, (1.0, 1.3), 1),
     "2,000 positives": (8000, 0.25, (1.5, 1.6), 1),
     "a weak model and a strong one": (1000, 0.1, (0.3, 2.5), 1),
     "a useless model and a fair one": (1000, 0.1, (0.0, 1.0), 1),
+    "a constant and noise": (1000, 0.1, (None, 0.0), 1),
+    "two useless models": (1000, 0.1, (0.0, 0.0), 1),
     "100 clusters of 10 rows": (1000, 0.3, (1.0, 1.5), 10),
 }
 
@@ -30,7 +33,8 @@ def draw(rng, rows, prevalence, gaps, size):
     cluster = np.arange(rows) // size
     truth = (rng.random(rows // size) < prevalence)[cluster]
     own = (rng.normal(size=(2, rows)) + rng.normal(size=(2, rows // size))[:, cluster]) / 2
-    scores = np.outer(gaps, truth) + rng.normal(size=rows) / 2**0.5 + own
+    scores = np.outer([gap or 0 for gap in gaps], truth) + rng.normal(size=rows) / 2**0.5 + own
+    scores[[gap is None for gap in gaps]] = 0.0
     return truth, scores, cluster if size > 1 else None
 
 

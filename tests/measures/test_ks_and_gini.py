@@ -58,3 +58,42 @@ def test_the_interval_of_ks_holds_the_truth_in_small_slices(gap):
 def test_a_claimed_gini_is_a_claim_on_roc_auc():
     assert ff.audit(gini="0.60", roc_auc="0.80").contradiction is None
     assert ff.audit(gini="0.60", roc_auc="0.60").contradiction
+
+
+def test_noise_does_not_beat_a_constant_on_ks():
+    rng, verdicts = np.random.default_rng(2), []
+    for _ in range(60):
+        truth, scores = (
+            rng.random(1000) < 0.1,
+            {"flat": np.full(1000, 0.1), "noise": rng.random(1000)},
+        )
+        [met] = ff.compare(truth=truth, score=scores).check("better:ks")
+        verdicts.append(met.met)
+    assert np.mean(verdicts) <= 0.05
+
+
+def test_ks_is_not_averaged_or_compared_over_folds():
+    rng = np.random.default_rng(3)
+    truth, fold = rng.random(1000) < 0.1, np.arange(1000) % 10
+    result = ff.compare(truth=truth, score=list(rng.random((2, 1000))), fold=fold)
+    compared = {row.metric for row in result.differences}
+    assert compared & {"gini", "ks"} == {"gini"}
+    for report in result.models.values():
+        assert "runs high" in report.folds.metrics["ks"].mean.undefined
+        assert report.metrics["ks"].low == 0
+
+
+def test_an_inverted_score_meets_no_requirement_on_ks():
+    rng = np.random.default_rng(4)
+    truth = rng.random(2000) < 0.3
+    fair, strong = rng.normal(truth * 0.5), rng.normal(truth * 2.0)
+    for score, sound in ((strong, True), (-strong, False)):
+        [alone] = ff.evaluate(truth=truth, score=score).check("ks>=0.4")
+        [paired] = ff.compare(truth=truth, score=[fair, score]).check("better:ks")
+        assert alone.met == paired.met == sound
+
+
+@pytest.mark.parametrize("requirement", ["ks<=40", "recall>=60", "mcc>-5"])
+def test_a_share_required_without_its_percent_sign_is_refused(requirement):
+    with pytest.raises(ff.InputError, match="out of range"):
+        ff.evaluate(truth=[0, 1], score=[0.2, 0.7], require=requirement)

@@ -5,12 +5,14 @@ import operator
 import re
 from collections.abc import Sequence
 
+from fourfold.analyses.labels.inversion import is_inverted
 from fourfold.checks.check import Needs
 from fourfold.checks.result import Requirement
 from fourfold.checks.rules import no_better_than_baseline
 from fourfold.commands.compare.result import ComparisonResult, Difference
 from fourfold.errors import InputError, first_few, nearest
 from fourfold.measures.registry import METRICS
+from fourfold.measures.spec import MetricSpec
 from fourfold.render.wording import number, percent
 from fourfold.report.result import ReportResult
 from fourfold.spec.grouping import ungrouped
@@ -41,7 +43,19 @@ def requirements_of(given: str | Sequence[str] | None, comparing: bool) -> list[
                 f"There is no metric {name!r}.",
                 fix=f"use {first_few(nearest(name, METRICS) or METRICS, 12)}.",
             )
+        if bound:
+            _check_range(requirement, METRICS[bound[1]], _amount(bound[3], bound[4]))
     return requirements
+
+
+def _check_range(requirement: str, metric: MetricSpec, limit: float) -> None:
+    """A percentage without its sign would make a requirement that no model can fail, or meet."""
+    if metric.unit == "share" and abs(limit) > 1:
+        raise InputError(
+            f"The requirement {requirement!r} is out of range: {metric.name} lies between "
+            f"{metric.range[0]:g} and {metric.range[1]:g}.",
+            fix="write a share, such as 0.4, or a percentage with its sign, such as 40%.",
+        )
 
 
 def judge(
@@ -107,6 +121,8 @@ def _on_report(report: ReportResult, text: str) -> tuple[bool, str]:
             f"{name} is undefined: "
             f"{estimate.undefined if estimate else 'this report does not have it'}",
         )
+    if not METRICS[name].directed and is_inverted(report, scored=True):
+        return False, f"the score runs the wrong way, which {name} does not show"
     if not METRICS[name].has_interval:
         return _COMPARISONS[sign](
             estimate.value, limit

@@ -42,6 +42,10 @@ class Family(ABC):
         jackknives = self.jackknives(units, groups)
         return lambda name, group: jackknives[name].of_group(group)
 
+    def excess(self, name: str) -> float:
+        """How far a metric that is not smooth may run high, on all the rows."""
+        return 0.0
+
     def four_counts(self, groups: Key | None) -> Sequence[FourCounts]:
         """Of each group, for the one family that has them."""
         return ()

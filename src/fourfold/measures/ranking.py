@@ -45,6 +45,17 @@ class RankingMetrics(Family):
         return metrics_of(RankingMetric)
 
     def estimates(self, groups: Key | None) -> dict[str, list[Estimate]]:
+        summaries, count = self._summaries(groups), groups.size if groups else 1
+        return {
+            metric.name: ranking_estimates(self.context, metric, summaries, count)
+            for metric in self.metrics
+        }
+
+    def excess(self, name: str) -> float:
+        summary = self._summaries(None)[0][name]
+        return float(summary.sampling.excess * np.sqrt(summary.deff))
+
+    def _summaries(self, groups: Key | None) -> dict[int, dict[str, RankingSummary]]:
         context = self.context
         smooth = [metric for metric in self.metrics if metric.smooth]
         dependent = [self._jackknives(smooth, units, groups) for units in context.dependence]
@@ -54,17 +65,11 @@ class RankingMetrics(Family):
             return summarise_ranking(context, self.metrics, ranking, cells, own)
 
         if groups is None:
-            summaries = {0: summary(0, context.ranking, context.cells)}
-        else:
-            rankings = rank_groups(context.source, context.scores, column("truth"), groups.code)
-            summaries = {
-                group: summary(group, ranking, ranking.coarse(FINE_CELLS))
-                for group, ranking in rankings.items()
-            }
-        count = groups.size if groups else 1
+            return {0: summary(0, context.ranking, context.cells)}
+        rankings = rank_groups(context.source, context.scores, column("truth"), groups.code)
         return {
-            metric.name: ranking_estimates(context, metric, summaries, count)
-            for metric in self.metrics
+            group: summary(group, ranking, ranking.coarse(FINE_CELLS))
+            for group, ranking in rankings.items()
         }
 
     def jackknives(self, units: Units, groups: Key | None) -> dict[str, Jackknife]:

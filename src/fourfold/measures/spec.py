@@ -49,8 +49,10 @@ class MetricSpec:
     linear: bool = False
     """A mean over rows or pairs of rows, so unbiased in a sample of any size."""
     smooth: bool = True
-    """False where the formula has corners, as a maximum does, which make its jackknife erratic.
-    It is then not searched for incidents, and a ranking metric takes ROC-AUC's design effect."""
+    """False for the maximum of a noisy curve, which runs high and has an erratic jackknife. It is
+    not averaged over folds or searched for incidents, and takes ROC-AUC's design effect."""
+    directed: bool = True
+    """False where a score turned round does as well, so that an inverted one cannot be judged."""
     has_interval: bool = True
     compared: bool = True
     """False where its difference between two models is only another metric's, negated."""

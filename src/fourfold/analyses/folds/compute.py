@@ -25,6 +25,7 @@ from fourfold.stats.jackknife import Spread
 _METHOD = "t across folds, Nadeau-Bengio"
 _FEWEST_ROWS = 5
 _TOO_SMALL = "most folds hold too few rows, or only one class"
+_RUNS_HIGH = "it runs high on each fold's few rows, and so would their mean"
 
 
 class AcrossSavedFolds(Analysis):
@@ -145,7 +146,7 @@ def _too_small(folds: Sequence[Fold]) -> bool:
 def _of_small_folds(name: str, across: AcrossFolds) -> AcrossFolds:
     """Each such fold's own do-nothing rule has seen the answers, so it is no baseline."""
     if not METRICS[name].linear:
-        return AcrossFolds(Estimate(math.nan, undefined=_TOO_SMALL), math.nan, 0)
+        return _withheld(_TOO_SMALL)
     if isinstance(base_of(METRICS[name]), RankingMetric):
         return across
     return replace(across, mean=replace(across.mean, baseline=math.nan))
@@ -157,9 +158,9 @@ def _across(
     metric, parts = METRICS[name], _by_fold(folds, name, rows)
     defined = np.isfinite(parts[0])
     if not defined.any():
-        return AcrossFolds(
-            Estimate(math.nan, undefined=folds[0].metrics[name].undefined), math.nan, 0
-        )
+        return _withheld(folds[0].metrics[name].undefined)
+    if not metric.smooth:
+        return _withheld(_RUNS_HIGH)
     values, lows, highs, baselines = parts[:, defined]
     mean, count = float(values.mean()), len(values)
     bounds = math.nan, math.nan
@@ -176,6 +177,10 @@ def _across(
     training = _mean(np.array([fold.training.get(name, math.nan) for fold in folds])[defined])
     spread = float(values.std(ddof=1)) if count > 1 else math.nan
     return AcrossFolds(estimate, spread, count, training, training - mean)
+
+
+def _withheld(why: str | None) -> AcrossFolds:
+    return AcrossFolds(Estimate(math.nan, undefined=why), math.nan, 0)
 
 
 def _mean(values: Array) -> float:

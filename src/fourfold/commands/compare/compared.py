@@ -8,6 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from fourfold.analyses.decision.rules import FlagRule, outputs_of, rule_of
+from fourfold.analyses.labels.inversion import is_inverted
 from fourfold.analyses.thresholds import compute as sweeps
 from fourfold.analyses.thresholds.result import TopRow
 from fourfold.engine.rows import Array, Expr
@@ -17,6 +18,7 @@ from fourfold.measures.context import Context
 from fourfold.measures.cost import cost_jackknife
 from fourfold.measures.counts import counts_by_unit
 from fourfold.measures.evaluator import family_of
+from fourfold.measures.registry import METRICS
 from fourfold.report.result import ReportResult
 from fourfold.stats.jackknife import Jackknife
 
@@ -67,7 +69,13 @@ class ComparedModel:
             values["cost"] = self.report.decision.cost.value if self.report.decision else math.nan
         if self.at_budget:
             values[recall_at_budget.name] = self.at_budget.recall
+        if self.report.curves and is_inverted(self.report, scored=True):
+            return {name: one for name, one in values.items() if METRICS[name].directed}
         return values
+
+    def excess(self, metric: str) -> float:
+        """How far its value may run high, where another model's would not by the same amount."""
+        return 0.0 if METRICS[metric].smooth else family_of(self.context, metric).excess(metric)
 
     @cached_property
     def jackknives(self) -> list[Mapping[str, Jackknife]]:

@@ -113,7 +113,7 @@ def _paired(model: ComparedModel, against: ComparedModel) -> dict[str, PairedTes
             by_metric[name] = max(tests, key=lambda test: test.high - test.low)
         elif across:
             by_metric[name] = PairedTest.of(*across, context.level, _FOLDS)
-        elif not (all(folds) and name == "recall_at_budget"):
+        elif not all(folds) or (spec.smooth and name != "recall_at_budget"):
             by_metric[name] = exact.get(name) or _by_units(model, against, name)
     return by_metric
 
@@ -123,7 +123,8 @@ def _by_units(model: ComparedModel, against: ComparedModel, name: str) -> Paired
     if not all(name in way for way in (*model.jackknives, *against.jackknives)):
         return PairedTest(value, math.nan, math.nan, math.nan, "no interval")
     paired = [a[name] - b[name] for a, b in zip(model.jackknives, against.jackknives, strict=True)]
-    return PairedTest.of(value, _spread(context, paired), context.level, context.method(_JACKKNIFE))
+    spread, bias = _spread(context, paired), model.excess(name) - against.excess(name)
+    return PairedTest.of(value, spread, context.level, context.method(_JACKKNIFE), bias)
 
 
 def _difference(

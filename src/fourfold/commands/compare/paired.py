@@ -34,14 +34,19 @@ class PairedTest:
         )
 
     @classmethod
-    def of(cls, value: float, spread: Spread, level: float, method: str) -> "PairedTest":
+    def of(
+        cls, value: float, spread: Spread, level: float, method: str, bias: float = 0.0
+    ) -> "PairedTest":
+        """A t test. The value may be off by anything from nothing to `bias`."""
+        least, most = sorted((value, value - bias))
+        sure = max(least, -most, 0.0)
         error, margin = (
             math.sqrt(np.ravel(spread.variance)[0]),
             float(np.ravel(spread.margin(level))[0]),
         )
-        statistic = abs(value) / error if error else math.inf if abs(value) > 1e-12 else 0.0
+        statistic = sure / error if error else math.inf if sure > 1e-12 else 0.0
         p_value = float(2 * upper_tail(statistic, np.ravel(spread.dof)[0]))
-        return cls(value, value - margin, value + margin, p_value, method)
+        return cls(value, least - margin, most + margin, p_value, method)
 
 
 def exact_tests(context: Context, against: Context) -> dict[str, PairedTest]:

@@ -84,6 +84,7 @@ def _largest_gap(steps: Steps, any_order: bool = False) -> Values:
     better="higher",
     undefined_when="the truth holds only one class",
     smooth=False,
+    directed=False,
     baseline=lambda prevalence: 0.0,
     interval=RankingInterval(_peak, _bounds, "Newcombe at the peak, allowing for its choice"),
     grid_bound=lambda steps: _largest_gap(steps, any_order=True) - _largest_gap(steps),
