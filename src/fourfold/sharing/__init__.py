@@ -14,7 +14,9 @@ from fourfold.analyses.folds.result import AcrossFolds
 from fourfold.analyses.time.result import Drift
 from fourfold.commands.compare.result import ComparisonResult
 from fourfold.errors import InputError, plural
+from fourfold.measures.registry import metrics_of
 from fourfold.measures.result import Estimate
+from fourfold.measures.spec import CalibrationMetric, ScoringRule
 from fourfold.render.wording import money
 from fourfold.report.result import ReportResult
 from fourfold.sharing.binary import price_unit, share_cuts
@@ -34,7 +36,10 @@ from fourfold.sharing.notes import notes_on
 from fourfold.sharing.regression import share_regression
 from fourfold.sharing.verdicts import Result, with_verdicts
 
-_OF_PROBABILITIES = ("brier", "log_loss", "ece", "calibration_slope", "calibration_intercept")
+_OF_PROBABILITIES = [
+    *(one.name for one in metrics_of(ScoringRule) if one.needs_probabilities),
+    *(one.name for one in metrics_of(CalibrationMetric)),
+]
 # Drift sets as little as a sixth of the rows against the rest.
 _FEWEST_FOR_DRIFT = 6 * FEWEST_ROWS
 

@@ -1,14 +1,25 @@
 """The shared form of a regression's detail."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
+from fourfold.measures.registry import metrics_of
+from fourfold.measures.result import Estimate
+from fourfold.measures.spec import ErrorQuantile
 from fourfold.report.result import ReportResult
 from fourfold.sharing.cuts import Spacing
 from fourfold.sharing.groups import large
-from fourfold.sharing.limits import FEWEST_ROWS, round_unit, rounded, rounded_outward, too_few
+from fourfold.sharing.limits import (
+    FEWEST_ROWS,
+    round_unit,
+    rounded,
+    rounded_outward,
+    too_few,
+    withheld,
+)
 from fourfold.tasks.regression.result import Density, Histogram, NaiveBaseline, RegressionDetail
 
 # A grid is made coarser until this share of the rows lies in cells of enough rows.
@@ -37,7 +48,19 @@ def share_regression(report: ReportResult) -> ReportResult:
     )
     if decision and isinstance(decision.constant, float):
         decision = replace(decision, constant=_blurred(decision.constant, spread))
-    return replace(report, regression=detail, decision=decision)
+    metrics = _short_of_the_largest(report.metrics)
+    return replace(report, regression=detail, decision=decision, metrics=metrics)
+
+
+def _short_of_the_largest(metrics: Mapping[str, Estimate]) -> dict[str, Estimate]:
+    """On few rows a quantile of the errors, or its interval, reaches the one largest error."""
+    shared, largest = dict(metrics), metrics["max_error"].value
+    for name in (one.name for one in metrics_of(ErrorQuantile) if one.name in metrics):
+        if 0 < largest <= metrics[name].value:
+            shared[name] = withheld("it is one row's error")
+        elif 0 < largest <= metrics[name].high:
+            shared[name] = replace(metrics[name], low=math.nan, high=math.nan)
+    return shared
 
 
 def _blurred(quantile: float, spread: float) -> float:
