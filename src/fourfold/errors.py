@@ -58,10 +58,10 @@ def first_few(items: Iterable[object], most: int = 5) -> str:
     return ", ".join(shown) + (", ..." if len(head) > most else "")
 
 
-def nearest(name: str, choices: Iterable[str]) -> list[str]:
+def nearest(name: str, choices: Iterable[str], likeness: float = 0.5) -> list[str]:
     """The choices that a mistyped name most likely meant."""
     folded = {choice.casefold(): choice for choice in choices}
-    return [folded[match] for match in get_close_matches(name.casefold(), folded, cutoff=0.5)]
+    return [folded[match] for match in get_close_matches(name.casefold(), folded, cutoff=likeness)]
 
 
 def plural(count: int, noun: str) -> str:

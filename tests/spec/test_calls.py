@@ -83,3 +83,28 @@ def test_time_in_cross_validation_is_evaluates_on_the_held_out_rows():
 def test_cross_validation_says_why_it_lacks_a_keyword_of_evaluate(name):
     with pytest.raises(ff.InputError, match=f"takes no {name}=, as"):
         ff.cross_validate(LogisticRegression(), X, Y, **{name: "5"})
+
+
+@pytest.mark.parametrize(
+    ("entry", "keyword", "fix"),
+    [
+        (ff.evaluate, "y_true", "write truth=, or leave it out."),
+        (ff.evaluate, "sample_weight", "write weight=, or leave it out."),
+        (ff.evaluate, "miss_cost", "write costs=ff.Costs(miss=...), or leave it out."),
+        (ff.evaluate, "currency", "write costs=ff.Costs(currency=...), or leave it out."),
+        (ff.evaluate, "scoring", "leave it out."),
+        (ff.summarize, "costs", "leave it out."),
+    ],
+)
+def test_only_a_likely_keyword_is_suggested(entry, keyword, fix):
+    with pytest.raises(ff.InputError) as refused:
+        entry(**{keyword: 1})
+    assert refused.value.fix == fix
+
+
+def test_a_summary_is_no_data_and_equals_its_like():
+    summary = ff.summarize(truth=TRUTH, prediction=GUESS)
+    assert summary == ff.summarize(truth=TRUTH, prediction=GUESS)
+    assert summary != ff.summarize(truth=TRUTH, prediction=TRUTH)
+    with pytest.raises(ff.InputError, match=r"report\(\)"):
+        ff.evaluate(summary)

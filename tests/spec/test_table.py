@@ -120,9 +120,8 @@ assert ["--new-metric"] in [one.opts for one in fourfold.cli.group.commands["aud
 
 @pytest.mark.parametrize("typed", ["1500.50", "1,500.50", " 1,500.5 "])
 def test_grouped_digits_are_one_number_wherever_an_amount_is(typed):
-    options = check_options(tolerance=typed, threshold=typed, sweep=[typed], top=["1,500"])
+    options = check_options(tolerance=typed, threshold=typed, sweep=[typed])
     assert (options.tolerance.size, options.threshold, *options.sweep) == (1500.5,) * 3
-    assert options.top == (1500,)
     assert COSTS["miss"].parse("miss_cost", typed) == 1500.5
     assert ff.audit(mae=typed).claims["mae"].value == 1500.5
     test = {"arm": [0, 0, 1, 1], "outcome": [0, 1, 1, 0], "control": 0}
@@ -144,3 +143,14 @@ def test_a_bad_value_is_named_in_pythons_terms(name):
     with pytest.raises(ff.InputError, match=name) as refused:
         check_options(**{name: "soon"})
     assert "--" not in str(refused.value)
+
+
+@pytest.mark.parametrize("typed", ["100,200,500", ["100,200,500"], ["100", "200, 500"]])
+def test_commas_part_the_sizes_of_review_queues(typed):
+    assert check_options(top=typed).top == (100, 200, 500)
+
+
+@pytest.mark.parametrize("typed", ["1,500", ["1,000"], "10,000"])
+def test_a_size_that_looks_grouped_is_refused(typed):
+    with pytest.raises(ff.InputError, match="one number or several"):
+        check_options(top=typed)

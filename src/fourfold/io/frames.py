@@ -89,7 +89,9 @@ def open_frame(data: Any) -> Store:
         raise InputError(
             "The data must be a file's path, a dataframe or a dict of columns.",
             found=f"a value of type {type(data).__name__}",
-            fix="pass arrays by their role, as in evaluate(truth=y, score=p).",
+            fix="call its report() method."
+            if hasattr(type(data), "report")
+            else "pass arrays by their role, as in evaluate(truth=y, score=p).",
         )
     if is_engine(frame):
         return EngineStore(frame.lazy())

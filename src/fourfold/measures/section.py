@@ -95,9 +95,12 @@ def footnotes(metrics: Mapping[str, Estimate], names: Iterable[str]) -> list[Blo
     return [Paragraph(text, "aside") for text in said]
 
 
+_SURNAMES = ("Brier", "Gini")
+
+
 def spoken(name: str) -> str:
     """`recall`, `Brier score`, `ROC-AUC`."""
     title = METRICS[name].title if name in METRICS else name.replace("_", " ")
     first = title.replace("-", " ").split()[0]
-    ordinary = first.isalpha() and first.istitle() and first != "Brier"
+    ordinary = first.isalpha() and first.istitle() and first not in _SURNAMES
     return title[0].lower() + title[1:] if ordinary else title

@@ -8,12 +8,22 @@ from textwrap import fill
 from typing import Any, ParamSpec, TypeVar, Unpack, get_args, get_origin
 
 from fourfold.errors import CallError, nearest
+from fourfold.spec.costs import COSTS
 from fourfold.spec.parameter import Parameter
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 
 _RETURNS = "\n\nReturns\n"
+# What scikit-learn calls the same thing.
+_ELSEWHERE = {
+    "y_true": "truth",
+    "y_pred": "prediction",
+    "y_score": "score",
+    "y_proba": "score",
+    "sample_weight": "weight",
+    "pos_label": "positive",
+}
 
 
 def entry_point(
@@ -49,10 +59,13 @@ def entry_point(
 
 def unexpected_keyword(title: str, name: str, known: Mapping[str, object]) -> CallError:
     """The error for a keyword that a function lacks, with the one most likely meant."""
-    meant = nearest(name, known)
+    meant = [f"{one}=" for one in nearest(_ELSEWHERE.get(name, name), known, likeness=0.7)]
+    if "costs" in known:  # the shell has a flag for each price
+        prices = (field for field, one in COSTS.items() if name in (field, one.name))
+        meant = [f"costs=ff.Costs({field}=...)" for field in prices] or meant
     return CallError(
         f"{title} got an unexpected keyword argument {name!r}.",
-        fix=f"write {meant[0]}=, or leave it out." if meant else "leave it out.",
+        fix=f"write {meant[0]}, or leave it out." if meant else "leave it out.",
     )
 
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 from datetime import date, timedelta
-from typing import TypedDict
+from typing import SupportsIndex, TypedDict
 
 from fourfold.spec.aliases import Column, Columns, Features, Fitted, Models, Number
 from fourfold.spec.costs import Costs
@@ -54,7 +54,7 @@ class ReportKeywords(_Thresholds, total=False):
     min_recall: Number | None
     prevalence: Number | None
     level: Number | None
-    seed: int | None
+    seed: SupportsIndex | None
     require: str | Sequence[str] | None
     title: str | None
     positive_name: str | None

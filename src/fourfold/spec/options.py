@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any, Literal, get_args
 
-from fourfold.errors import CallError, InputError, option
+from fourfold.errors import CallError, InputError, in_shell, option
 from fourfold.spec.costs import COSTS, Costs
 from fourfold.spec.grouping import ungrouped
 from fourfold.spec.parameter import EVALUATING, MEASURING, REPORTING, Parameter, declared_in
@@ -54,7 +54,8 @@ def parse_share(name: str, value: Any) -> float:
     if not (0 < share < 1 or (ends_allowed and share in (0, 1))):
         raise InputError(
             f"{option(name)} must lie between 0 and 1, but is {value}.",
-            fix="write a share, such as 0.95, or a percentage with its sign, such as 95%.",
+            fix="write a share, such as 0.95, or a percentage with its sign, "
+            f"such as {option(name, '95%')}.",
         )
     return share
 
@@ -88,6 +89,18 @@ def _several(value: Any) -> list[Any]:
         if isinstance(value, Iterable) and getattr(value, "shape", None) != ()
         else [value]
     )
+
+
+def _row_counts(name: str, value: Any) -> tuple[int, ...]:
+    """Commas part the numbers here, so one that looks grouped is refused."""
+    typed = [value] if isinstance(value, str) else _several(value)
+    for text in (one.strip() for one in typed if isinstance(one, str)):
+        if re.fullmatch(r"\d,\d{3}|.*,0\d.*", text):
+            raise InputError(
+                f"{option(name)} cannot be {text!r}, which could be one number or several.",
+                fix="write each number without a comma, such as 1500.",
+            )
+    return tuple(parse_whole(name, item) for one in typed for item in _several(one))
 
 
 def _each(parse: Callable[[str, Any], Any]) -> Callable[[str, Any], tuple[Any, ...]]:
@@ -183,7 +196,7 @@ class Options:
             "ROWS",
             "Show what reviewing this many rows catches.",
             REPORTING,
-            parse=_each(parse_whole),
+            parse=_row_counts,
             tasks=("binary",),
             needs_scores=True,
             repeats=True,
@@ -311,7 +324,7 @@ class Options:
         """
         given = {option(name): one for name, one in OPTIONS.items() if self._has(name)}
         prices = self.costs.given if self.costs else []
-        given |= {f"The price {name!r}": COSTS[name] for name in prices}
+        given |= {_price_named(name): COSTS[name] for name in prices}
         for what, declared in given.items():
             if declared.tasks and task not in declared.tasks:
                 raise InputError(
@@ -327,6 +340,10 @@ class Options:
     def _has(self, name: str) -> bool:
         value = getattr(self, name)
         return bool(value) if isinstance(value, tuple) else value is not None
+
+
+def _price_named(field: str) -> str:
+    return option(COSTS[field].name or field) if in_shell() else f"The price {field!r}"
 
 
 OPTIONS = declared_in(Options)

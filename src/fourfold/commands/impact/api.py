@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Unpack
+from typing import Any, SupportsIndex, Unpack
 
 from fourfold.checks.run import examine
 from fourfold.commands.impact.command import COMMAND, MONEY, SIZING
@@ -58,7 +58,7 @@ class ImpactKeywords(FileKeywords, total=False):
     power: "Number | None"
     missing: "Missing | None"
     level: "Number | None"
-    seed: "int | None"
+    seed: "SupportsIndex | None"
     title: "str | None"
 
 

@@ -98,6 +98,9 @@ class Summary:
         shards = plural(len(self.data.header.shards), "shard")
         return f"A {self.task} summary of {plural(self.rows, 'row')}, from {shards}."
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Summary) and self.to_dict() == other.to_dict()
+
     def __add__(self, other: "Summary") -> "Summary":
         return self.merge(other) if isinstance(other, Summary) else NotImplemented
 
