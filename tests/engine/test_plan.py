@@ -12,6 +12,7 @@ import fourfold as ff
 from fourfold.engine.memory import ArraySource
 from fourfold.engine.plan import ScanPlan
 from fourfold.engine.rows import column
+from fourfold.engine.terms import signature_of
 from fourfold.engine.units import Key, Query
 
 KEYS = {
@@ -119,3 +120,13 @@ def test_the_rows_are_freed_without_waiting_for_the_garbage_collector(monkeypatc
         assert not any(plan() for plan in plans)
     finally:
         gc.enable()
+
+
+def test_an_expression_cannot_branch_on_a_column():
+    with pytest.raises(TypeError, match="where"):
+        signature_of(lambda rows: max(rows["x"], 0))
+
+
+def test_a_numpy_number_is_another_operand_than_pythons():
+    cuts = [lambda rows, cut=cut: rows["x"] > cut for cut in (0.1, np.float64(0.1))]
+    assert signature_of(cuts[0]) != signature_of(cuts[1])

@@ -29,6 +29,9 @@ class Term:
     def __call__(self, rows: Rows) -> Column:
         return self._applied(rows, lambda operand: operand(rows))
 
+    def __bool__(self) -> bool:
+        raise TypeError("A row expression cannot branch on a column: use rows.where.")
+
     @cached_property
     def parts(self) -> frozenset[Hashable]:
         """The signatures of the term and of every term within it."""
@@ -65,7 +68,9 @@ def _signature_of_operand(operand: object) -> Hashable:
     if isinstance(operand, Term):
         return operand.signature
     constant = np.asarray(operand)
-    return constant.dtype.str, constant.shape, constant.tobytes()
+    # NumPy rounds a Python number to the column's type, but not a number of its own.
+    weak = not isinstance(operand, np.generic | np.ndarray)
+    return weak, constant.dtype.str, constant.shape, constant.tobytes()
 
 
 def _operator(name: str, order: int = 1) -> Callable[..., Term]:
