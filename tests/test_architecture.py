@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+import tomllib
 from collections import defaultdict
 
 import pytest
@@ -95,3 +96,10 @@ def test_importing_and_calling_change_no_global_state():
     command = [sys.executable, "-c", STATE, EXAMPLES / "fraud.csv"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
+
+
+def test_import_linter_keeps_every_task_from_the_others():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    contracts = settings["tool"]["importlinter"]["contracts"]
+    apart = [set(one["modules"]) for one in contracts if one["type"] == "independence"]
+    assert {f"fourfold.tasks.{name}" for name in TASKS} in apart

@@ -24,6 +24,8 @@ def test_both_equal_scipys_with_ties_and_in_either_direction(positives, negative
     wins = stats.mannwhitneyu(positives, negatives).statistic
     assert metrics["ks"].value == pytest.approx(distance, abs=1e-12)
     assert metrics["gini"].value == pytest.approx(2 * wins / (len(positives) * len(negatives)) - 1)
+    claims = {name: f"{metrics[name].value:.6f}" for name in ("ks", "roc_auc")}
+    assert ff.audit(**claims).contradiction is None
 
 
 def test_both_equal_scipys_on_more_rows_than_a_block():
@@ -97,3 +99,23 @@ def test_an_inverted_score_meets_no_requirement_on_ks():
 def test_a_share_required_without_its_percent_sign_is_refused(requirement):
     with pytest.raises(ff.InputError, match="out of range"):
         ff.evaluate(truth=[0, 1], score=[0.2, 0.7], require=requirement)
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"roc_auc": "0.95"},
+        {"gini": "0.90"},
+        {"recall": "0.90", "specificity": "0.90"},
+        {"balanced_accuracy": "0.80"},
+        {"caught": 90, "missed": 10, "false_alarms": 100, "correct_passes": 900},
+    ],
+)
+def test_a_claimed_ks_must_fit_the_other_figures(others):
+    assert "KS 0.30" in ff.audit(ks="0.30", **others).contradiction
+    assert ff.audit(ks="0.80", **others).contradiction is None
+
+
+def test_a_claimed_ks_cannot_exceed_roc_auc():
+    assert ff.audit(ks="0.80", roc_auc="0.60").contradiction
+    assert ff.audit(ks="0.80", roc_auc="0.10").contradiction is None

@@ -1,6 +1,7 @@
 """Laws that every metric in the registry obeys. A new metric is tested by being there."""
 
 import math
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -10,8 +11,16 @@ from reference import ROOT
 
 import fourfold as ff
 from fourfold.io import table
-from fourfold.measures.registry import METRICS, base_of
-from fourfold.measures.spec import CalibrationMetric, ErrorQuantile, MacroRanking, Rescaled
+from fourfold.measures.catalog.means import mae
+from fourfold.measures.registry import METRICS, base_of, by_name
+from fourfold.measures.spec import (
+    CalibrationMetric,
+    ErrorQuantile,
+    MacroRanking,
+    RankingMetric,
+    Rescaled,
+    Span,
+)
 from fourfold.tasks.registry import TASKS
 
 ROWS, CLASSES = 600, 6
@@ -61,8 +70,8 @@ def rows_of(task, noise=1.0, rows=ROWS):
     if task == "binary":
         logits = error + (np.where(truth < 0.3, 1.0, -1.0) / noise)
         return pl.DataFrame({"y": truth < 0.3, "p": 1 / (1 + np.exp(-logits)), **shared})
-    output = 10 * truth + 5 + error * noise if task == "regression" else error - noise
-    return pl.DataFrame({"y": 10 * truth + 5, "p": output, **shared})
+    output = 10 * truth + 20 + error * noise if task == "regression" else error - noise
+    return pl.DataFrame({"y": 10 * truth + 20, "p": output, **shared})
 
 
 def measure(task, rows, **more):
@@ -206,3 +215,38 @@ def test_without_the_rows_a_value_is_exact_or_within_its_stated_bound(task, name
     exact, near = (approximated(task, one).metrics[name] for one in ("exact", how))
     assert near.value == pytest.approx(exact.value, abs=near.error_bound or 0, rel=1e-9)
     assert METRICS[name].has_interval == (near.low < near.high)
+
+
+@every_metric
+@pytest.mark.parametrize("how", ["none", "worse"])
+def test_real_values_obey_the_laws_that_an_audit_applies(task, name, how):
+    metrics = reported(task, how).metrics
+    laws = METRICS[name].laws(lambda other: Span(metrics[other].value, metrics[other].value))
+    assert not [law for law in laws if not law.smaller <= law.larger]
+
+
+@metrics_where(lambda task, spec: task == "binary" and isinstance(base_of(spec), RankingMetric))
+def test_only_an_undirected_metric_is_as_good_for_an_inverted_score(task, name):
+    inverted = measure(task, rows_of(task).with_columns(p=1 - pl.col("p"))).metrics[name].value
+    assert METRICS[name].directed != (inverted == pytest.approx(reported(task).metrics[name].value))
+
+
+@metrics_where(lambda task, spec: task == "regression" and spec.unit == "target")
+def test_no_shared_figure_is_the_largest_miss(task, name):
+    report = measure(task, rows_of(task, rows=10))
+    shared = report.without_rows().metrics[name]
+    assert report.metrics["max_error"].value not in (shared.value, shared.low, shared.high)
+
+
+@metrics_where(lambda task, spec: task == "binary")
+def test_no_shared_reason_quotes_a_score(task, name):
+    rows = rows_of(task).with_columns(p=(pl.col("p") * 500).round().clip(77, 313))
+    assert "313" not in (measure(task, rows).without_rows().metrics[name].undefined or "")
+
+
+def test_no_two_metrics_share_a_name_or_a_sum():
+    with pytest.raises(ValueError, match="'mae'"):
+        by_name([mae, replace(mae)])
+    other = replace(mae, name="other", sums=(replace(mae.sums[0]),))
+    with pytest.raises(ValueError, match=repr(mae.sums[0].name)):
+        by_name([mae, other])

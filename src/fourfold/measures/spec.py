@@ -5,9 +5,9 @@ metric of the families that it uses, so a metric's definition is all that adding
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, Literal, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, Literal, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -29,6 +29,29 @@ Format = Literal["share", "number", "percent", "money"]
 Formula = Callable[..., Values]
 
 SIGNED, NON_NEGATIVE = (-1.0, 1.0), (0.0, math.inf)
+
+
+class Span(NamedTuple):
+    """The least and the most that a figure can be."""
+
+    low: float
+    high: float
+
+
+class Law(NamedTuple):
+    """An inequality that the metrics of any data obey: `smaller` is at most `larger`."""
+
+    figures: Sequence[str]
+    """Those that it concerns, whether claimed or not."""
+    smaller: float
+    """The least that the claims allow for one side."""
+    larger: float
+    """The most that they allow for the other."""
+    why: str
+
+
+Spans = Callable[[str], Span]
+"""By a metric's name, what some claims allow it to be."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +79,8 @@ class MetricSpec:
     has_interval: bool = True
     compared: bool = True
     """False where its difference between two models is only another metric's, negated."""
+    laws: Callable[[Spans], Iterable[Law]] = lambda span: ()
+    """How other metrics of the same rows bound it. An audit tests a claim on it against these."""
 
     def __call__(self, *sums: Any) -> Values:
         with np.errstate(all="ignore"):
@@ -66,6 +91,11 @@ class MetricSpec:
     def sign(self) -> int:
         """1 where higher is better, else -1."""
         return 1 if self.better == "higher" else -1
+
+    @property
+    def saved_sums(self) -> Mapping[str, object]:
+        """The sums that it adds to its family's, each with what defines it."""
+        return {}
 
 
 CountInterval = Callable[["CountTable", Values, float], tuple[Bounds, str]]
@@ -170,6 +200,10 @@ class ScoringRule(MetricSpec):
     many_classes: ClassLoss | None = None
     needs_probabilities: bool = True
 
+    @property
+    def saved_sums(self) -> Mapping[str, object]:
+        return {self.sum: self}
+
 
 @dataclass(frozen=True)
 class Predicted:
@@ -205,12 +239,21 @@ class ErrorMetric(MetricSpec):
     """The interval is then the root of that metric's."""
     needs_tolerance: bool = False
 
+    @property
+    def saved_sums(self) -> Mapping[str, object]:
+        return {one.name: one for one in self.sums}
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ErrorQuantile(MetricSpec):
-    """A quantile of the absolute errors, with Woodruff's interval."""
+    """A quantile of the absolute errors, with Woodruff's interval.
 
-    share: float
+    Its formula is given the quantile function, and reads one share from it.
+    """
+
+    @property
+    def share(self) -> float:
+        return float(self(lambda share: share))
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fourfold.engine.ranking import quantiles
 from fourfold.engine.rows import Array, Column, Rows
 from fourfold.measures import losses
 from fourfold.measures.catalog import means
@@ -218,7 +219,7 @@ def median_absolute_error(
     rows = Measurements.of(y_true, y_pred, sample_weight)
     misses = np.empty(len(rows.columns["y_true"]))
     rows.largest(_miss, into=misses)
-    return _shaped(float(errors.median_absolute_error(middle(misses, rows.weight))), multioutput)
+    return _shaped(float(quantiles(middle(misses, rows.weight), [0.5])[0]), multioutput)
 
 
 def max_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:

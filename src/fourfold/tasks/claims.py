@@ -1,8 +1,7 @@
 """What auditing a claim asks of its task, and which task some quoted figures belong to."""
 
 import math
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
@@ -11,7 +10,7 @@ from fourfold.errors import InputError, option
 from fourfold.measures.registry import METRICS, metrics_of
 from fourfold.measures.result import Estimate
 from fourfold.measures.section import spoken
-from fourfold.measures.spec import MetricSpec, Rescaled
+from fourfold.measures.spec import Law, MetricSpec, Rescaled, Span
 from fourfold.render.wording import listed
 from fourfold.spec.options import Options
 from fourfold.stats.proportions import WILSON, wilson
@@ -36,25 +35,6 @@ Figures = Mapping[str, "Claim"]
 _LAW_SLACK = 1 + 1e-9
 
 
-class Span(NamedTuple):
-    """The least and the most that a figure can be."""
-
-    low: float
-    high: float
-
-
-class Law(NamedTuple):
-    """An inequality that the metrics of any data obey: `smaller` is at most `larger`."""
-
-    figures: Sequence[str]
-    """Those that it concerns, whether claimed or not."""
-    smaller: float
-    """The least that the claims allow for one side."""
-    larger: float
-    """The most that they allow for the other."""
-    why: str
-
-
 class Answer(NamedTuple):
     """What a claim says to one of the five questions or, if it leaves it open, what to ask."""
 
@@ -62,7 +42,7 @@ class Answer(NamedTuple):
     text: str
 
 
-class ClaimRules(ABC):
+class ClaimRules:
     """What follows from quoted figures in one task.
 
     Until the audit is complete, its `claims` hold each rescaled metric as a claim on its base.
@@ -98,13 +78,13 @@ class ClaimRules(ABC):
         audit = replace(stated, contradiction=contradiction, metrics=self.estimates(stated))
         return audit, audit
 
-    @abstractmethod
     def laws(self, audit: "AuditResult") -> Iterable[Law]:
-        """The inequalities between this task's metrics, at what the claims allow."""
+        """The inequalities that hold in this task, beside each claimed metric's own."""
+        return ()
 
     def broken_law(self, audit: "AuditResult") -> str | None:
         """Why the claims cannot all be true, however each was rounded, if they break a law."""
-        for law in self.laws(audit):
+        for law in (*_laws_of_metrics(audit), *self.laws(audit)):
             if law.smaller > law.larger * _LAW_SLACK:
                 named = {name: audit.claims[name] for name in law.figures if name in audit.claims}
                 return f"No data gives {all_quoted(named)}: {law.why}."
@@ -149,7 +129,7 @@ class ClaimRules(ABC):
 @cache
 def claim_rules(task: TaskName) -> ClaimRules:
     """The object in that task's `claims.py`."""
-    return TASKS[task].part("claims", ClaimRules)  # type: ignore[type-abstract]
+    return TASKS[task].part("claims", ClaimRules)
 
 
 def claimable() -> tuple[str, ...]:
@@ -191,6 +171,19 @@ def task_of_claims(names: Iterable[str], given: TaskName | None) -> TaskName:
             fix=f"leave out {option('task')}.",
         )
     return given or task
+
+
+def _laws_of_metrics(audit: "AuditResult") -> Iterator[Law]:
+    """One that rests on a figure that was worked out, not quoted, concerns all the claims."""
+
+    def span(name: str) -> Span:
+        known = audit.claims.get(name) or audit.ranges.get(name)
+        return Span(known.low, known.high) if known else Span(*METRICS[name].range)
+
+    for name in filter(METRICS.__contains__, audit.claims):
+        for law in METRICS[name].laws(span):
+            quoted_in_full = audit.claims.keys() >= set(law.figures)
+            yield law if quoted_in_full else law._replace(figures=tuple(audit.claims))
 
 
 def _names(metrics: Sequence[MetricSpec]) -> set[str]:

@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING
 
 from fourfold.checks.check import Check, Needs, Outcome
+from fourfold.measures.spec import Span
 from fourfold.render.wording import count, percent
 from fourfold.report.result import ReportResult
-from fourfold.tasks.claims import Span, claim_rules, span_of
+from fourfold.tasks.claims import claim_rules, span_of
 
 if TYPE_CHECKING:  # every check loads for every report
     from fourfold.commands.audit.result import AuditResult

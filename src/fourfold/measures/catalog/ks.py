@@ -1,5 +1,6 @@
 """The two-sample Kolmogorov-Smirnov statistic between the scores of the two classes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from fourfold.engine.counts import Values
 from fourfold.engine.ranking import Cells, Steps, from_top
 from fourfold.engine.rows import blocks
-from fourfold.measures.spec import RankingInterval, RankingMetric, metric
+from fourfold.measures.spec import Law, RankingInterval, RankingMetric, Spans, metric
 from fourfold.stats.arithmetic import ratio
 from fourfold.stats.jackknife import Bounds
 from fourfold.stats.proportions import wilson
@@ -78,6 +79,23 @@ def _largest_gap(steps: Steps, any_order: bool = False) -> Values:
     return np.minimum(largest, 1)
 
 
+def _laws(span: Spans) -> Iterator[Law]:
+    """The ROC curve touches a line that far from the diagonal, and never crosses it."""
+    gap, area, recall, specificity, balanced = map(
+        span, ("ks", "roc_auc", "recall", "specificity", "balanced_accuracy")
+    )
+    why = "KS is never below the gap between recall and the false-alarm rate"
+    least = max(recall.low + specificity.low - 1, 1 - recall.high - specificity.high)
+    yield Law(("ks", "recall", "specificity"), least, gap.high, why)
+    least = max(2 * balanced.low - 1, 1 - 2 * balanced.high)
+    yield Law(("ks", "balanced_accuracy"), least, gap.high, why)
+    why = "so large a KS needs a ROC-AUC further from 0.5"
+    yield Law(("ks", "roc_auc"), gap.low, max(area.high, 1 - area.low), why)
+    least = max(2 * area.low - 1, 1 - 2 * area.high)
+    why = "so small a KS needs a ROC-AUC nearer to 0.5"
+    yield Law(("ks", "roc_auc"), least, gap.high * (2 - gap.high), why)
+
+
 @metric(
     RankingMetric,
     "KS",
@@ -85,6 +103,7 @@ def _largest_gap(steps: Steps, any_order: bool = False) -> Values:
     undefined_when="the truth holds only one class",
     smooth=False,
     directed=False,
+    laws=_laws,
     baseline=lambda prevalence: 0.0,
     interval=RankingInterval(_peak, _bounds, "Newcombe at the peak, allowing for its choice"),
     grid_bound=lambda steps: _largest_gap(steps, any_order=True) - _largest_gap(steps),

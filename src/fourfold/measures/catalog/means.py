@@ -3,7 +3,7 @@
 Each reads sums by name; `weight` is the total weight of the rows.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
@@ -16,9 +16,11 @@ from fourfold.measures.spec import (
     ClassLoss,
     ErrorMetric,
     ErrorSum,
+    Law,
     MetricSpec,
     Predicted,
     ScoringRule,
+    Spans,
     metric,
 )
 from fourfold.stats.arithmetic import ratio
@@ -65,6 +67,11 @@ def _entropy(shares: Array) -> Values:
     return (shares * losses.log_loss(NO_COLUMNS, shares)).sum(-1)
 
 
+def _above_brier(span: Spans) -> Iterator[Law]:
+    why = "log loss is never below the Brier score"
+    yield Law(("brier", "log_loss"), span("brier").low, span("log_loss").high, why)
+
+
 @metric(
     ScoringRule,
     "Log loss",
@@ -73,6 +80,7 @@ def _entropy(shares: Array) -> Values:
     unit="number",
     range=NON_NEGATIVE,
     linear=True,
+    laws=_above_brier,
     sum="surprise",  # the name under which summaries save it
     two_classes=BinaryLoss(_binary_log_loss, worst=np.inf, bad=_BAD_LOG_LOSS),
     many_classes=ClassLoss(
@@ -84,6 +92,9 @@ def log_loss(sums: Sums) -> Values:
     return ratio(sums["surprise"], sums["weight"])
 
 
+_TOP = (2, 3, 5)
+
+
 def _top(k: int) -> ScoringRule:
     """The share of rows whose true class is among the k highest scores; pro rata in a tie."""
     credit = ClassLoss(
@@ -91,20 +102,28 @@ def _top(k: int) -> ScoringRule:
         baseline=lambda shares: np.sort(shares)[:, -k:].sum(-1),
         fewest_classes=k + 1,
     )
+    name = f"top_{k}_accuracy"
+
+    def laws(span: Spans) -> Iterator[Law]:
+        for fewer in ("accuracy", *(f"top_{one}_accuracy" for one in _TOP if one < k)):
+            why = "more guesses are never right less often"
+            yield Law((fewer, name), span(fewer).low, span(name).high, why)
+
     return ScoringRule(
-        f"top_{k}_accuracy",
+        name,
         lambda sums: ratio(sums[f"top_{k}"], sums["weight"]),
         f"Top-{k} accuracy",
         "higher",
         _NO_ROWS,
         linear=True,
+        laws=laws,
         sum=f"top_{k}",
         many_classes=credit,
         needs_probabilities=False,
     )
 
 
-top_2_accuracy, top_3_accuracy, top_5_accuracy = map(_top, (2, 3, 5))
+top_2_accuracy, top_3_accuracy, top_5_accuracy = map(_top, _TOP)
 
 
 def _beyond(rows: Rows, row: Predicted) -> Column:

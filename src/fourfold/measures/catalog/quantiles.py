@@ -1,7 +1,8 @@
 """Regression metrics read from the sorted sizes of the misses."""
 
+from collections.abc import Callable
+
 from fourfold.engine.counts import Values
-from fourfold.engine.ranking import Ranking, quantiles
 from fourfold.measures.spec import NON_NEGATIVE, ErrorQuantile, MetricSpec, metric
 
 
@@ -12,11 +13,10 @@ from fourfold.measures.spec import NON_NEGATIVE, ErrorQuantile, MetricSpec, metr
     undefined_when="there are no rows",
     unit="target",
     range=NON_NEGATIVE,
-    share=0.5,
 )
-def median_absolute_error(misses: Ranking) -> Values:
+def median_absolute_error(quantile: Callable[[float], Values]) -> Values:
     """Half of the rows miss by less than this."""
-    return quantiles(misses, [0.5])[0]
+    return quantile(0.5)
 
 
 @metric(

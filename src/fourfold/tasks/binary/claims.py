@@ -9,7 +9,7 @@ from fourfold.measures.catalog.counts import balanced_accuracy
 from fourfold.measures.pricing import Prices, flat_prices
 from fourfold.measures.registry import metrics_of
 from fourfold.measures.result import Estimate, FourCounts
-from fourfold.measures.spec import ClassAverage, MacroRanking, MetricSpec
+from fourfold.measures.spec import ClassAverage, Law, MacroRanking, MetricSpec
 from fourfold.render import wording
 from fourfold.render.blocks import Block, Paragraph
 from fourfold.spec.options import Options
@@ -24,7 +24,7 @@ from fourfold.tasks.binary.audit.estimates import (
 from fourfold.tasks.binary.audit.production import production_prevalence, restated
 from fourfold.tasks.binary.audit.tables import PRICED_ROWS, allowed
 from fourfold.tasks.binary.metrics import RARE
-from fourfold.tasks.claims import CELLS, COUNTS, Answer, Law
+from fourfold.tasks.claims import CELLS, COUNTS, Answer
 from fourfold.tasks.classification.claims import ClassificationRules
 
 
@@ -79,8 +79,7 @@ class BinaryRules(ClassificationRules):
         return replace(audit, metrics=self.estimates(audit) | of_table)
 
     def laws(self, audit: AuditResult) -> Iterator[Law]:
-        yield from super().laws(audit)
-        yield from table_laws(audit)
+        return table_laws(audit)
 
     def estimate(self, metric: MetricSpec, value: float, audit: AuditResult) -> Estimate:
         return claimed_estimate(metric, value, audit)

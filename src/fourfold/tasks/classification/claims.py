@@ -1,14 +1,13 @@
 """What claims about two classes and about many have in common."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
 from fourfold.commands.audit.result import AuditResult
 from fourfold.engine.counts import Counts
 from fourfold.measures.spec import MetricSpec
-from fourfold.tasks.claims import ClaimRules, Law, invariant, span_of
+from fourfold.tasks.claims import ClaimRules, invariant
 
 # Each of these falls if the model misses the rare class, and also if it flags wildly.
 _BOTH_ERRORS = {"f1", "average_precision", "mcc", "kappa", "macro_f1", "cost"}
@@ -18,11 +17,6 @@ _GUESSES = Counts(*np.array([[3.0, 21.0, 5.0, 35.0], [45.0, 15.0, 3.0, 1.0]]).T)
 
 
 class ClassificationRules(ClaimRules):
-    def laws(self, audit: AuditResult) -> Iterator[Law]:
-        brier, log_loss = (span_of(audit.claims, name) for name in ("brier", "log_loss"))
-        why = "log loss is never below the Brier score"
-        yield Law(("brier", "log_loss"), brier.low, log_loss.high, why)
-
     def missing_metrics(self, audit: AuditResult) -> str | None:
         known = {name for name, estimate in audit.metrics.items() if not math.isnan(estimate.value)}
         if known & _BOTH_ERRORS or known >= {"precision", "recall"}:

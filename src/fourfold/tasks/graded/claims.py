@@ -1,11 +1,10 @@
 """What a claimed mean grade establishes: with the scale unknown, nothing else follows from it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from fourfold.commands.audit.result import AuditResult
 from fourfold.measures.catalog.means import cost
 from fourfold.measures.spec import MetricSpec
-from fourfold.tasks.claims import ClaimRules, Law
+from fourfold.tasks.claims import ClaimRules
 
 
 class GradedRules(ClaimRules):
@@ -15,9 +14,6 @@ class GradedRules(ClaimRules):
     def metrics(self) -> Sequence[MetricSpec]:
         """With the cost, which may be quoted of any model."""
         return [*super().metrics, cost]
-
-    def laws(self, audit: AuditResult) -> Iterable[Law]:
-        return ()
 
 
 RULES = GradedRules()

@@ -9,9 +9,9 @@ from fourfold.commands.audit.result import AuditResult, QuestionKey
 from fourfold.engine.rows import NO_COLUMNS, Array
 from fourfold.measures.catalog import means
 from fourfold.measures.result import Estimate
-from fourfold.measures.spec import ErrorMetric, MetricSpec, Predicted
+from fourfold.measures.spec import ErrorMetric, Law, MetricSpec, Predicted, Span
 from fourfold.stats.distributions import t_for
-from fourfold.tasks.claims import Answer, ClaimRules, Figures, Law, Span, invariant, span_of
+from fourfold.tasks.claims import Answer, ClaimRules, Figures, invariant, span_of
 
 _TYPICAL, _LARGE = {"mae", "median_absolute_error"}, {"rmse", "mse", "beyond_tolerance"}
 # Two samples of a truth that differ in size, sign, scale and shape.

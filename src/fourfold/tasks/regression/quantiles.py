@@ -60,7 +60,7 @@ class ErrorQuantiles(Family):
     def estimates(self, groups: Key | None) -> dict[str, list[Estimate]]:
         context, misses = self.context, self._misses()
         constant = distribution(context.source, miss_size(always(truth_of(context).median)))
-        return {one.name: [self._estimate(one, misses, one(constant))] for one in self.metrics}
+        return {one.name: [self._estimate(one, misses, constant)] for one in self.metrics}
 
     def jackknives(self, units: Units, groups: Key | None) -> dict[str, Jackknife]:
         """By linearisation: the jackknife of the share above a quantile, times the slope there."""
@@ -79,8 +79,9 @@ class ErrorQuantiles(Family):
         context = self.context
         return distribution(context.source, miss_size(context.predicted))
 
-    def _estimate(self, metric: ErrorQuantile, misses: Ranking, baseline: float) -> Estimate:
-        context, share, value = self.context, metric.share, float(metric(misses))
+    def _estimate(self, metric: ErrorQuantile, misses: Ranking, constant: Ranking) -> Estimate:
+        context, share = self.context, metric.share
+        value, baseline = (float(quantiles(one, [share])[0]) for one in (misses, constant))
         rows = misses.tally.total("weight") ** 2 / misses.tally.total("squares")
         reach = (
             t_for(context.level, max(rows - 1, 1)) * _deviation(share) / np.sqrt(rows) + 0.5 / rows

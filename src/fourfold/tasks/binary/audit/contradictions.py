@@ -9,10 +9,10 @@ from fourfold.commands.audit.result import AuditResult, Claim
 from fourfold.engine.counts import Counts
 from fourfold.measures.registry import metrics_of
 from fourfold.measures.section import figure
-from fourfold.measures.spec import CountMetric
+from fourfold.measures.spec import CountMetric, Law
 from fourfold.render import wording
 from fourfold.tasks.binary.audit.tables import about_the_table, allowed
-from fourfold.tasks.claims import CELLS, COUNTS, Figures, Law, all_quoted, quoted, span_of
+from fourfold.tasks.claims import CELLS, COUNTS, Figures, all_quoted, quoted, span_of
 
 
 def no_table(figures: Figures) -> str:
