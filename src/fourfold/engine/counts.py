@@ -63,10 +63,10 @@ class Counts:
 
     def each_class(self) -> "ClassCounts":
         """The negative class, then the positive one, each against the other."""
-        pairs = zip(reversed(self.cells), self.cells, strict=True)
-        return ClassCounts(
-            *(np.stack(np.broadcast_arrays(*pair), -1, dtype=float) for pair in pairs)
-        )
+        cells = np.array(np.broadcast_arrays(*self.cells), dtype=float)
+        # The classes come first in memory, which makes sums over them several times as fast.
+        both = np.array([cells[::-1], cells])
+        return ClassCounts(*both.transpose(*range(1, both.ndim), 0))
 
     def at(self, index: int | tuple[int, ...] = ()) -> FourCounts:
         return FourCounts(*(plain_count(np.asarray(count)[index]) for count in self.cells))

@@ -6,6 +6,7 @@ need the same sum share it without knowing of each other.
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import prod
 from typing import Any, TypeVar, cast
 
@@ -22,8 +23,8 @@ Kept = TypeVar("Kept")
 # Two queries share a pass while their keys have at most this many combinations: where one has all
 # the other's keys, so that the tally is no larger, and where the keys must be crossed.
 _MOST_NESTED_CELLS, _MOST_CROSSED_CELLS = 1 << 18, 1 << 15
-# Answers are kept for later queries up to this many numbers in all, the smallest first.
-_MOST_KEPT_NUMBERS = 1 << 22
+# Answers are kept for later queries up to this many, and this many numbers in all, smallest first.
+_MOST_KEPT_ANSWERS, _MOST_KEPT_NUMBERS = 256, 1 << 22
 
 
 Signatures = Sequence[Sequence[Hashable]]
@@ -96,7 +97,7 @@ class ScanPlan:
         return ScanPlan(self.source.assign(columns), self._sharing)
 
     def _answer(self, asked: "_Pass") -> "_Answer | None":
-        return next((one for one in self._answers if _covers(one.signatures, asked.parts)), None)
+        return next((one for one in self._answers if one.holds >= asked.holds), None)
 
     def _scan(self, asked: "_Pass") -> "_Answer":
         sizes = {key: size for one in self._declared for key, size in one.sizes.items()}
@@ -107,13 +108,16 @@ class ScanPlan:
             cells = prod(sizes.get(key, np.inf) for key in joint.keys)
             if cells <= (_MOST_NESTED_CELLS if nested else _MOST_CROSSED_CELLS):
                 scan = joint
-        self._declared = [one for one in self._declared if not _covers(scan.parts, one.parts)]
+        self._declared = [one for one in self._declared if not scan.holds >= one.holds]
         exprs = (
             {_column(part, place): expr for place, expr in enumerate(each.values())}
             for part, each in enumerate(scan.parts)
         )
-        answer = _Answer([list(part) for part in scan.parts], self.source.reduce(*exprs))
+        answer = _Answer(
+            [list(part) for part in scan.parts], scan.holds, self.source.reduce(*exprs)
+        )
         self._answers = sorted([*self._answers, answer], key=lambda one: one.size)
+        del self._answers[_MOST_KEPT_ANSWERS:]
         while sum(one.size for one in self._answers) > _MOST_KEPT_NUMBERS:
             self._answers.pop()
         return answer
@@ -136,6 +140,11 @@ class _Pass:
     def keys(self) -> Mapping[Hashable, Expr]:
         return self.parts[0]
 
+    @cached_property
+    def holds(self) -> frozenset[Hashable]:
+        """Each signature, with the part that it is in."""
+        return frozenset((part, one) for part, each in enumerate(self.parts) for one in each)
+
     def joined(self, other: "_Pass") -> "_Pass":
         return _Pass([{**own, **more} for own, more in zip(self.parts, other.parts, strict=True)])
 
@@ -145,9 +154,10 @@ class _Answer:
     """What one pass found. It holds no expression, as those refer back to the plan's users."""
 
     signatures: Signatures
+    holds: frozenset[Hashable]
     tally: Tally
 
-    @property
+    @cached_property
     def size(self) -> int:
         return len(self.tally) * (len(ROW_SUMS) + sum(map(len, self.signatures)))
 
@@ -167,7 +177,3 @@ class _Answer:
 
 def _column(part: int, place: int) -> str:
     return f"{part}.{place}"
-
-
-def _covers(own: Iterable[Iterable[Hashable]], asked: Iterable[Iterable[Hashable]]) -> bool:
-    return all(set(held).issuperset(wanted) for held, wanted in zip(own, asked, strict=True))

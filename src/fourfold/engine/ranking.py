@@ -48,9 +48,28 @@ class Cells:
     high: Array
     sums: Mapping[str, Array]
 
+    @cached_property
+    def totals(self) -> Array:
+        """The weight of each class, as a column."""
+        totals: Array = self.sums["weight"].sum(-1, keepdims=True)
+        return totals
+
+    @cached_property
+    def flagged(self) -> Array:
+        """The weight of each class in each range and above it."""
+        return from_top(self.sums["weight"])
+
+    @cached_property
+    def effective_rows(self) -> Array:
+        """Kish's effective sample size of each class; NaN for one without rows."""
+        with np.errstate(invalid="ignore"):
+            rows: Array = self.totals[:, 0] ** 2 / self.sums["squares"].sum(-1)
+        return rows
+
     def counts(self, name: str = "weight") -> Counts:
         """The four counts when each range and those above it are flagged, then when none is."""
-        padded = np.pad(self.sums[name], ((0, 0), (1, 1)))
+        nothing = np.zeros((2, 1))
+        padded = np.concatenate([nothing, self.sums[name], nothing], axis=1)
         flagged, passed = from_top(padded)[:, 1:], np.cumsum(padded, axis=-1)[:, :-1]
         return Counts(flagged[1], flagged[0], passed[1], passed[0])
 
@@ -198,7 +217,7 @@ def in_precision(thresholds: Sequence[float] | Array, is_float32: bool) -> Array
 
 def from_top(values: Array) -> Array:
     """Each entry plus all that follow it."""
-    return np.cumsum(values[..., ::-1], axis=-1)[..., ::-1]
+    return values[..., ::-1].cumsum(-1)[..., ::-1]
 
 
 def _spread(length: int, most: int) -> Array:

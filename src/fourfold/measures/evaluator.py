@@ -181,13 +181,13 @@ def _estimates(
 
 def with_rescalings(metrics: Mapping[str, Estimate]) -> dict[str, Estimate]:
     """With every metric that rescales one of these, just after it and derived from it afresh."""
-    rescalings, result = metrics_of(Rescaled), {}
+    rescalings, result = {one.name: one for one in metrics_of(Rescaled)}, {}
     for name, estimate in metrics.items():
-        if not isinstance(METRICS.get(name), Rescaled):
+        if name not in rescalings:
             result[name] = estimate
-            result |= {
-                one.name: _rescaled(one, estimate) for one in rescalings if one.base.name == name
-            }
+            for one in rescalings.values():
+                if one.base.name == name:
+                    result[one.name] = _rescaled(one, estimate)
     return result
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 
@@ -47,7 +48,8 @@ def break_even(prices: Prices) -> Values:
 
 def price(costs: Costs, name: str, rows: Rows) -> Column:
     """One price: a column if it differs by row, else a number."""
-    return rows[f"price_{name}"] if name in costs.per_row else float(costs.prices[name])
+    given = getattr(costs, name)
+    return float(given) if isinstance(given, Real) else rows[f"price_{name}"]
 
 
 def prices(costs: Costs, rows: Rows) -> Prices:

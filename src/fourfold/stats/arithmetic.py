@@ -21,6 +21,8 @@ class Share:
 
 def ratio(numerator: Values, denominator: Values) -> Values:
     """NaN where the denominator is zero."""
+    if isinstance(numerator, float) and isinstance(denominator, float):  # several times as fast
+        return np.float64(float(numerator) / float(denominator) if denominator else np.nan)
     with np.errstate(all="ignore"):
         quotient, zero = np.divide(numerator, denominator), np.equal(denominator, 0)
-    return np.where(zero, np.nan, quotient)[()] if zero.any() else quotient
+    return np.where(zero, np.nan, quotient)[()] if np.count_nonzero(zero) else quotient

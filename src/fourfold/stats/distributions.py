@@ -1,5 +1,6 @@
 """Critical values and tail areas. SciPy loads on first use, so `fourfold.metrics` never pays."""
 
+from functools import cache
 from statistics import NormalDist
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from fourfold.engine.counts import Values
 
 
+@cache
 def z_for(level: float) -> float:
     """The normal critical value of a two-sided interval."""
     return -NormalDist().inv_cdf((1 - level) / 2)

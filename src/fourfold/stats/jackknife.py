@@ -5,7 +5,7 @@ one entry for each unit along their first axis. Leaving a unit out is a subtract
 metric's own formula gives every replicate at once, with no random draws.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -175,9 +175,28 @@ def leave_one_out(unit_sums: Any) -> Any:
     if isinstance(unit_sums, Counts):
         return unit_sums.map(leave_one_out)
     if isinstance(unit_sums, Mapping):
-        return {name: leave_one_out(sums) for name, sums in unit_sums.items()}
+        return _LeftOut(unit_sums)
     total = unit_sums.sum(0, keepdims=True)
     return np.concatenate([total, total - unit_sums])
+
+
+class _LeftOut(Mapping[str, Array]):
+    """Each sum is worked out when it is first read, as a formula reads few of them."""
+
+    def __init__(self, unit_sums: Mapping[str, Array]) -> None:
+        self._unit_sums = unit_sums
+        self._read: dict[str, Array] = {}
+
+    def __getitem__(self, name: str) -> Array:
+        if name not in self._read:
+            self._read[name] = leave_one_out(self._unit_sums[name])
+        return self._read[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._unit_sums)
+
+    def __len__(self) -> int:
+        return len(self._unit_sums)
 
 
 def widest(jackknives: Sequence[Jackknife], level: float) -> Spread:

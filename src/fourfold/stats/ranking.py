@@ -35,30 +35,27 @@ class RankingVariance:
 def auc_placements(weights: Array) -> Array:
     """For each class and cell: the share of the other class that its rows beat, less the AUC."""
     negatives, positives = shares = ratio(weights, weights.sum(-1, keepdims=True))
-    placements = np.array(
-        [from_top(positives) - positives / 2, np.cumsum(negatives) - negatives / 2]
-    )
+    placements = np.array([from_top(positives) - positives / 2, negatives.cumsum() - negatives / 2])
     centred: Array = placements - (placements[1] * shares[1]).sum()
     return centred
 
 
 def auc_variance(cells: Cells) -> RankingVariance:
     """DeLong's variance, with weights."""
-    weights, squares = cells.sums["weight"], cells.sums["squares"]
-    rows = effective_rows(cells)
-    parts = ratio((squares * auc_placements(weights) ** 2).sum(-1), weights.sum(-1) ** 2)
+    weights, squares, rows = cells.sums["weight"], cells.sums["squares"], cells.effective_rows
+    parts = ratio((squares * auc_placements(weights) ** 2).sum(-1), cells.totals[:, 0] ** 2)
     return RankingVariance(float((parts * ratio(rows, rows - 1)).sum()), *rows.tolist())
 
 
 def precision_variance(cells: Cells) -> RankingVariance:
     """The variance of average precision, from how much one more row in each cell would move it."""
     positives = cells.sums["weight"][1]
-    false_alarms, caught = from_top(cells.sums["weight"])
-    flagged, total = caught + false_alarms, positives.sum()
+    false_alarms, caught = cells.flagged
+    flagged, total = caught + false_alarms, cells.totals[1, 0]
     precision, reach = caught / flagged, positives / flagged**2
     value = ratio(positives @ precision, total)
-    pulls = [-np.cumsum(reach * caught), precision - value + np.cumsum(reach * false_alarms)]
-    rows = effective_rows(cells)
+    pulls = [-(reach * caught).cumsum(), precision - value + (reach * false_alarms).cumsum()]
+    rows = cells.effective_rows
     variance = ratio((cells.sums["squares"] * np.square(pulls)).sum(), total**2)
     variance *= ratio(rows[1], rows[1] - 1)
     return RankingVariance(
@@ -72,9 +69,9 @@ def _optimism(cells: Cells, false_alarms: Array, caught: Array) -> tuple[float, 
     Each positive counts itself among the caught; and where negatives are sampled thinly, the few
     that outrank the best positives are usually not in the sample.
     """
-    weights = cells.sums["weight"]
-    negative, positive = np.nan_to_num(ratio(cells.sums["squares"].sum(-1), weights.sum(-1)))
-    shares, heavier = ratio(weights[1], weights[1].sum()), max(negative - positive, 0.0)
+    totals = cells.totals[:, 0]
+    negative, positive = np.fmax(ratio(cells.sums["squares"].sum(-1), totals), 0)
+    shares, heavier = ratio(cells.sums["weight"][1], totals[1]), max(negative - positive, 0.0)
     own = positive * false_alarms / (caught + false_alarms) ** 2
     alarms = false_alarms + heavier / 2
     thin = heavier * caught * alarms / (caught + alarms) ** 3
@@ -136,9 +133,3 @@ def _edges(plausible: Callable[[Array], Array], value: Values) -> Array:
         step = step / 2
         ends += step * plausible(ends + step)
     return ends
-
-
-def effective_rows(cells: Cells) -> Array:
-    """Kish's effective sample size, for each class."""
-    rows: Array = ratio(cells.sums["weight"].sum(-1) ** 2, cells.sums["squares"].sum(-1))
-    return rows

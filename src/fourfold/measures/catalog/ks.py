@@ -6,19 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from fourfold.engine.counts import Values
-from fourfold.engine.ranking import Cells, Steps, from_top
+from fourfold.engine.ranking import Cells, Steps
 from fourfold.engine.rows import blocks
 from fourfold.measures.spec import Law, RankingInterval, RankingMetric, Spans, metric
 from fourfold.stats.arithmetic import ratio
 from fourfold.stats.jackknife import Bounds
 from fourfold.stats.proportions import wilson
-from fourfold.stats.ranking import RankingVariance, effective_rows
+from fourfold.stats.ranking import RankingVariance
 
 # A maximum runs high, the more so the wider the plateau of cuts that could have won: those within
 # _PLATEAU standard errors of the peak. Its bias is taken as a share of the standard deviation of
-# the gap's change across the plateau: the first of _BIAS for a sharp peak, and the second for a
-# flat curve. That is rough, so the high end drops by less. Set by benchmarks/coverage.py.
-_PLATEAU, _BIAS, _HIGH_END = 2.0, (0.2, 0.7), 0.2
+# the gap's change across the plateau: _SHARP for a sharp peak, and _FLAT for a flat curve.
+# That is rough, so the high end drops by less. Set by benchmarks/coverage.py.
+_PLATEAU, _SHARP, _FLAT, _HIGH_END = 2.0, 0.2, 0.7, 0.2
 
 
 @dataclass(frozen=True)
@@ -32,16 +32,15 @@ class Peak(RankingVariance):
 
 
 def _peak(cells: Cells) -> Peak:
-    weight, rows = cells.sums["weight"], effective_rows(cells)
-    shares = np.clip(ratio(from_top(weight), weight.sum(-1, keepdims=True)), 0, 1)
+    rows, shares = cells.effective_rows, np.minimum(ratio(cells.flagged, cells.totals), 1)
     gaps = np.abs(shares[1] - shares[0])
-    best = int(np.argmax(gaps))
+    best = gaps.argmax()
     at = shares[:, best]
     variance = (at * (1 - at) / rows).sum()
     near = shares[:, ~(gaps < gaps[best] - _PLATEAU * np.sqrt(variance))]
-    spans = np.ptp(near, axis=1)
-    bias = np.interp(spans.mean(), (0, 1), _BIAS) * np.sqrt((spans / rows).sum())
-    up, down = np.argsort(-at)
+    spans = near[:, 0] - near[:, -1]
+    bias = (_SHARP + (_FLAT - _SHARP) * spans.sum() / 2) * np.sqrt((spans / rows).sum())
+    up, down = (1, 0) if at[1] > at[0] else (0, 1)
     return Peak(variance, rows[0], rows[1], bias, 0.0, at[up], at[down], rows[up], rows[down])
 
 
@@ -68,14 +67,14 @@ def _largest_gap(steps: Steps, any_order: bool = False) -> Values:
     With `any_order`, the rows that share a score may be ordered to widen the gap.
     """
     positives, negatives = (
-        np.expand_dims(total, -1) for total in (steps.positives, steps.negatives)
+        np.asarray(one)[..., None] for one in (steps.positives, steps.negatives)
     )
     largest = 0 * ratio(steps.positives * steps.negatives, steps.positives * steps.negatives)
     for block in blocks(np.shape(steps.caught)[-1]):
         gap = steps.caught[..., block] / positives - steps.false_alarms[..., block] / negatives
         gained, tied = steps.gained[..., block] / positives, steps.tied[..., block] / negatives
         ahead, behind = (gap + tied, gained - gap) if any_order else (gap, gained - tied - gap)
-        largest = np.maximum(largest, np.maximum(ahead.max(-1), behind.max(-1)))
+        largest = np.maximum(largest, np.maximum(ahead, behind).max(-1))
     return np.minimum(largest, 1)
 
 

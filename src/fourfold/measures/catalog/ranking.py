@@ -49,7 +49,7 @@ def roc_auc(steps: Steps) -> Values:
     """The chance that a positive scores above a negative; a tie counts half."""
     pairs = steps.positives * steps.negatives
     lost = _over_positives(steps, steps.false_alarms) - _tied_pairs(steps) / 2
-    return np.clip(ratio(pairs - lost, pairs), 0, 1)
+    return np.minimum(np.maximum(ratio(pairs - lost, pairs), 0), 1)
 
 
 @metric(
