@@ -158,3 +158,11 @@ def test_no_rows_takes_unmatched_ids_out_of_the_notes():
     )
     assert "ZQ0" in comparison.to_json()
     assert "ZQ" not in comparison.without_rows().to_json()
+
+
+def test_rounding_alone_is_no_difference():
+    rng = np.random.default_rng(0)
+    truth = rng.normal(size=2000)
+    guess = truth + 1 + rng.random(2000)
+    result = ff.compare(truth=truth, prediction=[guess, guess + 1e-13])
+    assert {row.verdict for row in result.differences} == {"not proven"}

@@ -24,6 +24,8 @@ _JACKKNIFE = "paired jackknife t"
 _FOLDS = "paired t across folds, Nadeau-Bengio"
 # So few rows can all differ by the same amount through luck alone.
 _FEWEST_WITHOUT_SPREAD = 10
+# Sums in another order differ by less than this share of themselves.
+_ROUNDING = 1e-12
 _POWER = 0.8
 _MOST_REVERSALS = 10
 
@@ -124,7 +126,10 @@ def _by_units(model: ComparedModel, against: ComparedModel, name: str) -> Paired
         return PairedTest(value, math.nan, math.nan, math.nan, "no interval")
     paired = [a[name] - b[name] for a, b in zip(model.jackknives, against.jackknives, strict=True)]
     spread, bias = _spread(context, paired), model.excess(name) - against.excess(name)
-    return PairedTest.of(value, spread, context.level, context.method(_JACKKNIFE), bias)
+    test = PairedTest.of(value, spread, context.level, context.method(_JACKKNIFE), bias)
+    if max(abs(test.low), abs(test.high)) < _ROUNDING * abs(model.values[name]):
+        return PairedTest(0.0, 0.0, 0.0, 1.0, test.method)
+    return test
 
 
 def _difference(
