@@ -1,4 +1,4 @@
-"""Run every timing, one after another, and print the tables. It takes about 25 minutes.
+"""Run every timing, one after another, and print the tables. It takes about 20 minutes.
 
 python benchmarks/speed.py [PYTHON_WITH_EVIDENTLY]
 """
