@@ -33,7 +33,7 @@ def steps_of(scores: Array, labels: Array, weight: Array | None = None) -> Steps
     if len(scores) >= _BEYOND_CACHE and (common := _common_scores(scores)) is not None:
         return Steps.from_cells(*_counted(scores, labels, None, common)[1:])
     if order := _ascending(scores):
-        return _row_steps(np.ascontiguousarray(labels[order]).nonzero()[0], len(labels))
+        return _row_steps(np.ascontiguousarray(labels[order]))
     if np.count_nonzero(labels) * _RARE < len(labels):
         return _rare_steps(scores, labels)
     return _packed_steps(scores, labels)
@@ -86,11 +86,11 @@ def _packed_steps(scores: Array, labels: Array) -> Steps:
     late = repeats.nonzero()[0] + 1
     start = keys.searchsorted(keys[late])
     del keys, repeats  # the steps can then reuse this memory, which is in the cache
-    at = positive.nonzero()[0]
-    steps = _row_steps(at, len(positive))
+    steps = _row_steps(positive)
     if not len(late):
         return steps
     # Put right the few positives that tie with an earlier row. In a tie, negatives come first.
+    at = positive.nonzero()[0]
     own, first = at.searchsorted(late), at.searchsorted(start)
     tied = np.zeros(len(at))
     tied[own] = at[first] - start
@@ -99,19 +99,19 @@ def _packed_steps(scores: Array, labels: Array) -> Steps:
     return replace(steps, tied=tied, untied=False)
 
 
-def _row_steps(at: Array, rows: int) -> Steps:
-    """From the positives' places among ascending scores, of which none are tied."""
-    caught = np.arange(len(at), 0, -1, dtype=float)
-    false_alarms = np.subtract(rows, at, dtype=float)
+def _row_steps(positive: Array) -> Steps:
+    """From the labels of ascending scores, of which none are tied."""
+    false_alarms = np.subtract(len(positive), positive.nonzero()[0], dtype=float)
+    count = len(false_alarms)
+    caught = np.arange(count, 0, -1, dtype=float)
     false_alarms -= caught
-    tied, positives = _ZEROS[: len(at)], float(len(at))
     return Steps(
-        _ONES[: len(at)],
-        tied,
+        _ONES[:count],
+        _ZEROS[:count],
         caught,
         false_alarms,
-        positives,
-        rows - positives,
+        float(count),
+        float(len(positive) - count),
         one_each=True,
         untied=True,
     )

@@ -40,6 +40,7 @@ class Measurements:
                 largest.append(np.maximum.reduce(sizes))
                 if into is not None:
                     into[block] = sizes
+                del sizes  # the next block can then reuse this memory
         found = np.array(largest)
         self._check(found.max())
         return found
